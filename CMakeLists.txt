@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.22)
+project(TensorLoupe VERSION 0.1.0 LANGUAGES CXX)
+
+option(LOUPE_WINDOW "Build the desktop application, which needs Qt" ON)
+option(LOUPE_TESTS "Build the tests and benchmarks, which need Qt Test" ON)
+option(LOUPE_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+include(GNUInstallDirs)
+include(installer/dependencies.cmake)
+
+# Settings that every target of the project shares.
+add_library(loupe_settings INTERFACE)
+target_include_directories(loupe_settings INTERFACE ${PROJECT_SOURCE_DIR})
+if(MSVC)
+  target_compile_options(loupe_settings INTERFACE /W4 /utf-8 $<$<BOOL:${LOUPE_WARNINGS_AS_ERRORS}>:/WX>)
+else()
+  # Designated initializers leave out the fields that keep their defaults.
+  target_compile_options(loupe_settings INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         $<$<BOOL:${LOUPE_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(loupe_settings INTERFACE -Wno-restrict) # It misfires on "text" + std::string.
+endif()
+
+# One layer of docs/architecture.md, as the static library loupe_NAME.
+function(loupe_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(loupe_${name} STATIC ${LAYER_SOURCES})
+  target_link_libraries(loupe_${name} PUBLIC loupe_settings ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
+endfunction()
+
+add_subdirectory(engine)
+if(LOUPE_WINDOW)
+  add_subdirectory(resources)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(LOUPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/cli/output.h"
+#include "engine/formats/tensor_file.h"
+
+namespace loupe::cli {
+
+/// What a subcommand works on.
+struct Request {
+    const TensorFile& file;
+    std::vector<const TensorEntry*> tensors; ///< Those that were named, or all, in the file's order.
+    bool json;
+    Output& out;
+    std::FILE* err;
+};
+
+struct Command {
+    std::string name;
+    std::string summary;
+    bool takesNames;
+    void (*run)(const Request&);
+};
+
+// Each is defined in its own file, and listed in command_line.cpp.
+Command lsCommand();
+Command statsCommand();
+Command showCommand();
+
+/// The tensors that `patterns` name: each is an exact name if there is one, and else a glob. No patterns name all.
+std::vector<const TensorEntry*> selectTensors(const TensorFile& file, const std::vector<std::string>& patterns);
+
+} // namespace loupe::cli

@@ -1,0 +1,89 @@
+#include "app/cli/command_line.h"
+
+#include "app/cli/command.h"
+#include "engine/formats/registry.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+#include <CLI/CLI.hpp>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+namespace loupe::cli {
+namespace {
+
+constexpr int errorStatus = 2;
+
+struct Options {
+    std::string file;
+    std::vector<std::string> names;
+    bool json = false;
+    int threads = 0;
+};
+
+void runCommand(const Command& command, const Options& options, Output& out, std::FILE* err) {
+    const TensorFile file = openTensorFile(pathFromUtf8(options.file), Job());
+    const int threads = options.threads > 0 ? options.threads : tbb::this_task_arena::max_concurrency();
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+    try {
+        tbb::task_arena(threads).execute(
+            [&] { command.run({file, selectTensors(file, options.names), options.json, out, err}); });
+    } catch (const std::exception& exception) {
+        throw asError(exception).in(printable(toUtf8(file.path)));
+    }
+}
+
+void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err) {
+    const std::vector<Command> commands = {lsCommand(), statsCommand(), showCommand()};
+    Options options;
+    CLI::App app("Looks into safetensors, NumPy and PyTorch files.", "tensorloupe-cli");
+    app.set_version_flag("--version", "TensorLoupe " LOUPE_VERSION);
+    app.require_subcommand(0, 1);
+    const auto addCommonOptions = [&](CLI::App& to) {
+        to.add_flag("--json", options.json, "Print one JSON object, for programs");
+        to.add_option("--threads", options.threads, "How many threads to use (default: all cores)")
+            ->check(CLI::Range(1, 256));
+    };
+    addCommonOptions(app);
+    for (const Command& command : commands) {
+        CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
+        subcommand.add_option("FILE", options.file, "A file, a shard index or a model's folder")->required();
+        if (command.takesNames) // One word at a time, or CLI11 would take "[a,b]" for a list.
+            subcommand.add_option("NAME", options.names, "Tensors: an exact name, or else a glob (default: all)")
+                ->allow_extra_args(false);
+        addCommonOptions(subcommand);
+    }
+
+    try {
+        std::ranges::reverse(arguments);
+        app.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+        return out.write(app.help());
+    } catch (const CLI::CallForVersion& version) {
+        return out.print("{}\n", version.what());
+    } catch (const CLI::ParseError& error) {
+        if (const auto unknown = app.remaining(); app.get_subcommands().empty() && !unknown.empty())
+            fail("{} is not a command; see \"tensorloupe-cli --help\"", quote(unknown.front()));
+        fail("{}; see \"tensorloupe-cli --help\"", printable(elided(error.what(), 400)));
+    }
+    for (const Command& command : commands)
+        if (app.got_subcommand(command.name))
+            return runCommand(command, options, out, err);
+    fail("a command is required; see \"tensorloupe-cli --help\"");
+}
+
+} // namespace
+
+int runCommandLine(std::vector<std::string> arguments, std::FILE* out, std::FILE* err) {
+    try {
+        Output output(out);
+        parseAndRun(std::move(arguments), output, err);
+        output.flush();
+        return 0;
+    } catch (const std::exception& exception) {
+        std::fputs(fmt::format("tensorloupe-cli: {}\n", asError(exception).what()).c_str(), err);
+        return errorStatus;
+    }
+}
+
+} // namespace loupe::cli

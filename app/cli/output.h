@@ -1,0 +1,60 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+namespace loupe::cli {
+
+/// Buffered standard output. What is not flushed is dropped, so an early error leaves no half of a document.
+class Output {
+public:
+    explicit Output(std::FILE* stream) : m_stream(stream) {}
+
+    void write(std::string_view text);
+    void flush();
+
+    template <typename... Args>
+    void print(fmt::format_string<Args...> format, Args&&... args) {
+        write(fmt::format(format, std::forward<Args>(args)...));
+    }
+
+private:
+    std::FILE* m_stream;
+    std::string m_pending;
+};
+
+/// Columns of text for a person. Every cell is made printable.
+class Table {
+public:
+    enum class Align : std::uint8_t { Left, Right };
+
+    struct Column {
+        std::string title;
+        Align align = Align::Left;
+    };
+
+    explicit Table(std::vector<Column> columns);
+
+    /// `remark` follows the cells, of which there may be fewer than columns, and sets no column's width.
+    void addRow(std::vector<std::string> cells, std::string_view remark = {});
+    void writeTo(Output& out) const;
+
+private:
+    struct Row {
+        std::vector<std::string> cells;
+        std::string remark;
+    };
+
+    std::vector<Column> m_columns;
+    std::vector<std::size_t> m_widths;
+    std::vector<Row> m_rows;
+};
+
+/// "1 tensor", "1,200 tensors".
+std::string counted(std::int64_t count, std::string_view noun);
+
+} // namespace loupe::cli

@@ -1,0 +1,89 @@
+loupe_layer(platform
+  SOURCES
+    platform/error.cpp
+    platform/file.cpp
+    platform/limits.cpp
+    platform/memory.cpp
+    platform/os_posix.cpp
+    platform/paths.cpp
+    platform/text.cpp
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE loupe_utfcpp)
+
+loupe_layer(tensor
+  SOURCES
+    tensor/buffer.cpp
+    tensor/decoded_source.cpp
+    tensor/dtype.cpp
+    tensor/element.cpp
+    tensor/gather.cpp
+    tensor/layout.cpp
+    tensor/overlap.cpp
+    tensor/pieces.cpp
+    tensor/small_floats.cpp
+    tensor/source.cpp
+    tensor/storage.cpp
+    tensor/tensor.cpp
+  PUBLIC loupe_platform)
+
+loupe_layer(formats
+  SOURCES
+    formats/archive/inflate_source.cpp
+    formats/archive/tar_archive.cpp
+    formats/archive/zip_archive.cpp
+    formats/byte_cursor.cpp
+    formats/foreign_files.cpp
+    formats/format.cpp
+    formats/json.cpp
+    formats/model_folder.cpp
+    formats/numpy/npy.cpp
+    formats/numpy/numpy_type.cpp
+    formats/numpy/pickled_array.cpp
+    formats/python/latin1_source.cpp
+    formats/python/literal.cpp
+    formats/python/pickle.cpp
+    formats/python/value.cpp
+    formats/registry.cpp
+    formats/safetensors.cpp
+    formats/shard_index.cpp
+    formats/tensor_file.cpp
+    formats/torch/checkpoint_walk.cpp
+    formats/torch/legacy_containers.cpp
+    formats/torch/pytorch.cpp
+    formats/torch/quantized.cpp
+    formats/torch/sparse.cpp
+    formats/torch/tensor_builder.cpp
+    formats/torch/torch_storage.cpp
+    formats/torch/zip_container.cpp
+  PUBLIC loupe_tensor
+  PRIVATE PkgConfig::libzip simdjson::simdjson ZLIB::ZLIB)
+
+loupe_layer(analysis
+  SOURCES
+    analysis/mosaic.cpp
+    analysis/parallel.cpp
+    analysis/search.cpp
+    analysis/sharing.cpp
+    analysis/simd/bins.cpp
+    analysis/simd/convert.cpp
+    analysis/simd/pooling.cpp
+    analysis/simd/sums.cpp
+    analysis/statistics.cpp
+    analysis/summary.cpp
+    analysis/tile.cpp
+    analysis/walk.cpp
+  PUBLIC loupe_tensor
+  PRIVATE hwy::hwy TBB::tbb)
+
+loupe_layer(workspace
+  SOURCES
+    workspace/concerns.cpp
+    workspace/engine.cpp
+    workspace/engine_thread.cpp
+    workspace/listing.cpp
+    workspace/name_tree.cpp
+    workspace/pool.cpp
+    workspace/scan.cpp
+    workspace/session.cpp
+  PUBLIC loupe_analysis loupe_formats
+  PRIVATE TBB::tbb)

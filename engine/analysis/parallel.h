@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace loupe {
+
+/// Calls `body` for each number below `count`, on all the threads of the current arena unless `serial`.
+/// Numbers are started in ascending order, so that a file is read from front to back. It may be nested.
+void parallelFor(std::int64_t count, bool serial, const std::function<void(std::int64_t)>& body);
+
+} // namespace loupe

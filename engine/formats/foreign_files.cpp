@@ -1,0 +1,51 @@
+#include "engine/formats/foreign_files.h"
+
+#include "engine/formats/json.h"
+
+#include <array>
+
+namespace loupe {
+namespace {
+
+struct Signature {
+    std::string_view start;
+    std::string_view description;
+};
+
+constexpr auto signatures = std::to_array<Signature>({
+    {"\x1f\x8b", "it is compressed with gzip; unpack it first"},
+    {"\x28\xb5\x2f\xfd", "it is compressed with Zstandard; unpack it first"},
+    {"\xfd\x37zXZ", "it is compressed with xz; unpack it first"},
+    {"BZh", "it is compressed with bzip2; unpack it first"},
+    {"PK", "it is a ZIP archive with neither NumPy arrays nor a PyTorch checkpoint in it"},
+    {"GGUF", "it is a GGUF file, which this version does not read"},
+    {"\x89HDF", "it is an HDF5 file, which this version does not read"},
+    {"MATLAB", "it is a MATLAB file, which this version does not read"},
+    {"\x80\2", "it is a Python pickle, but not one that torch.save wrote"},
+    {"\x80\3", "it is a Python pickle, but not one that torch.save wrote"},
+    {"\x80\4", "it is a Python pickle, but not one that torch.save wrote"},
+    {"\x80\5", "it is a Python pickle, but not one that torch.save wrote"},
+});
+
+} // namespace
+
+std::string describeForeignFile(const Input& input) {
+    const std::string_view head = input.head();
+    const std::string_view text = withoutLeadingBlanks(head);
+    if (head.empty())
+        return "the file is empty";
+    if (text.starts_with("version https://git-lfs"))
+        return "it is a Git LFS pointer, not the data; run \"git lfs pull\" in its repository";
+    if (text.starts_with("<"))
+        return "it is a web page, not tensors; the download probably failed or asked for a login";
+    if (head.size() < 16)
+        return fmt::format("it is cut short: it ends after byte {}", head.size());
+    if (head.find_first_not_of('\0') == std::string_view::npos)
+        return "it starts with nothing but zeros, as an unfinished download does";
+    for (const Signature& signature : signatures)
+        if (head.starts_with(signature.start))
+            return std::string(signature.description);
+    return "it is not a safetensors, NumPy or PyTorch file, or its first bytes are damaged";
+}
+
+} // namespace loupe

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/formats/format.h"
+
+namespace loupe {
+
+/// Says what a file is that no format recognises and, where that is known, what to do about it.
+std::string describeForeignFile(const Input& input);
+
+} // namespace loupe

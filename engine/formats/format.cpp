@@ -1,0 +1,29 @@
+#include "engine/formats/format.h"
+
+#include "engine/formats/archive/zip_archive.h"
+#include "engine/platform/file.h"
+#include "engine/platform/paths.h"
+
+namespace loupe {
+
+Input::Input(std::shared_ptr<const File> file, const Job& job)
+    : m_file(std::move(file)), m_source(fileSource(m_file)), m_job(&job),
+      m_head(m_source->readText({0, std::min<std::int64_t>(m_source->size(), 1024)}, job)) {}
+
+Input::~Input() = default;
+
+const std::filesystem::path& Input::path() const {
+    return m_file->path();
+}
+
+std::string Input::stem() const {
+    return toUtf8(path().stem());
+}
+
+const ZipArchive* Input::zip() const {
+    if (!m_zip && (head().starts_with("PK\3\4") || head().starts_with("PK\5\6")))
+        m_zip = std::make_unique<ZipArchive>(m_source, job());
+    return m_zip.get();
+}
+
+} // namespace loupe

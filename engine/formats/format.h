@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/formats/tensor_file.h"
+
+namespace loupe {
+
+class ZipArchive;
+
+/// A file that is being recognised and indexed.
+class Input {
+public:
+    Input(std::shared_ptr<const File> file, const Job& job);
+    ~Input();
+    Input(const Input&) = delete;
+    Input& operator=(const Input&) = delete;
+
+    const std::filesystem::path& path() const;
+    const SourcePtr& source() const { return m_source; }
+    const Job& job() const { return *m_job; }
+
+    /// The name of a tensor that has none of its own.
+    std::string stem() const;
+
+    /// The first bytes, enough to tell any format by.
+    std::string_view head() const { return m_head; }
+
+    /// Null unless the file is a ZIP archive. Its directory is read once, however many formats ask.
+    const ZipArchive* zip() const;
+
+private:
+    std::shared_ptr<const File> m_file;
+    SourcePtr m_source;
+    const Job* m_job;
+    std::string m_head;
+    mutable std::unique_ptr<ZipArchive> m_zip;
+};
+
+/// A file format. It keeps no state, is recognised by content, and indexes a file without reading its values.
+struct Format {
+    std::string_view id;
+    std::vector<std::string_view> extensions; ///< Only for file dialogs and for finding the model in a folder.
+    bool (*recognises)(const Input&);
+    TensorFile (*readIndex)(const Input&);
+};
+
+// Each is defined beside its reader, and listed in registry.cpp.
+Format npyFormat();
+Format npzFormat();
+Format safetensorsFormat();
+Format pytorchFormat();
+Format shardIndexFormat();
+
+} // namespace loupe

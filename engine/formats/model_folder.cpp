@@ -1,0 +1,58 @@
+#include "engine/formats/model_folder.h"
+
+#include "engine/formats/registry.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+#include <array>
+
+namespace loupe {
+namespace {
+
+/// In the order that Transformers prefers them. A repository often has the same weights in several of these.
+constexpr std::array conventionalNames = {
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "pytorch_model.bin",
+    "pytorch_model.bin.index.json",
+};
+
+std::vector<std::string> namesEndingIn(const std::vector<std::string>& names,
+                                       const std::vector<std::string_view>& extensions) {
+    std::vector<std::string> matching;
+    std::ranges::copy_if(names, std::back_inserter(matching), [&](std::string name) {
+        for (char& c : name)
+            c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+        return std::ranges::any_of(extensions, [&](auto end) { return name.ends_with(fmt::format(".{}", end)); });
+    });
+    return matching;
+}
+
+} // namespace
+
+std::filesystem::path findModelIn(const std::filesystem::path& folder) {
+    std::error_code problem;
+    std::vector<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, problem))
+        if (std::string name = toUtf8(entry.path().filename()); !name.starts_with('.'))
+            names.push_back(std::move(name));
+    if (problem)
+        throw Error(Error::Kind::System, "cannot list the folder: " + problem.message());
+    std::ranges::sort(names, naturalLess);
+
+    for (const char* name : conventionalNames)
+        if (std::ranges::find(names, name) != names.end())
+            return folder / name;
+
+    std::vector<std::string> candidates = namesEndingIn(names, {"index.json"});
+    if (candidates.empty())
+        candidates = namesEndingIn(names, knownExtensions());
+    if (candidates.empty())
+        fail("the folder holds no safetensors, NumPy or PyTorch file");
+    if (candidates.size() > 1)
+        fail("the folder holds {} files that could be the model, among them {} and {}; open one of them",
+             candidates.size(), quote(candidates[0]), quote(candidates[1]));
+    return folder / pathFromUtf8(candidates[0]);
+}
+
+} // namespace loupe

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/formats/tensor_file.h"
+
+namespace loupe {
+
+/// One of NumPy's type strings, such as "<f4" or "<M8[ns]", taken apart.
+struct NumpyType {
+    explicit NumpyType(std::string_view code);
+
+    /// Throws the reason if values of this type cannot be decoded.
+    DType decodable() const;
+
+    std::string name; ///< Without the byte order.
+    std::int64_t size = 0;
+    std::optional<DType> type;
+    std::string whyNot;
+};
+
+} // namespace loupe

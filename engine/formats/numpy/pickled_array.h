@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/formats/python/value.h"
+#include "engine/formats/tensor_file.h"
+
+namespace loupe {
+
+bool isPickledArray(const python::Value& value);
+bool isPickledScalar(const python::Value& value);
+
+/// Describes a NumPy array or scalar inside a pickle, such as a training checkpoint's.
+void describePickledArray(TensorEntry& entry, const python::Object& object);
+
+} // namespace loupe

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/formats/tensor_file.h"
+
+namespace loupe {
+
+/// Indexes a file, a shard index or a model's folder. The message of an error starts with the path.
+TensorFile openTensorFile(const std::filesystem::path& path, const Job& job);
+
+/// Indexes one shard of a model. The message of an error is only the cause.
+TensorFile openShard(const std::filesystem::path& path, const Job& job);
+
+/// The usual extensions of the files that can be opened, without the dot.
+std::vector<std::string_view> knownExtensions();
+
+} // namespace loupe

@@ -1,0 +1,89 @@
+#include "engine/formats/format.h"
+#include "engine/formats/json.h"
+#include "engine/formats/registry.h"
+#include "engine/platform/limits.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+#include <unordered_set>
+
+namespace loupe {
+namespace {
+
+/// The tensors that the index places in each shard.
+using WeightMap = std::map<std::string_view, std::vector<std::string_view>, decltype(&naturalLess)>;
+
+WeightMap readWeightMap(const JsonDocument& json) {
+    simdjson::dom::object entries;
+    if (json.root()["weight_map"].get(entries) != simdjson::SUCCESS)
+        fail("it is JSON, but not a shard index: it has no \"weight_map\"; open the model's weights or its folder");
+    WeightMap shards(naturalLess);
+    std::int64_t count = 0;
+    for (const auto [name, value] : entries) {
+        std::string_view shard;
+        if (value.get(shard) != simdjson::SUCCESS)
+            fail("its \"weight_map\" gives no file name for {}", quote(name));
+        shards[shard].push_back(name);
+        limits::requireTensorCount(++count);
+        if (std::ssize(shards) > limits::shards)
+            failLimit("it names more than the limit of {} shards", grouped(limits::shards));
+    }
+    return shards;
+}
+
+void addShard(TensorFile& model, TensorFile shard, std::string_view location,
+              const std::vector<std::string_view>& promised) {
+    std::unordered_set<std::string_view> missing(promised.begin(), promised.end());
+    for (TensorEntry& entry : shard.tensors) {
+        missing.erase(entry.name);
+        model.add(std::move(entry));
+    }
+    for (const std::string_view name : promised)
+        if (missing.contains(name))
+            model.add({.name = std::string(name),
+                       .unsupported = fmt::format("the index places it in {}, which does not hold it", quote(location))});
+
+    if (model.files.empty()) { // Shards repeat their metadata.
+        model.format = shard.format;
+        for (const Property& property : shard.metadata)
+            model.addMetadata(property.name, property.value);
+    }
+    for (const Property& property : shard.otherValues)
+        model.addOtherValue(property.name, property.value);
+    model.strayBytes += shard.strayBytes;
+    model.files.insert(model.files.end(), shard.files.begin(), shard.files.end());
+}
+
+TensorFile readShardIndex(const Input& input) {
+    const JsonDocument json(*input.source(), {0, input.source()->size()}, "it", input.job());
+    TensorFile model;
+    if (simdjson::dom::object metadata; json.root()["metadata"].get(metadata) == simdjson::SUCCESS)
+        for (const auto [name, value] : metadata)
+            model.addMetadata(name, jsonToText(value));
+
+    for (const auto& [location, names] : readWeightMap(json)) {
+        input.job().checkpoint();
+        TensorFile shard;
+        try {
+            const std::filesystem::path path = companionPath(input.path(), location);
+            if (std::error_code problem; !std::filesystem::exists(path, problem) && !problem)
+                fail("it is missing; it must lie beside the index");
+            shard = openShard(path, input.job());
+        } catch (const Error& error) {
+            throw error.in("shard " + quote(location));
+        }
+        addShard(model, std::move(shard), location, names);
+    }
+    return model;
+}
+
+} // namespace
+
+Format shardIndexFormat() {
+    return {.id = "index",
+            .extensions = {"index.json"},
+            .recognises = [](const Input& input) { return withoutLeadingBlanks(input.head()).starts_with('{'); },
+            .readIndex = readShardIndex};
+}
+
+} // namespace loupe

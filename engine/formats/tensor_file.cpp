@@ -1,0 +1,58 @@
+#include "engine/formats/tensor_file.h"
+
+#include "engine/platform/file.h"
+#include "engine/platform/limits.h"
+#include "engine/platform/text.h"
+
+namespace loupe {
+
+TensorEntry TensorEntry::plain(const Tensor& tensor, std::string_view label) {
+    return {.dtype = std::string(label.empty() ? tensor.type().name() : label),
+            .shape = tensor.shape(),
+            .values = tensor,
+            .stored = tensor,
+            .bytes = std::min(tensor.count() * tensor.type().size(), tensor.extent().size())};
+}
+
+void TensorFile::add(TensorEntry entry) {
+    limits::requireTensorCount(std::ssize(tensors) + 1);
+    limits::requireNameBytes(std::ssize(entry.name));
+    m_nameBytes += std::ssize(entry.name);
+    limits::requireHeaderBytes(m_nameBytes); // Nested keys spell out far more text than the file holds.
+    entry.name = validUtf8(entry.name);
+    tensors.push_back(std::move(entry));
+}
+
+void TensorFile::addMetadata(std::string_view name, std::string_view value) {
+    addProperty(metadata, name, value);
+}
+
+void TensorFile::addOtherValue(std::string_view name, std::string_view value) {
+    addProperty(otherValues, name, value);
+}
+
+bool TensorFile::hasRoomForProperties() const {
+    return metadata.size() + otherValues.size() < 5'000;
+}
+
+void TensorFile::addProperty(std::vector<Property>& list, std::string_view name, std::string_view value) {
+    constexpr std::size_t longestText = 4096;
+    if (hasRoomForProperties())
+        list.push_back({validUtf8(elided(name, longestText)), validUtf8(elided(value, longestText))});
+    else
+        ++omittedProperties;
+}
+
+std::int64_t TensorFile::sizeOnDisk() const {
+    std::int64_t size = 0;
+    for (const auto& file : files)
+        size += file->size();
+    return size;
+}
+
+void TensorFile::requireUnchanged() const {
+    for (const auto& file : files)
+        file->requireUnchanged();
+}
+
+} // namespace loupe

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/formats/torch/torch_storage.h"
+
+namespace loupe {
+
+/// A checkpoint's unpickled object, and how to name and resolve what is in it.
+struct Checkpoint {
+    python::Value root;
+    std::int64_t pickleBytes; ///< Bounds the walk, since shared containers can make endless paths of few bytes.
+    StorageResolver resolve;
+    std::string prefix;      ///< Starts every name.
+    std::string rootName;    ///< For a root that is itself a tensor.
+};
+
+/// Adds every tensor and other value that can be reached, each under the dotted path that leads to it.
+void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Job& job);
+
+} // namespace loupe

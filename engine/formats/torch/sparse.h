@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/tensor/tensor.h"
+
+namespace loupe {
+
+/// PyTorch's sparse layouts, with their batch axes, blocks and dense trailing axes.
+struct SparseParts {
+    enum class Kind : std::uint8_t { Coordinates, CompressedRows, CompressedColumns };
+
+    Kind kind;
+    bool blocked;
+    Shape shape;
+    Tensor values;
+    Tensor indices;
+    std::optional<Tensor> starts; ///< Where each row or column starts in `indices`, for the compressed kinds.
+};
+
+/// The dense tensor, in which repeated indices add up. Only its stored elements ever take memory, once it is read.
+Tensor densified(SparseParts parts);
+
+} // namespace loupe

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/platform/os.h"
+
+namespace loupe {
+
+/// A file as it was when it was opened. Thread-safe.
+///
+/// It is read by position and never mapped, because a mapped file that shrinks ends the process.
+/// All files share a small pool of handles, so that a model may have more shards than a process has descriptors.
+class File {
+public:
+    explicit File(std::filesystem::path path);
+    ~File();
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+
+    const std::filesystem::path& path() const { return m_path; }
+    std::int64_t size() const { return m_stamp.size; }
+
+    /// Throws FileChanged if the bytes are no longer there.
+    void read(std::int64_t offset, Bytes out) const;
+
+    /// Throws FileChanged if the file has been written to, replaced or removed.
+    void requireUnchanged() const;
+
+private:
+    std::shared_ptr<const os::FileHandle> handle() const;
+    [[noreturn]] void failChanged(std::string_view how) const;
+
+    std::filesystem::path m_path;
+    os::FileStamp m_stamp;
+};
+
+} // namespace loupe

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+/// What the engine refuses. docs/formats.md states these for users.
+namespace loupe::limits {
+
+inline constexpr std::int64_t tensors = 2'000'000;
+inline constexpr std::int64_t shards = 10'000;
+inline constexpr std::int64_t rank = 64;
+inline constexpr std::int64_t nameBytes = 64 << 10;
+inline constexpr std::int64_t headerBytes = 256 << 20;
+inline constexpr std::int64_t nesting = 256;
+
+/// Elements visited one by one in a tensor that stores fewer: a broadcast, sliding windows or a sparse tensor.
+inline constexpr std::int64_t expandedElements = std::int64_t{1} << 32;
+
+void requireTensorCount(std::int64_t count);
+void requireRank(std::int64_t axes);
+void requireNameBytes(std::int64_t bytes);
+void requireHeaderBytes(std::uint64_t bytes);
+void requireNesting(std::int64_t depth);
+
+} // namespace loupe::limits

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/platform/bytes.h"
+
+#include <memory>
+
+namespace loupe {
+
+/// Memory that reads as zeros until it is written, aligned for any SIMD vector.
+class Memory {
+public:
+    Memory() = default;
+
+    /// Refuses more than the machine's physical memory.
+    explicit Memory(std::int64_t size);
+
+    Bytes bytes() { return {m_data.get(), size()}; }
+    ByteView bytes() const { return {m_data.get(), size()}; }
+    std::size_t size() const { return m_data ? m_data.get_deleter().size : 0; }
+
+private:
+    struct Release {
+        std::size_t size;
+        void operator()(std::byte* data) const;
+    };
+
+    std::unique_ptr<std::byte, Release> m_data;
+};
+
+/// Working space with arbitrary contents, lent by the current thread so that it is still in that core's cache.
+class Scratch {
+public:
+    /// This much after what take() returns may be read and written too, so SIMD loops need no tail.
+    static constexpr std::size_t slackBytes = 256;
+
+    Scratch();
+    ~Scratch();
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+
+    /// Invalidates what an earlier call returned.
+    template <typename T = std::byte>
+    std::span<T> take(std::int64_t count) {
+        const auto size = static_cast<std::size_t>(count);
+        return {reinterpret_cast<T*>(reserve(size * sizeof(T) + slackBytes)), size};
+    }
+
+private:
+    std::byte* reserve(std::size_t bytes);
+
+    Memory m_memory;
+};
+
+} // namespace loupe

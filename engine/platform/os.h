@@ -1,0 +1,66 @@
+#pragma once
+
+#include "engine/platform/bytes.h"
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+/// All that differs between operating systems. A port implements this header.
+namespace loupe::os {
+
+/// Differs whenever a file was written to or replaced.
+struct FileStamp {
+    std::int64_t size = 0;
+    std::int64_t modifiedNanoseconds = 0;
+    std::uint64_t identity = 0;
+
+    bool operator==(const FileStamp&) const = default;
+};
+
+FileStamp stampOf(const std::filesystem::path& path);
+
+/// A regular file, open for reading only.
+class FileHandle {
+public:
+    explicit FileHandle(const std::filesystem::path& path);
+    ~FileHandle();
+    FileHandle(const FileHandle&) = delete;
+    FileHandle& operator=(const FileHandle&) = delete;
+
+    FileStamp stamp() const;
+
+    /// Thread-safe. Returns false if the file ends before `out` is full.
+    bool readAt(std::int64_t offset, Bytes out) const;
+
+private:
+    std::intptr_t m_native;
+};
+
+std::int64_t physicalMemory();
+
+/// Pages that read as zeros, huge ones where the system has them.
+std::byte* mapPages(std::size_t bytes);
+void unmapPages(std::byte* pages, std::size_t bytes);
+
+/// A thread with a stack of a chosen size, which std::thread cannot give. The destructor joins it.
+class Thread {
+public:
+    Thread(std::size_t stackBytes, std::function<void()> body);
+    ~Thread();
+    Thread(const Thread&) = delete;
+    Thread& operator=(const Thread&) = delete;
+
+private:
+    struct Native;
+    std::unique_ptr<Native> m_native;
+};
+
+bool isTerminal(std::FILE* stream);
+
+/// Shell-style matching with `*`, `?` and `[…]`, in which `*` also crosses dots and slashes.
+bool matchesGlob(const std::string& pattern, const std::string& text);
+
+} // namespace loupe::os

@@ -1,0 +1,131 @@
+#include "engine/platform/os.h"
+
+#include "engine/platform/error.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace loupe::os {
+namespace {
+
+[[noreturn]] void failSystem(std::string_view action, int code) {
+    throw Error(Error::Kind::System, fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
+}
+
+FileStamp stampFrom(const struct stat& status) {
+#ifdef __APPLE__
+    const timespec modified = status.st_mtimespec;
+#else
+    const timespec modified = status.st_mtim;
+#endif
+    // Unsigned, because a date beyond the year 2262 may wrap and still tell two versions apart.
+    const std::uint64_t nanoseconds = static_cast<std::uint64_t>(modified.tv_sec) * 1'000'000'000 + modified.tv_nsec;
+    return {status.st_size, static_cast<std::int64_t>(nanoseconds), status.st_ino};
+}
+
+} // namespace
+
+FileStamp stampOf(const std::filesystem::path& path) {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0)
+        failSystem("open it", errno);
+    return stampFrom(status);
+}
+
+// Without O_NONBLOCK, opening a named pipe would wait for a writer for ever.
+FileHandle::FileHandle(const std::filesystem::path& path)
+    : m_native(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    const auto descriptor = static_cast<int>(m_native);
+    if (descriptor < 0)
+        failSystem("open it", errno);
+    struct stat status {};
+    if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        ::close(descriptor);
+        fail("it is a folder, a pipe or a device, not a regular file");
+    }
+}
+
+FileHandle::~FileHandle() {
+    ::close(static_cast<int>(m_native));
+}
+
+FileStamp FileHandle::stamp() const {
+    struct stat status {};
+    if (::fstat(static_cast<int>(m_native), &status) != 0)
+        failSystem("read it", errno);
+    return stampFrom(status);
+}
+
+bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
+    constexpr std::size_t largestRead = 1 << 30; // macOS refuses 2 GiB at once.
+    while (!out.empty()) {
+        const ssize_t count = ::pread(static_cast<int>(m_native), out.data(), std::min(out.size(), largestRead), offset);
+        if (count == 0)
+            return false;
+        if (count > 0) {
+            out = out.subspan(count);
+            offset += count;
+        } else if (errno != EINTR) {
+            failSystem("read it", errno);
+        }
+    }
+    return true;
+}
+
+std::int64_t physicalMemory() {
+    return std::int64_t{::sysconf(_SC_PHYS_PAGES)} * ::sysconf(_SC_PAGESIZE);
+}
+
+std::byte* mapPages(std::size_t bytes) {
+    void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        failSystem(fmt::format("allocate {} bytes", bytes), errno);
+#ifdef MADV_HUGEPAGE
+    ::madvise(pages, bytes, MADV_HUGEPAGE); // Faults on small pages cost more than the arithmetic that fills them.
+#endif
+    return static_cast<std::byte*>(pages);
+}
+
+void unmapPages(std::byte* pages, std::size_t bytes) {
+    ::munmap(pages, bytes);
+}
+
+struct Thread::Native {
+    std::function<void()> body;
+    pthread_t thread{};
+};
+
+Thread::Thread(std::size_t stackBytes, std::function<void()> body) : m_native(new Native{std::move(body)}) {
+    const auto start = [](void* native) -> void* {
+        static_cast<Native*>(native)->body();
+        return nullptr;
+    };
+    pthread_attr_t attributes;
+    ::pthread_attr_init(&attributes);
+    ::pthread_attr_setstacksize(&attributes, stackBytes);
+    const int code = ::pthread_create(&m_native->thread, &attributes, start, m_native.get());
+    ::pthread_attr_destroy(&attributes);
+    if (code != 0)
+        failSystem("start a thread", code);
+}
+
+Thread::~Thread() {
+    ::pthread_join(m_native->thread, nullptr);
+}
+
+bool isTerminal(std::FILE* stream) {
+    return ::isatty(::fileno(stream)) != 0;
+}
+
+bool matchesGlob(const std::string& pattern, const std::string& text) {
+    return ::fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
+}
+
+} // namespace loupe::os

@@ -1,0 +1,63 @@
+#include "engine/tensor/buffer.h"
+
+#include "engine/platform/checked.h"
+
+namespace loupe {
+namespace {
+
+constexpr std::int64_t pageBytes = 64 << 10;
+
+} // namespace
+
+Buffer::Buffer(std::int64_t size) : m_memory(size) {}
+
+Buffer::Buffer(SourcePtr source) : m_source(std::move(source)) {}
+
+std::int64_t Buffer::size() const {
+    return m_source ? m_source->size() : std::ssize(m_memory.bytes());
+}
+
+Buffer Buffer::duplicate() const {
+    Buffer copy = m_source ? Buffer(m_source) : Buffer(size());
+    copy.m_overlay = m_overlay;
+    std::ranges::copy(m_memory.bytes(), copy.m_memory.bytes().begin());
+    return copy;
+}
+
+Range Buffer::pageAt(std::int64_t start) const {
+    return {start, std::min(start + pageBytes, size())};
+}
+
+void Buffer::read(std::int64_t offset, Bytes out, const Job& job) const {
+    if (!m_source) {
+        std::ranges::copy(m_memory.bytes().subspan(offset, out.size()), out.begin());
+        return;
+    }
+    m_source->read(offset, out, job);
+    const Range wanted{offset, offset + std::ssize(out)};
+    for (auto page = m_overlay.upper_bound(offset - pageBytes); page != m_overlay.end() && page->first < wanted.end;
+         ++page) {
+        const Range common = wanted.intersected(pageAt(page->first));
+        std::ranges::copy(page->second->bytes().subspan(common.begin - page->first, common.size()),
+                          out.begin() + (common.begin - offset));
+    }
+}
+
+void Buffer::write(Range range, const Edit& edit) {
+    if (!m_source) {
+        edit(m_memory.bytes().subspan(range.begin, range.size()));
+        return;
+    }
+    const Range pages{range.begin / pageBytes * pageBytes,
+                      std::min(divideRoundingUp(range.end, pageBytes) * pageBytes, size())};
+    Memory contents(pages.size());
+    read(pages.begin, contents.bytes(), Job());
+    edit(contents.bytes().subspan(range.begin - pages.begin, range.size()));
+    for (std::int64_t start = pages.begin; start < pages.end; start += pageBytes) {
+        auto page = std::make_shared<Memory>(pageAt(start).size());
+        std::ranges::copy(contents.bytes().subspan(start - pages.begin, page->size()), page->bytes().begin());
+        m_overlay[start] = std::move(page);
+    }
+}
+
+} // namespace loupe

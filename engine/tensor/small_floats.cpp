@@ -1,0 +1,72 @@
+#include "engine/tensor/small_floats.h"
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+namespace loupe {
+namespace {
+
+constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
+
+/// Which bit patterns of a format are not finite numbers.
+enum class Specials : std::uint8_t { Ieee, NanIsAllOnes, NanIsNegativeZero, None };
+
+struct FloatFormat {
+    int exponentBits;
+    int mantissaBits;
+    int bias;
+    Specials specials;
+};
+
+float decode(unsigned bits, FloatFormat format) {
+    const unsigned signBit = 1U << (format.exponentBits + format.mantissaBits);
+    const unsigned magnitude = bits & (signBit - 1);
+    const unsigned implicitOne = 1U << format.mantissaBits;
+    const unsigned mantissa = magnitude % implicitOne;
+    const int exponent = static_cast<int>(magnitude / implicitOne);
+    const float sign = (bits & signBit) != 0 ? -1.0F : 1.0F;
+
+    if (format.specials == Specials::Ieee && exponent == (1 << format.exponentBits) - 1)
+        return mantissa == 0 ? sign * std::numeric_limits<float>::infinity() : notANumber;
+    if ((format.specials == Specials::NanIsAllOnes && magnitude == signBit - 1) ||
+        (format.specials == Specials::NanIsNegativeZero && bits == signBit))
+        return notANumber;
+    const auto significand = static_cast<float>(exponent == 0 ? mantissa : mantissa + implicitOne);
+    return sign * std::ldexp(significand, std::max(exponent, 1) - format.bias - format.mantissaBits);
+}
+
+float float8ToFloat(Scalar type, unsigned bits) {
+    switch (type) {
+    case Scalar::Float8E4M3FN: return decode(bits, {4, 3, 7, Specials::NanIsAllOnes});
+    case Scalar::Float8E4M3FNUZ: return decode(bits, {4, 3, 8, Specials::NanIsNegativeZero});
+    case Scalar::Float8E5M2: return decode(bits, {5, 2, 15, Specials::Ieee});
+    case Scalar::Float8E5M2FNUZ: return decode(bits, {5, 2, 16, Specials::NanIsNegativeZero});
+    default: return bits == 0xff ? notANumber : std::ldexp(1.0F, static_cast<int>(bits) - 127); // E8M0
+    }
+}
+
+} // namespace
+
+float float16ToFloat(std::uint16_t bits) {
+    return decode(bits, {5, 10, 15, Specials::Ieee});
+}
+
+float float4ToFloat(std::uint8_t bits) {
+    return decode(bits, {2, 1, 1, Specials::None});
+}
+
+std::span<const float> float8Values(Scalar type) {
+    constexpr auto first = static_cast<std::size_t>(Scalar::Float8E4M3FN);
+    constexpr auto last = static_cast<std::size_t>(Scalar::Float8E8M0FNU);
+    static const auto tables = [] {
+        std::array<std::array<float, 256>, last - first + 1> values{};
+        for (std::size_t scalar = first; scalar <= last; ++scalar)
+            for (unsigned bits = 0; bits < 256; ++bits)
+                values[scalar - first][bits] = float8ToFloat(static_cast<Scalar>(scalar), bits);
+        return values;
+    }();
+    return tables.at(static_cast<std::size_t>(type) - first);
+}
+
+} // namespace loupe

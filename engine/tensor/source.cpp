@@ -1,0 +1,84 @@
+#include "engine/tensor/source.h"
+
+#include "engine/platform/checked.h"
+#include "engine/platform/file.h"
+#include "engine/platform/text.h"
+
+namespace loupe {
+namespace {
+
+class FileSource : public Source {
+public:
+    explicit FileSource(std::shared_ptr<const File> file) : Source(file->size()), m_file(std::move(file)) {}
+
+private:
+    void readWithin(std::int64_t offset, Bytes out, const Job& /*job*/) const override { m_file->read(offset, out); }
+
+    std::shared_ptr<const File> m_file;
+};
+
+class MemorySource : public Source {
+public:
+    explicit MemorySource(std::string bytes) : Source(std::ssize(bytes)), m_bytes(std::move(bytes)) {}
+
+private:
+    void readWithin(std::int64_t offset, Bytes out, const Job& /*job*/) const override {
+        std::memcpy(out.data(), m_bytes.data() + offset, out.size());
+    }
+
+    std::string m_bytes;
+};
+
+class SubSource : public Source {
+public:
+    SubSource(SourcePtr whole, std::int64_t offset, std::int64_t size)
+        : Source(size), m_whole(std::move(whole)), m_offset(offset) {}
+
+    bool sequential() const override { return m_whole->sequential(); }
+
+private:
+    void readWithin(std::int64_t offset, Bytes out, const Job& job) const override {
+        m_whole->read(m_offset + offset, out, job);
+    }
+
+    SourcePtr m_whole;
+    std::int64_t m_offset;
+};
+
+} // namespace
+
+void Source::requireWithin(std::int64_t offset, std::int64_t size) const {
+    if (offset < 0 || size < 0)
+        fail("it is damaged: it gives a negative offset or size");
+    if (const std::int64_t end = checkedAdd(offset, size); end > m_size)
+        fail("it is cut short or damaged: {} bytes are needed and only {} are there", grouped(end),
+             grouped(m_size));
+}
+
+void Source::read(std::int64_t offset, Bytes out, const Job& job) const {
+    requireWithin(offset, std::ssize(out));
+    if (!out.empty())
+        readWithin(offset, out, job);
+}
+
+std::string Source::readText(Range range, const Job& job) const {
+    requireWithin(range.begin, range.size()); // Before a false length is allocated.
+    std::string text(range.size(), '\0');
+    read(range.begin, std::as_writable_bytes(std::span(text)), job);
+    return text;
+}
+
+SourcePtr fileSource(std::shared_ptr<const File> file) {
+    return std::make_shared<FileSource>(std::move(file));
+}
+
+SourcePtr memorySource(std::string bytes) {
+    return std::make_shared<MemorySource>(std::move(bytes));
+}
+
+SourcePtr subSource(SourcePtr whole, std::int64_t offset, std::int64_t size) {
+    whole->requireWithin(offset, size);
+    return std::make_shared<SubSource>(std::move(whole), offset, size);
+}
+
+} // namespace loupe

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "engine/tensor/buffer.h"
+
+#include <shared_mutex>
+
+namespace loupe {
+
+/// What views share: a write through one of them is seen through all.
+///
+/// Only the engine thread writes and clones. Any thread may read, through a StorageReader.
+class Storage {
+public:
+    explicit Storage(Buffer buffer);
+
+    /// A new storage on the same buffer. The first write on either side gives the writer a buffer of its own.
+    std::shared_ptr<Storage> lazyClone() const;
+    bool sharesBufferWith(const Storage& other) const { return m_buffer == other.m_buffer; }
+
+    std::int64_t size() const { return m_size; }
+    bool inMemory() const { return m_inMemory; }
+
+    /// Changes with every write. Caches key on it.
+    std::uint64_t generation() const { return m_generation; }
+
+    /// The one door for writes. It un-shares the buffer, cancels the jobs that are reading this storage,
+    /// and then lets `edit` change the bytes of `range`.
+    void write(Range range, const Buffer::Edit& edit);
+
+private:
+    friend class StorageReader;
+    explicit Storage(std::shared_ptr<Buffer> buffer);
+
+    mutable std::shared_mutex m_mutex;
+    std::shared_ptr<Buffer> m_buffer; ///< Only storages hold a buffer, so its use count is the number of clones.
+    std::atomic<std::uint64_t> m_generation = 0;
+    std::int64_t m_size;
+    bool m_inMemory;
+};
+
+/// Copies bytes out of a storage as it was when the reader was made. Thread-safe.
+///
+/// Reading is not sharing: a later write copies nothing on a reader's account, and the reader throws Cancelled.
+class StorageReader {
+public:
+    StorageReader(std::shared_ptr<const Storage> storage, const Job& job);
+
+    void read(std::int64_t offset, Bytes out) const;
+
+    /// The source of the bytes, unless they are in memory or have been edited.
+    const SourcePtr& uneditedSource() const { return m_uneditedSource; }
+    const Job& job() const { return *m_job; }
+
+private:
+    std::shared_ptr<const Storage> m_storage;
+    const Job* m_job;
+    std::uint64_t m_generation;
+    SourcePtr m_uneditedSource;
+};
+
+} // namespace loupe
