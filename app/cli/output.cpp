@@ -50,8 +50,9 @@ void Table::writeTo(Output& out) const {
     for (const Row& row : m_rows) {
         std::string line;
         for (std::size_t column = 0; column < row.cells.size(); ++column)
-            line += m_columns[column].align == Align::Left ? fmt::format("{:<{}}  ", row.cells[column], m_widths[column])
-                                                           : fmt::format("{:>{}}  ", row.cells[column], m_widths[column]);
+            line += m_columns[column].align == Align::Left
+                        ? fmt::format("{:<{}}  ", row.cells[column], m_widths[column])
+                        : fmt::format("{:>{}}  ", row.cells[column], m_widths[column]);
         line += row.remark;
         line.erase(line.find_last_not_of(' ') + 1);
         out.write(line + '\n');

@@ -39,7 +39,8 @@ std::string writeJsonValues(Output& out, const Tensor& tensor) {
 /// Prints a tensor in nested brackets as NumPy does, reading only the elements that are shown.
 class ArrayPrinter {
 public:
-    explicit ArrayPrinter(const Tensor& tensor) : m_tensor(&tensor), m_edge(tensor.count() > mostShown ? 3 : mostShown) {}
+    explicit ArrayPrinter(const Tensor& tensor)
+        : m_tensor(&tensor), m_edge(tensor.count() > mostShown ? 3 : mostShown) {}
 
     std::string print() {
         if (m_tensor->count() == 0)

@@ -18,15 +18,16 @@ bool Slicing::shows(int axis) const {
 }
 
 Mosaic::Mosaic(const Shape& shape, Slicing slicing)
-    : m_slicing(std::move(slicing)), m_panel{along(shape, m_slicing.rowAxis, 1), along(shape, m_slicing.columnAxis, 1)} {
+    : m_slicing(std::move(slicing)),
+      m_panel{along(shape, m_slicing.rowAxis, 1), along(shape, m_slicing.columnAxis, 1)} {
     const std::vector<int>& axes = m_slicing.gridAxes;
     if (elementCount(shape) == 0) {
         m_panel = {};
     } else if (axes.size() == 1) {
         constexpr double screenAspect = 1.3;
         m_panels = shape.at(axes[0]);
-        const double across = std::sqrt(static_cast<double>(m_panels) * screenAspect * static_cast<double>(m_panel.row) /
-                                        static_cast<double>(m_panel.column));
+        const double across = std::sqrt(static_cast<double>(m_panels) * screenAspect *
+                                        static_cast<double>(m_panel.row) / static_cast<double>(m_panel.column));
         m_grid.row = divideRoundingUp(m_panels, std::clamp<std::int64_t>(std::llround(across), 1, m_panels));
         m_grid.column = divideRoundingUp(m_panels, m_grid.row);
     } else {

@@ -22,7 +22,8 @@ Histogram emptyHistogram(const DType& type, double low, double high, int bins) {
     return {low, high, std::vector<std::int64_t>(high > low ? bins : 1)};
 }
 
-void countInto(std::span<std::int64_t> counts, const Histogram& range, Scalar type, ComplexPart part, ByteView elements) {
+void countInto(std::span<std::int64_t> counts, const Histogram& range, Scalar type, ComplexPart part,
+               ByteView elements) {
     Scratch scratch;
     if (simd::fitsFloat(type) && simd::binsFitFloat(range.low, range.high))
         simd::countIntoBins(simd::asFloats(type, elements, scratch), range.low, range.high, counts);

@@ -84,7 +84,8 @@ Summary summarizeBlock(Scalar type, ComplexPart part, ByteView block) {
 Summary Summary::of(Scalar type, ComplexPart part, ByteView elements) {
     Summary summary;
     for (std::size_t first = 0; first < elements.size(); first += blockBytes)
-        summary.merge(summarizeBlock(type, part, elements.subspan(first, std::min(blockBytes, elements.size() - first))));
+        summary.merge(
+            summarizeBlock(type, part, elements.subspan(first, std::min(blockBytes, elements.size() - first))));
     return summary;
 }
 

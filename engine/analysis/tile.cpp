@@ -129,7 +129,8 @@ Point TileArea::cells() const {
     return {divideRoundingUp(rows.size(), cellSize.row), divideRoundingUp(columns.size(), cellSize.column)};
 }
 
-Tile shrinkToTile(const Tensor& tensor, const Slicing& slicing, ComplexPart part, const TileArea& area, const Job& job) {
+Tile shrinkToTile(const Tensor& tensor, const Slicing& slicing, ComplexPart part, const TileArea& area,
+                  const Job& job) {
     const Point cells = area.cells();
     Tile tile{area, std::vector<Cell>(checkedMultiply(cells.row, cells.column))};
     if (tile.cells.empty())
@@ -155,7 +156,8 @@ Tile shrinkToTile(const Tensor& tensor, const Slicing& slicing, ComplexPart part
     return tile;
 }
 
-std::vector<Element> elementsIn(const Tensor& tensor, const Slicing& slicing, Range rows, Range columns, const Job& job) {
+std::vector<Element> elementsIn(const Tensor& tensor, const Slicing& slicing, Range rows, Range columns,
+                                const Job& job) {
     const Mosaic mosaic(tensor.shape(), slicing);
     requireInside(mosaic, rows, columns);
     if (rows.empty() || columns.empty())

@@ -16,6 +16,7 @@ struct TileArea {
     Point cellSize{1, 1};
 
     Point cells() const;
+    double elements() const { return static_cast<double>(rows.size()) * static_cast<double>(columns.size()); }
     bool operator==(const TileArea&) const = default;
 };
 
@@ -28,6 +29,7 @@ struct Tile {
 Tile shrinkToTile(const Tensor& tensor, const Slicing& slicing, ComplexPart part, const TileArea& area, const Job& job);
 
 /// The exact elements of a small area of a mosaic that has one panel, row by row.
-std::vector<Element> elementsIn(const Tensor& tensor, const Slicing& slicing, Range rows, Range columns, const Job& job);
+std::vector<Element> elementsIn(const Tensor& tensor, const Slicing& slicing, Range rows, Range columns,
+                                const Job& job);
 
 } // namespace loupe

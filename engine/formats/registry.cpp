@@ -61,7 +61,7 @@ void makeNamesUnique(std::vector<TensorEntry>& tensors) {
 void numberStorages(std::vector<TensorEntry>& tensors) {
     std::unordered_map<const Storage*, std::int64_t> numbers(tensors.size());
     for (TensorEntry& entry : tensors)
-        if (const std::optional<Tensor>& tensor = entry.stored ? entry.stored : entry.values)
+        if (const Tensor* tensor = entry.inStorage())
             entry.storage = numbers.try_emplace(tensor->storage().get(), std::ssize(numbers)).first->second;
 }
 

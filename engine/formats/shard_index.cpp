@@ -40,8 +40,9 @@ void addShard(TensorFile& model, TensorFile shard, std::string_view location,
     }
     for (const std::string_view name : promised)
         if (missing.contains(name))
-            model.add({.name = std::string(name),
-                       .unsupported = fmt::format("the index places it in {}, which does not hold it", quote(location))});
+            model.add(
+                {.name = std::string(name),
+                 .unsupported = fmt::format("the index places it in {}, which does not hold it", quote(location))});
 
     if (model.files.empty()) { // Shards repeat their metadata.
         model.format = shard.format;

@@ -27,6 +27,9 @@ struct TensorEntry {
     std::int64_t storage = -1; ///< The same for views of one storage, and -1 if there is none.
     std::shared_ptr<const File> file;
 
+    /// The view that `storage` numbers: the stored one, or else the values. Null if there is neither.
+    const Tensor* inStorage() const { return stored ? &*stored : values ? &*values : nullptr; }
+
     /// For a tensor whose values are its stored elements. The label defaults to the name of its type.
     static TensorEntry plain(const Tensor& tensor, std::string_view label = {});
 

@@ -33,7 +33,7 @@ FileStamp stampFrom(const struct stat& status) {
 } // namespace
 
 FileStamp stampOf(const std::filesystem::path& path) {
-    struct stat status {};
+    struct stat status{};
     if (::stat(path.c_str(), &status) != 0)
         failSystem("open it", errno);
     return stampFrom(status);
@@ -45,7 +45,7 @@ FileHandle::FileHandle(const std::filesystem::path& path)
     const auto descriptor = static_cast<int>(m_native);
     if (descriptor < 0)
         failSystem("open it", errno);
-    struct stat status {};
+    struct stat status{};
     if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         ::close(descriptor);
         fail("it is a folder, a pipe or a device, not a regular file");
@@ -57,7 +57,7 @@ FileHandle::~FileHandle() {
 }
 
 FileStamp FileHandle::stamp() const {
-    struct stat status {};
+    struct stat status{};
     if (::fstat(static_cast<int>(m_native), &status) != 0)
         failSystem("read it", errno);
     return stampFrom(status);
@@ -66,7 +66,8 @@ FileStamp FileHandle::stamp() const {
 bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
     constexpr std::size_t largestRead = 1 << 30; // macOS refuses 2 GiB at once.
     while (!out.empty()) {
-        const ssize_t count = ::pread(static_cast<int>(m_native), out.data(), std::min(out.size(), largestRead), offset);
+        const ssize_t count =
+            ::pread(static_cast<int>(m_native), out.data(), std::min(out.size(), largestRead), offset);
         if (count == 0)
             return false;
         if (count > 0) {

@@ -51,8 +51,7 @@ void Source::requireWithin(std::int64_t offset, std::int64_t size) const {
     if (offset < 0 || size < 0)
         fail("it is damaged: it gives a negative offset or size");
     if (const std::int64_t end = checkedAdd(offset, size); end > m_size)
-        fail("it is cut short or damaged: {} bytes are needed and only {} are there", grouped(end),
-             grouped(m_size));
+        fail("it is cut short or damaged: {} bytes are needed and only {} are there", grouped(end), grouped(m_size));
 }
 
 void Source::read(std::int64_t offset, Bytes out, const Job& job) const {

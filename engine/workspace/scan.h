@@ -7,6 +7,7 @@
 
 namespace loupe {
 
+class Job;
 struct TensorEntry;
 
 /// What reading all of one tensor found.

@@ -62,9 +62,9 @@ void convertToFloats(Scalar type, const std::byte* from, std::size_t count, floa
         return convertEach<std::uint16_t>(from, count, to,
                                           [](auto d, auto bits) HWY_ATTR { return float16FromBits(d, bits); });
     default:
-        return convertEach<std::uint8_t>(from, count, to, [table = float8Values(type).data()](auto d, auto bits) HWY_ATTR {
-            return hn::GatherIndex(d, table, bits);
-        });
+        return convertEach<std::uint8_t>(from, count, to,
+                                         [table = float8Values(type).data()](auto d, auto bits)
+                                             HWY_ATTR { return hn::GatherIndex(d, table, bits); });
     }
 }
 

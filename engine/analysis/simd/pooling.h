@@ -24,8 +24,8 @@ struct Columns {
     T* low{};
     T* high{};
     T* sum{};
-    T* missing{}; ///< How many were not finite.
-    T* marks{};   ///< The bits of Cell::marks, in a T's bytes.
+    T* missing{};            ///< How many were not finite.
+    T* marks{};              ///< The bits of Cell::marks, in a T's bytes.
     bool anyMissing = false; ///< Until then, the last two hold nothing.
 };
 

@@ -106,9 +106,8 @@ std::int64_t requireInteger(const Value& value, std::string_view what) {
 }
 
 Shape requireIntegers(const Value& value, std::string_view what) {
-    const Value list = nameOf(value) == "torch.Size" && as<Object>(value)
-                           ? requireItem(as<Object>(value)->arguments, 0, what)
-                           : value;
+    const Value list =
+        nameOf(value) == "torch.Size" && as<Object>(value) ? requireItem(as<Object>(value)->arguments, 0, what) : value;
     if (!as<Sequence>(list))
         fail("its {} is {}, not a tuple", what, printable(spell(list)));
     limits::requireRank(std::ssize(itemsOf(list)));

@@ -22,7 +22,7 @@ struct Text {
     enum class Kind : std::uint8_t { String, Bytes, HugeInteger };
 
     Kind kind;
-    std::string start;   ///< All of it, unless `whole` is set.
+    std::string start;    ///< All of it, unless `whole` is set.
     SourcePtr whole = {}; ///< A long text, such as the data of a NumPy array, stays in the file.
 
     std::int64_t size() const { return whole ? whole->size() : std::ssize(start); }

@@ -216,12 +216,13 @@ void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Job& jo
     for (Found& found : Walk(file, checkpoint, job).run(checkpoint.root)) {
         job.throwIfCancelled();
         const auto [first, isNew] = described.try_emplace(found.value, file.tensors.size());
-        file.add(TensorEntry::guarded(std::move(found.name), [&, position = first->second, fresh = isNew](TensorEntry& entry) {
-            if (fresh)
-                describeTensor(entry, found.value, checkpoint.resolve);
-            else
-                entry = file.tensors[position];
-        }));
+        file.add(TensorEntry::guarded(std::move(found.name),
+                                      [&, position = first->second, fresh = isNew](TensorEntry& entry) {
+                                          if (fresh)
+                                              describeTensor(entry, found.value, checkpoint.resolve);
+                                          else
+                                              entry = file.tensors[position];
+                                      }));
     }
 }
 

@@ -106,7 +106,8 @@ TensorFile readTorchLegacy(const Input& input) {
     const auto resolve = [&](const Persistent& reference) {
         const auto id = itemsOf(reference.id);
         const Value key = requireItem(reference.id, 2, "storage key");
-        return id.size() > 5 && !isNone(id[5]) ? storages.find(key, requireItem(id[5], 1, "offset")) : storages.find(key);
+        return id.size() > 5 && !isNone(id[5]) ? storages.find(key, requireItem(id[5], 1, "offset"))
+                                               : storages.find(key);
     };
     TensorFile file;
     file.addMetadata("container", "pickle stream, as before PyTorch 1.6");

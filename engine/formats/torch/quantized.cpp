@@ -32,7 +32,8 @@ private:
             const std::int64_t run = (first + index) / m_elementsPerChannel;
             const float scale = scales[run % std::ssize(scales)];
             const float zero = zeroPoints[run % std::ssize(scales)];
-            for (const std::int64_t end = std::min(count, (run + 1) * m_elementsPerChannel - first); index < end; ++index) {
+            for (const std::int64_t end = std::min(count, (run + 1) * m_elementsPerChannel - first); index < end;
+                 ++index) {
                 const auto level = static_cast<float>(load<Stored>(stored + index * sizeof(Stored)));
                 store(&out[index * floatBytes], (level - zero) * scale);
             }

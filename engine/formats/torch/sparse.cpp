@@ -112,7 +112,8 @@ Placement placeCompressed(const SparseParts& parts, const Tensor& startsTensor, 
             fail("the starts of its sparse rows are out of order");
         const std::int64_t batchStart = rowAxis > 0 ? batch * dense.strides[rowAxis - 1] : 0;
         for (std::int64_t line = 0; line < lines; ++line)
-            for (std::int64_t& place : std::span(places).subspan(batch * perBatch + ends[line], ends[line + 1] - ends[line]))
+            for (std::int64_t& place :
+                 std::span(places).subspan(batch * perBatch + ends[line], ends[line + 1] - ends[line]))
                 place = batchStart + line * step(major) + checkedIndex(place, blocksAlong(1 - major)) * step(1 - major);
     }
     return {std::move(places), block};
@@ -122,7 +123,8 @@ Placement placeCompressed(const SparseParts& parts, const Tensor& startsTensor, 
 Positions positionsOf(const SparseParts& parts, const Job& job) {
     if (parts.values.count() == 0)
         return {};
-    const Placement placement = parts.starts ? placeCompressed(parts, *parts.starts, job) : placeCoordinates(parts, job);
+    const Placement placement =
+        parts.starts ? placeCompressed(parts, *parts.starts, job) : placeCoordinates(parts, job);
     const std::int64_t blockSize = placement.block.count();
     if (checkedMultiply(std::ssize(placement.blockStarts), blockSize) != parts.values.count())
         fail("its sparse values do not fit its indices");
@@ -139,7 +141,8 @@ Positions positionsOf(const SparseParts& parts, const Job& job) {
 class SparseSource : public Source {
 public:
     SparseSource(SparseParts parts, std::int64_t itemSize)
-        : Source(checkedMultiply(elementCount(parts.shape), itemSize)), m_parts(std::move(parts)), m_itemSize(itemSize) {}
+        : Source(checkedMultiply(elementCount(parts.shape), itemSize)), m_parts(std::move(parts)),
+          m_itemSize(itemSize) {}
 
     bool sparse() const override { return true; }
     SourcePtr storedElements(const Job& job) const override { return coalesced(job).values; }

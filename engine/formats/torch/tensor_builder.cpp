@@ -13,7 +13,8 @@ using namespace python;
 /// "tensor_v2" for torch._utils._rebuild_tensor_v2, and nothing for a function that is not of that family.
 std::string_view rebuildKind(const Value& callable) {
     const std::string_view name = nameOf(callable);
-    for (const std::string_view prefix : {"torch._utils._rebuild_", "torch._tensor._rebuild_", "torch.tensor._rebuild_"})
+    for (const std::string_view prefix :
+         {"torch._utils._rebuild_", "torch._tensor._rebuild_", "torch.tensor._rebuild_"})
         if (name.starts_with(prefix))
             return name.substr(prefix.size());
     return name == "torch.nn.parameter.Parameter" ? "parameter" : "";
@@ -178,7 +179,7 @@ Value attributesOf(const Value& tensor) {
     const std::string_view kind = rebuildKind(object->callable);
     const auto arguments = itemsOf(object->arguments);
     return (kind == "parameter_with_state" || kind.starts_with("from_type")) && arguments.size() > 3 ? arguments[3]
-                                                                                                      : Value();
+                                                                                                     : Value();
 }
 
 void describeTensor(TensorEntry& entry, const Value& value, const StorageResolver& resolve) {

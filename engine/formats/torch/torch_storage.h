@@ -25,7 +25,7 @@ struct TorchStorage {
     std::shared_ptr<Storage> storage;
     TorchType type;
     bool bigEndian = false;
-    std::int64_t offset = 0;       ///< In bytes. Before PyTorch 0.4 a storage could be a view of another.
+    std::int64_t offset = 0;      ///< In bytes. Before PyTorch 0.4 a storage could be a view of another.
     std::optional<Layout> layout; ///< In elements. Only in the tar format, where the id stands for a tensor.
 
     /// The view whose strides and offset are given in elements of `elementType`, as PyTorch counts them.

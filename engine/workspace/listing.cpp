@@ -1,0 +1,111 @@
+#include "engine/workspace/listing.h"
+
+#include "engine/analysis/sharing.h"
+#include "engine/formats/tensor_file.h"
+#include "engine/platform/file.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+#include <map>
+#include <numeric>
+#include <set>
+
+namespace loupe {
+namespace {
+
+TensorInfo infoOf(const TensorEntry& entry, bool sharded) {
+    TensorInfo info{.name = entry.name,
+                    .dtype = entry.dtype,
+                    .shape = entry.shape,
+                    .unsupported = entry.unsupported,
+                    .bytes = entry.bytes,
+                    .shard = sharded ? toUtf8(entry.file->path().filename()) : "",
+                    .storage = entry.storage};
+    if (entry.values) {
+        info.valueType = entry.values->type();
+        info.elements = entry.values->count();
+    } else {
+        info.concerns.add(Concern::Undecodable);
+    }
+    if (entry.stored)
+        info.layout = entry.stored->layout();
+    return info;
+}
+
+/// Records what the tensors with those numbers, which are all the views of one storage, make of it.
+void noteStorageUse(Listing& listing, const TensorFile& file, std::span<const std::uint32_t> numbers, const Job& job) {
+    std::vector<const Tensor*> views;
+    for (const std::uint32_t number : numbers)
+        if (const Tensor* view = file.tensors[number].inStorage())
+            views.push_back(view);
+    const StorageUse use = storageUse(views, job);
+    listing.unusedBytes += use.unusedBytes;
+
+    std::set<std::int64_t> tiedStarts;
+    for (std::size_t view = 0; view < views.size(); ++view) {
+        TensorInfo& info = listing.tensors[numbers[view]];
+        info.storageBytes = info.layout ? views[view]->storage()->size() : info.bytes;
+        info.unusedBytes = use.unusedBytes;
+        info.viewsOfStorage = std::ssize(views);
+        const bool tied = use.sharing[view] == StorageUse::Sharing::Tied;
+        if (use.unusedBytes > 0)
+            info.concerns.add(Concern::UnusedBytes);
+        if (use.sharing[view] != StorageUse::Sharing::None)
+            info.concerns.add(tied ? Concern::Tied : Concern::Overlapping);
+        if (!tied || tiedStarts.insert(views[view]->extent().begin).second)
+            listing.elements += static_cast<double>(info.elements);
+    }
+}
+
+std::vector<Listing::TypeTotal> totalsByType(std::span<const TensorInfo> tensors) {
+    std::map<std::string_view, Listing::TypeTotal> byName;
+    for (const TensorInfo& info : tensors) {
+        if (info.valueType) {
+            Listing::TypeTotal& total = byName[info.dtype];
+            total = {info.dtype, total.bytes + static_cast<double>(info.bytes)};
+        }
+    }
+    std::vector<Listing::TypeTotal> totals;
+    totals.reserve(byName.size());
+    for (auto& [name, total] : byName)
+        totals.push_back(std::move(total));
+    std::ranges::stable_sort(totals, std::greater(), &Listing::TypeTotal::bytes);
+    return totals;
+}
+
+} // namespace
+
+Listing listingOf(const TensorFile& file, const Job& job) {
+    Listing listing{.path = toUtf8(file.path),
+                    .format = file.format,
+                    .bytes = file.sizeOnDisk(),
+                    .shards = std::ssize(file.files) - 1,
+                    .unusedBytes = file.strayBytes,
+                    .metadata = file.metadata,
+                    .otherValues = file.otherValues,
+                    .omittedProperties = file.omittedProperties};
+    listing.tensors.reserve(file.tensors.size());
+    for (const TensorEntry& entry : file.tensors)
+        listing.tensors.push_back(infoOf(entry, listing.shards > 0));
+    listing.types = totalsByType(listing.tensors);
+
+    std::vector<std::uint32_t> order(file.tensors.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto storageOf = [&](std::uint32_t number) { return listing.tensors[number].storage; };
+    std::ranges::stable_sort(order, {}, storageOf);
+    for (auto first = std::ranges::lower_bound(order, 0, {}, storageOf); first != order.end();) {
+        job.throwIfCancelled();
+        const auto end = std::find_if(first, order.end(),
+                                      [&](std::uint32_t other) { return storageOf(other) != storageOf(*first); });
+        noteStorageUse(listing, file, {first, end}, job);
+        first = end;
+    }
+
+    std::ranges::stable_sort(order, naturalLess,
+                             [&](std::uint32_t number) -> std::string_view { return listing.tensors[number].name; });
+    listing.naturalOrder = std::move(order);
+    listing.tree = NameTree(listing.tensors, listing.naturalOrder);
+    return listing;
+}
+
+} // namespace loupe

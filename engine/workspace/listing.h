@@ -1,0 +1,61 @@
+#pragma once
+
+#include "engine/formats/property.h"
+#include "engine/tensor/dtype.h"
+#include "engine/tensor/layout.h"
+#include "engine/workspace/concerns.h"
+#include "engine/workspace/name_tree.h"
+
+namespace loupe {
+
+class Job;
+struct TensorFile;
+
+/// What a file's index says of one tensor.
+struct TensorInfo {
+    std::string name;
+    std::string dtype;
+    std::optional<Shape> shape;
+    std::optional<DType> valueType; ///< Empty if it cannot be decoded.
+    std::string unsupported;
+    std::optional<Layout> layout; ///< As stored, in bytes.
+    std::int64_t elements = 0;
+    std::int64_t bytes = 0;
+    std::string shard; ///< The name of its file, if the model has several.
+
+    std::int64_t storage = -1;
+    std::int64_t storageBytes = 0;
+    std::int64_t unusedBytes = 0;    ///< Of its storage, by any tensor.
+    std::int64_t viewsOfStorage = 1; ///< Itself included.
+    Concerns concerns;
+
+    bool hasNumbers() const { return valueType && valueType->typeClass() != TypeClass::Text; }
+};
+
+/// All that is known of a file without reading its values, as plain data for the interface.
+struct Listing {
+    std::string path;
+    std::string format;
+    std::int64_t bytes = 0;
+    std::int64_t shards = 0;      ///< 0 for a single file.
+    double elements = 0;          ///< Tied tensors count once.
+    std::int64_t unusedBytes = 0; ///< In storages and between them.
+
+    struct TypeTotal {
+        std::string dtype;
+        double bytes = 0;
+    };
+    std::vector<TypeTotal> types; ///< The largest first.
+
+    std::vector<TensorInfo> tensors;
+    std::vector<std::uint32_t> naturalOrder; ///< Their numbers, by name.
+    NameTree tree;
+
+    std::vector<Property> metadata;
+    std::vector<Property> otherValues;
+    std::int64_t omittedProperties = 0;
+};
+
+Listing listingOf(const TensorFile& file, const Job& job);
+
+} // namespace loupe

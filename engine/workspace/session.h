@@ -1,0 +1,103 @@
+#pragma once
+
+#include "engine/analysis/search.h"
+#include "engine/analysis/sharing.h"
+#include "engine/analysis/tile.h"
+#include "engine/workspace/ids.h"
+#include "engine/workspace/listing.h"
+#include "engine/workspace/scan.h"
+#include "engine/workspace/ticket.h"
+
+#include <mutex>
+
+namespace loupe {
+
+class Engine;
+
+/// Measurements on their way from a scan to the interface, which collects them at its own pace.
+class ScanResults {
+public:
+    using Batch = std::vector<std::pair<std::size_t, Measurement>>;
+
+    void put(std::size_t tensor, Measurement measurement);
+    Batch take();
+
+private:
+    std::mutex m_mutex;
+    Batch m_batch;
+};
+
+/// Another view of a tensor's storage.
+struct Relative {
+    std::size_t tensor;
+    Relation relation;
+};
+
+/// All that the interface can ask of the engine. It deals in ids and plain values, and no call waits.
+/// Each query first and last makes sure that its file has not changed.
+class Session {
+public:
+    /// `deliver` has a function run on the interface thread, later. It is called from other threads.
+    explicit Session(std::function<void(std::function<void()>)> deliver, int threads = 0);
+    ~Session();
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+
+    static std::vector<std::string_view> knownExtensions();
+
+    FileId newFileId() { return ++m_lastFileId; }
+
+    /// Whatever becomes of this, drop its ticket and then close the id when the file is no longer wanted.
+    Ticket open(FileId file, const std::string& path, Reply<std::shared_ptr<const Listing>> reply);
+    void close(FileId file);
+
+    /// Fails with FileChanged, or is done.
+    Ticket checkUnchanged(FileId file, Reply<std::monostate> reply);
+
+    Ticket scan(FileId file, std::vector<std::uint32_t> tensors, int histogramBins,
+                std::shared_ptr<ScanResults> results, Reply<std::monostate> reply);
+
+    Ticket statistics(TensorId tensor, ComplexPart part, Reply<Statistics> reply);
+    Ticket histogram(TensorId tensor, ComplexPart part, double low, double high, int bins, Reply<Histogram> reply);
+    Ticket quantiles(TensorId tensor, ComplexPart part, std::vector<double> fractions,
+                     Reply<std::vector<double>> reply);
+    Ticket relatives(TensorId tensor, std::size_t most, Reply<std::vector<Relative>> reply);
+    Ticket findNext(TensorId tensor, Sought sought, std::optional<Index> after, Reply<std::optional<Index>> reply);
+
+    /// One tile for each slicing, as for the channels of an image.
+    Ticket tiles(TensorId tensor, std::vector<Slicing> slicings, ComplexPart part, TileArea area,
+                 Reply<std::vector<Tile>> reply);
+    Ticket elements(TensorId tensor, Slicing slicing, Range rows, Range columns, Reply<std::vector<Element>> reply);
+
+    /// Runs work of the interface's own, such as sorting or colouring, off its thread. It must capture values only.
+    template <typename Result>
+    Ticket compute(Priority priority, std::function<Result(const Job&)> work, Reply<Result> reply) {
+        return start(
+            priority,
+            [work = std::move(work), done = std::move(reply.done)](const Job& job) -> std::function<void()> {
+                return [done, result = std::make_shared<Result>(work(job))] { done(std::move(*result)); };
+            },
+            std::move(reply.failed));
+    }
+
+    /// Lets go of something that is slow to free, off the interface thread.
+    void discard(std::shared_ptr<const void> garbage);
+
+    /// Whether every query has been answered or dropped.
+    bool idle() const;
+
+private:
+    Ticket start(Priority priority, std::function<std::function<void()>(const Job&)> work,
+                 std::function<void(const Error&)> failed);
+
+    template <typename Result, typename Work>
+    Ticket withFile(Priority priority, FileId file, Work work, Reply<Result> reply);
+
+    template <typename Result, typename Work>
+    Ticket withTensor(Priority priority, TensorId tensor, Work work, Reply<Result> reply);
+
+    std::unique_ptr<Engine> m_engine;
+    FileId m_lastFileId = 0;
+};
+
+} // namespace loupe
