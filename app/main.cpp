@@ -1,0 +1,103 @@
+#include "engine/platform/text.h"
+#include "ui/window/launch.h"
+#include "ui/window/main_window.h"
+
+#include <CLI/CLI.hpp>
+#include <QApplication>
+
+#include <cstdio>
+
+namespace {
+
+using namespace loupe;
+
+constexpr int failure = 2;
+
+struct Arguments {
+    std::vector<std::string> files;
+    std::optional<std::string> tensor;
+    std::string tab;
+    std::string screenshot;
+    std::string theme;
+    std::vector<int> size;
+    bool sample = false;
+};
+
+void declare(CLI::App& parser, Arguments& arguments) {
+    parser.set_version_flag("--version", "tensorloupe " LOUPE_VERSION);
+    parser.add_option("FILE", arguments.files, "Files, shard indexes or model folders to open");
+    parser.add_flag("--sample", arguments.sample, "Open the bundled sample checkpoint");
+    parser.add_option("--tensor", arguments.tensor, "Show the tensor with this name");
+    parser.add_option("--tab", arguments.tab, "Show this tab")->check(CLI::IsMember({"overview", "tensor"}));
+    parser.add_option("--theme", arguments.theme, "Use this theme, for this run")
+        ->check(CLI::IsMember({"light", "dark"}));
+    parser.add_option("--size", arguments.size, "The size of the window, as in 1366x768")
+        ->delimiter('x')
+        ->expected(2)
+        ->allow_extra_args(false)
+        ->check(CLI::Range(200, 8000));
+    parser.add_option("--screenshot", arguments.screenshot,
+                      "Wait until every job is done, save the window as PNG and exit");
+}
+
+void complain(const std::string& message) {
+    std::fputs(("error: " + printable(message) + "\n").c_str(), stderr);
+}
+
+Launch::Request requestOf(const Arguments& arguments) {
+    Launch::Request request{.screenshot = QString::fromStdString(arguments.screenshot)};
+    for (const std::string& file : arguments.files)
+        request.files << QString::fromStdString(file);
+    if (arguments.sample)
+        request.files << MainWindow::samplePath();
+    if (arguments.tensor)
+        request.tensor = QString::fromStdString(*arguments.tensor);
+    if (!arguments.tab.empty())
+        request.tab = arguments.tab == "tensor" ? Workbench::Tab::Tensor : Workbench::Tab::Overview;
+    return request;
+}
+
+int showWindow(const Arguments& arguments) {
+    // A screenshot neither depends on the user's settings nor changes them.
+    const QString path = arguments.screenshot.empty() ? Preferences::defaultPath() : QString();
+    const Preferences preferences = path.isEmpty() ? Preferences() : Preferences::read(path);
+    theme().apply(arguments.theme.empty()     ? preferences.theme
+                  : arguments.theme == "dark" ? ThemeChoice::Dark
+                                              : ThemeChoice::Light);
+    MainWindow window(preferences, path);
+    if (!arguments.size.empty())
+        window.resize(arguments.size[0], arguments.size[1]);
+    else if (!arguments.screenshot.empty())
+        window.resize(1366, 768);
+
+    const Launch launch(window, requestOf(arguments));
+    QObject::connect(&launch, &Launch::failed, [](const QString& message) { complain(message.toStdString()); });
+    QObject::connect(&launch, &Launch::finished, [](bool succeeded) { QApplication::exit(succeeded ? 0 : failure); });
+    window.show();
+    return QApplication::exec();
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    // Parsed before Qt starts, so that --help works without a display.
+    CLI::App parser("See what is in a checkpoint, and what is wrong with it.", "tensorloupe");
+    Arguments arguments;
+    declare(parser, arguments);
+    try {
+        parser.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return parser.exit(request);
+    }
+    if ((arguments.tensor || !arguments.tab.empty()) && arguments.files.empty() && !arguments.sample)
+        fail("--tensor and --tab need a file");
+
+    int ownArguments = 1;
+    const QApplication application(ownArguments, argv);
+    QApplication::setApplicationName("TensorLoupe");
+    QApplication::setApplicationVersion(LOUPE_VERSION);
+    return showWindow(arguments);
+} catch (const std::exception& exception) {
+    complain(exception.what());
+    return failure;
+}

@@ -1,0 +1,53 @@
+loupe_layer(ui
+  SOURCES
+    common/concern_text.cpp
+    common/icons.cpp
+    common/link_row.cpp
+    common/plot.cpp
+    common/plot_exporter.cpp
+    common/theme.cpp
+    common/ticks.cpp
+    common/widgets.cpp
+    common/wording.cpp
+    inspector/fact_list.cpp
+    inspector/histogram_plot.cpp
+    inspector/inspector_panel.cpp
+    overview/findings_list.cpp
+    overview/overview_model.cpp
+    overview/overview_panel.cpp
+    overview/overview_table.cpp
+    overview/property_table.cpp
+    start/start_page.cpp
+    state/document.cpp
+    state/focus.cpp
+    state/go_to_actions.cpp
+    state/library.cpp
+    state/preferences.cpp
+    tensor/arrangement.cpp
+    tensor/axis_bar.cpp
+    tensor/cell_labels.cpp
+    tensor/colour_bar.cpp
+    tensor/colour_scale.cpp
+    tensor/display_bar.cpp
+    tensor/heatmap_view.cpp
+    tensor/levels.cpp
+    tensor/line_view.cpp
+    tensor/marks.cpp
+    tensor/number_table.cpp
+    tensor/picture.cpp
+    tensor/plane_plot.cpp
+    tensor/readout.cpp
+    tensor/tensor_panel.cpp
+    tensor/tile_feed.cpp
+    tensor/viewport.cpp
+    tensors/tensors_panel.cpp
+    tensors/tree_model.cpp
+    window/activity_bar.cpp
+    window/launch.cpp
+    window/main_window.cpp
+    window/main_window_menus.cpp
+    window/notice_banner.cpp
+    window/workbench.cpp
+  PUBLIC loupe_workspace loupe_resources Qt6::Widgets QCustomPlotQt6::QCustomPlotQt6
+  PRIVATE Qt6::PrintSupport Qt6::Svg)
+set_target_properties(loupe_ui PROPERTIES AUTOMOC ON)

@@ -1,0 +1,54 @@
+#include "ui/common/plot_exporter.h"
+
+#include "engine/workspace/session.h"
+#include "ui/common/plot.h"
+
+#include <QFileDialog>
+#include <QSaveFile>
+
+namespace loupe {
+
+void PlotExporter::offer(Plot* plot, const QString& title) {
+    static const QRegularExpression unsafe(R"([^\w]+)", QRegularExpression::UseUnicodePropertiesOption);
+    auto* dialog = new QFileDialog(plot->window(), tr("Export Plot"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters({tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")});
+    dialog->setDefaultSuffix("png");
+    dialog->selectFile(title.section('[', 0, 0).left(100).replace(unsafe, "_"));
+    connect(dialog, &QFileDialog::filterSelected, dialog,
+            [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section('.', -1).chopped(1)); });
+    connect(dialog, &QFileDialog::fileSelected, plot, [=, this](const QString& path) { save(*plot, title, path); });
+    dialog->open();
+}
+
+void PlotExporter::save(Plot& plot, const QString& title, const QString& path) {
+    static const QMap<QString, Plot::Format> formats = {
+        {"png", Plot::Format::Png}, {"svg", Plot::Format::Svg}, {"pdf", Plot::Format::Pdf}};
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    if (!formats.contains(suffix)) {
+        emit failed(tr("%1: a plot's file name must end in .png, .svg or .pdf").arg(path));
+        return;
+    }
+    const auto write = [path, contents = plot.exported(formats[suffix], title)](const Job&) {
+        const QByteArray bytes = contents();
+        QSaveFile file(path);
+        if (!file.open(QFile::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
+            fail("{}: cannot write it: {}", path.toStdString(), file.errorString().toStdString());
+        return path;
+    };
+    const QPointer self(this);
+    m_session
+        ->compute<QString>(Priority::Visible, write,
+                           {[self](const QString& written) {
+                                if (self)
+                                    emit self->saved(written);
+                            },
+                            [self](const Error& error) {
+                                if (self)
+                                    emit self->failed(QString::fromUtf8(error.what()));
+                            }})
+        .detach();
+}
+
+} // namespace loupe

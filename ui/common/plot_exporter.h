@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QObject>
+
+namespace loupe {
+
+class Plot;
+class Session;
+
+/// Saves plots as PNG, SVG or PDF. A file is written off the interface thread, whole or not at all.
+class PlotExporter : public QObject {
+    Q_OBJECT
+
+public:
+    explicit PlotExporter(Session& session) : m_session(&session) {}
+
+    /// Asks where to.
+    void offer(Plot* plot, const QString& title);
+
+    /// The extension chooses the format.
+    void save(Plot& plot, const QString& title, const QString& path);
+
+signals:
+    void saved(const QString& path);
+    void failed(const QString& message);
+
+private:
+    Session* m_session;
+};
+
+} // namespace loupe

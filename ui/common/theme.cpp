@@ -1,0 +1,92 @@
+#include "ui/common/theme.h"
+
+#include "engine/workspace/concerns.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QPalette>
+
+#include <array>
+
+namespace loupe {
+namespace {
+
+struct NamedColour {
+    const char* name;
+    QColor Theme::* member;
+    QRgb light;
+    QRgb dark;
+};
+
+constexpr auto colours = std::to_array<NamedColour>({
+    {"@window", &Theme::window, 0xf4f5f7, 0x1b1d22},
+    {"@base", &Theme::base, 0xffffff, 0x23262d},
+    {"@stripe", &Theme::stripe, 0xf8f9fb, 0x272a32},
+    {"@hover", &Theme::hover, 0xe8eaef, 0x31353f},
+    {"@selection", &Theme::selection, 0xdbe5fc, 0x30415f},
+    {"@border", &Theme::border, 0xd9dce3, 0x393d48},
+    {"@text", &Theme::text, 0x1c2027, 0xe4e7ec},
+    {"@faint", &Theme::faint, 0x626a78, 0x9da5b4},
+    {"@disabled", &Theme::disabled, 0xb4b9c4, 0x59606d},
+    {"@accent", &Theme::accent, 0x2f5fd0, 0x82aaff},
+    {"@fault", &Theme::fault, 0xc62837, 0xff7f8a},
+    {"@warning", &Theme::warning, 0xa86400, 0xf0b454},
+    {"@sound", &Theme::sound, 0x1b7f4d, 0x63cf96},
+    {"@alarm", &Theme::alarm, 0xfdf0e3, 0x3b3028},
+});
+
+QPalette paletteOf(const Theme& theme) {
+    QPalette palette(theme.dark ? theme.hover : theme.window, theme.window);
+    palette.setColor(QPalette::Base, theme.base);
+    palette.setColor(QPalette::AlternateBase, theme.stripe);
+    palette.setColor(QPalette::Highlight, theme.selection);
+    palette.setColor(QPalette::PlaceholderText, theme.faint);
+    palette.setColor(QPalette::Link, theme.accent);
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText}) {
+        palette.setColor(role, theme.text);
+        palette.setColor(QPalette::Disabled, role, theme.disabled);
+    }
+    return palette;
+}
+
+} // namespace
+
+void Theme::apply(ThemeChoice choice) {
+    // Qt 6.4 tells of the desktop's preference only through the palette that it starts with.
+    static const bool systemIsDark = QApplication::palette().window().color().lightness() < 128;
+    dark = choice == ThemeChoice::System ? systemIsDark : choice == ThemeChoice::Dark;
+
+    QFile file(":/style.qss");
+    QString sheet = file.open(QFile::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
+    for (const NamedColour& colour : colours) {
+        this->*colour.member = QColor(dark ? colour.dark : colour.light);
+        sheet.replace(colour.name, (this->*colour.member).name());
+    }
+    if (qApp->styleSheet().isEmpty())
+        QApplication::setStyle("Fusion"); // The one style that follows a palette on every system.
+    QApplication::setPalette(paletteOf(*this));
+    qApp->setStyleSheet(sheet);
+    emit changed();
+}
+
+QColor Theme::colourOf(Severity severity) const {
+    switch (severity) {
+    case Severity::Fault: return fault;
+    case Severity::Warning: return warning;
+    case Severity::Note: return accent;
+    case Severity::None: break;
+    }
+    return sound;
+}
+
+QColor Theme::storageColour(std::int64_t storage) const {
+    constexpr int goldenAngle = 137; // Neighbouring numbers get hues far apart.
+    return QColor::fromHsl(static_cast<int>(storage * goldenAngle % 360), 170, dark ? 165 : 100);
+}
+
+Theme& theme() {
+    static Theme instance;
+    return instance;
+}
+
+} // namespace loupe

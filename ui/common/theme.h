@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QColor>
+#include <QObject>
+
+#include <cstdint>
+
+namespace loupe {
+
+enum class Severity : std::uint8_t;
+
+enum class ThemeChoice : std::uint8_t { System, Light, Dark };
+
+/// The colours of the whole application.
+class Theme : public QObject {
+    Q_OBJECT
+
+public:
+    void apply(ThemeChoice choice);
+
+    QColor colourOf(Severity severity) const;
+
+    /// The same for a storage in every panel.
+    QColor storageColour(std::int64_t storage) const;
+
+    bool dark = false;
+    QColor window, base, stripe, hover, selection, border;
+    QColor text, faint, disabled;
+    QColor accent, fault, warning, sound, alarm;
+
+signals:
+    void changed();
+};
+
+Theme& theme();
+
+} // namespace loupe

@@ -1,0 +1,185 @@
+#include "ui/inspector/inspector_panel.h"
+
+#include "ui/common/icons.h"
+#include "ui/common/link_row.h"
+#include "ui/common/plot_exporter.h"
+#include "ui/common/widgets.h"
+#include "ui/common/wording.h"
+#include "ui/inspector/fact_list.h"
+#include "ui/inspector/histogram_plot.h"
+
+namespace loupe {
+namespace {
+
+using Facts = std::vector<FactList::Fact>;
+
+constexpr std::size_t mostRelatives = 12;
+
+QString bytesOf(std::int64_t count) {
+    return wording::bytes(static_cast<double>(count));
+}
+
+QString wordsFor(Relation relation) {
+    switch (relation) {
+    case Relation::SameElements: return InspectorPanel::tr("The same elements");
+    case Relation::Overlapping: return InspectorPanel::tr("Some elements in common");
+    case Relation::Disjoint: return InspectorPanel::tr("No element in common");
+    case Relation::Undecided: break;
+    }
+    return InspectorPanel::tr("Perhaps some elements in common");
+}
+
+QString wordsFor(ComplexPart part) {
+    switch (part) {
+    case ComplexPart::Magnitude: return InspectorPanel::tr("the magnitude");
+    case ComplexPart::Phase: return InspectorPanel::tr("the phase");
+    case ComplexPart::Real: return InspectorPanel::tr("the real part");
+    case ComplexPart::Imaginary: break;
+    }
+    return InspectorPanel::tr("the imaginary part");
+}
+
+} // namespace
+
+InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& exporter)
+    : m_focus(&focus), m_goTo(&goTo), m_title(plainLabel()), m_problem(plainLabel()), m_identity(new FactList({})),
+      m_values(new FactList(tr("Values"))), m_distribution(new QWidget), m_histogram(new HistogramPlot(focus)),
+      m_storage(new FactList(tr("Storage"))), m_relativesHeading(sectionHeading(tr("Shares its storage with"))),
+      m_relatives(new QVBoxLayout) {
+    setObjectName("inspector");
+    setWidgetResizable(true);
+    setFocusPolicy(Qt::NoFocus);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setMinimumWidth(220);
+    makeHeading(m_title, 1.1);
+    m_title->setObjectName("inspectorTitle");
+    m_problem->setObjectName("inspectorProblem");
+    setStyled(m_problem, "fault");
+    for (QLabel* label : {m_title, m_problem}) {
+        label->setWordWrap(true);
+        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    }
+
+    auto* save = new QAction(icon("export", &Theme::faint), tr("Export the histogram…"), this);
+    connect(save, &QAction::triggered, this, [this, &exporter] {
+        exporter.offer(m_histogram, tr("%1 histogram").arg(wording::plain(m_focus->info()->name)));
+    });
+    auto* distribution = new QGridLayout(m_distribution);
+    distribution->setContentsMargins(0, 0, 0, 0);
+    distribution->setSpacing(2);
+    distribution->addWidget(sectionHeading(tr("Histogram")), 0, 0);
+    distribution->addWidget(flatButton(save), 0, 1, Qt::AlignRight | Qt::AlignBottom);
+    distribution->addWidget(m_histogram, 1, 0, 1, 2);
+
+    auto* contents = new QWidget;
+    auto* layout = new QVBoxLayout(contents);
+    layout->setContentsMargins(10, 0, 10, 10);
+    layout->setSpacing(4);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_title, m_identity, m_problem, m_values, m_distribution,
+                                                         m_storage, m_relativesHeading})
+        layout->addWidget(part);
+    m_relatives->setSpacing(0);
+    layout->addLayout(m_relatives);
+    layout->addStretch();
+    setWidget(contents);
+
+    connect(&focus, &Focus::tensorChanged, this, &InspectorPanel::showSubject);
+    for (const auto change : {&Focus::partChanged, &Focus::statisticsChanged, &Focus::problemChanged})
+        connect(&focus, change, this, &InspectorPanel::showValues);
+}
+
+void InspectorPanel::showSubject() {
+    m_relating = {};
+    showRelatives({});
+    if (const TensorInfo* info = m_focus->info())
+        showTensor(*info);
+    showValues();
+}
+
+void InspectorPanel::showTensor(const TensorInfo& info) {
+    m_title->setText(wording::breakable(wording::plain(info.name).left(300)));
+    Facts facts = {{tr("Type"), wording::breakable(wording::plain(info.dtype).left(300))},
+                   {tr("Shape"), wording::shape(info.shape)}};
+    if (info.valueType) {
+        facts.push_back({tr("Elements"), wording::count(info.elements)});
+        facts.push_back({tr("Size"), bytesOf(info.bytes)});
+    }
+    std::erase_if(facts, [](const FactList::Fact& fact) { return fact.value.isEmpty(); });
+    m_identity->present(facts);
+
+    Facts storage;
+    if (info.layout) {
+        if (info.layout->rank() > 0)
+            storage.push_back({tr("Strides"), tr("%1 bytes").arg(wording::index(info.layout->strides))});
+        storage.push_back({tr("Offset"), tr("%1 bytes").arg(wording::count(info.layout->offset))});
+    }
+    if (info.storage >= 0 && (info.storageBytes != info.bytes || info.viewsOfStorage > 1))
+        storage.push_back({tr("Whole"), bytesOf(info.storageBytes)});
+    if (info.unusedBytes > 0)
+        storage.push_back({tr("Unused"), tr("%1, by any tensor").arg(bytesOf(info.unusedBytes))});
+    if (!info.shard.empty())
+        storage.push_back({tr("Shard"), wording::breakable(wording::plain(info.shard))});
+    m_storage->present(storage);
+
+    if (info.viewsOfStorage > 1)
+        m_relating = m_focus->session().relatives(
+            m_focus->tensorId(), mostRelatives,
+            {[this](const std::vector<Relative>& found) { showRelatives(found); }, m_focus->problemHandler()});
+}
+
+void InspectorPanel::showValues() {
+    const TensorInfo* info = m_focus->info();
+    const Statistics* found = m_focus->statistics();
+    m_problem->setText(wording::breakable(tr("The values cannot be read: %1.").arg(m_focus->problem())));
+    m_problem->setVisible(!m_focus->problem().isEmpty());
+    const bool measurable = info && info->hasNumbers() && info->elements > 0 && m_focus->problem().isEmpty();
+    m_distribution->setVisible(measurable && (!found || found->finite > 0));
+    if (!measurable)
+        return m_values->present({});
+
+    // The rows are there before their numbers, so that nothing jumps when those arrive.
+    const Statistics known = found ? *found : Statistics();
+    const auto number = [&](const Element& value, int digits) {
+        return !found ? "…" : known.finite == 0 ? "–" : wording::rounded(value, digits);
+    };
+    const auto tally = [&](std::int64_t count) -> QString {
+        if (!found || count == 0)
+            return found ? "0" : "…";
+        return QString("%1 (%2)").arg(wording::count(count), wording::percent(count, info->elements));
+    };
+    Facts facts = {{tr("Min"), number(known.min, 6), m_goTo->minimum},
+                   {tr("Max"), number(known.max, 6), m_goTo->maximum},
+                   {tr("Mean"), number(known.mean, 6)},
+                   {tr("Std"), number(known.std, 6)},
+                   {tr("Outlier"), number(known.outlierScore(), 3)},
+                   {tr("NaN"), tally(known.nan), m_goTo->nan, known.nan > 0},
+                   {tr("Inf"), tally(known.inf), m_goTo->infinity, known.inf > 0},
+                   {tr("Zeros"), tally(known.zeros)}};
+    if (info->valueType && info->valueType->typeClass() == TypeClass::Complex)
+        facts.insert(facts.begin(), {tr("Of"), wordsFor(m_focus->part())});
+    m_values->present(facts);
+}
+
+void InspectorPanel::showRelatives(const std::vector<Relative>& relatives) {
+    removeWidgets(*m_relatives);
+    m_relativesHeading->setVisible(!relatives.empty());
+    for (const Relative& relative : relatives) {
+        const TensorInfo& other = m_focus->document()->listing().tensors[relative.tensor];
+        auto* row = new LinkRow;
+        row->setObjectName("relative");
+        row->setContents(storageIcon(other.storage), wording::plain(other.name), {});
+        row->setToolTip(wording::toolTip(wording::plain(other.name)));
+        row->setAccessibleDescription(wordsFor(relative.relation));
+        connect(row, &LinkRow::clicked, this,
+                [this, tensor = relative.tensor] { m_focus->select(m_focus->document(), tensor); });
+        QLabel* how = faintLabel(wordsFor(relative.relation));
+        how->setIndent(28);
+        m_relatives->addWidget(row);
+        m_relatives->addWidget(how);
+    }
+    if (const std::int64_t more = relatives.empty() ? 0 : m_focus->info()->viewsOfStorage - 1 - std::ssize(relatives);
+        more > 0)
+        m_relatives->addWidget(faintLabel(tr("and %1 more").arg(wording::count(more))));
+}
+
+} // namespace loupe

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/state/go_to_actions.h"
+
+#include <QScrollArea>
+
+class QLabel;
+class QVBoxLayout;
+
+namespace loupe {
+
+class FactList;
+class HistogramPlot;
+class PlotExporter;
+
+/// All that is known of the tensor in focus.
+class InspectorPanel : public QScrollArea {
+    Q_OBJECT
+
+public:
+    InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& exporter);
+
+    QSize sizeHint() const override { return {280, 400}; }
+
+private:
+    void showSubject();
+    void showTensor(const TensorInfo& info);
+    void showValues();
+    void showRelatives(const std::vector<Relative>& relatives);
+
+    Focus* m_focus;
+    const GoToActions* m_goTo;
+    QLabel* m_title;
+    QLabel* m_problem;
+    FactList* m_identity;
+    FactList* m_values;
+    QWidget* m_distribution;
+    HistogramPlot* m_histogram;
+    FactList* m_storage;
+    QLabel* m_relativesHeading;
+    QVBoxLayout* m_relatives;
+    Ticket m_relating;
+};
+
+} // namespace loupe

@@ -1,0 +1,150 @@
+#include "ui/overview/overview_panel.h"
+
+#include "ui/common/icons.h"
+#include "ui/common/widgets.h"
+#include "ui/common/wording.h"
+#include "ui/overview/findings_list.h"
+#include "ui/overview/overview_table.h"
+#include "ui/overview/property_table.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QDir>
+#include <QTabWidget>
+
+namespace loupe {
+
+OverviewPanel::OverviewPanel(Focus& focus)
+    : m_focus(&focus), m_model(focus.session()), m_title(new ElidedLabel), m_summary(new ElidedLabel(Qt::ElideRight)),
+      m_findings(new FindingsList), m_sections(new QTabWidget), m_table(new OverviewTable(m_model)),
+      m_metadata(new PropertyTable), m_otherValues(new PropertyTable) {
+    setStyled(this, "sheet");
+    makeHeading(m_title, 1.35);
+    setStyled(m_summary, "faint");
+    m_table->setObjectName("overviewTable");
+    m_table->setAccessibleName(tr("Tensors and their statistics"));
+    m_metadata->setObjectName("metadata");
+    m_metadata->setAccessibleName(tr("Metadata"));
+    m_otherValues->setObjectName("otherValues");
+    m_otherValues->setAccessibleName(tr("Values that are not tensors"));
+
+    auto* showAll = new QAction(icon("close"), tr("Show all tensors"), this);
+    showAll->setObjectName("showAll");
+    connect(showAll, &QAction::triggered, this, [this] { narrowTo(std::nullopt); });
+    m_showAll = flatButton(showAll, Qt::ToolButtonTextBesideIcon);
+    m_sections->setObjectName("sections");
+    m_sections->setCornerWidget(m_showAll);
+    for (QWidget* section : std::initializer_list<QWidget*>{m_table, m_metadata, m_otherValues})
+        m_sections->addTab(section, {});
+
+    auto* heading = new QVBoxLayout;
+    heading->setContentsMargins(6, 0, 6, 6);
+    heading->setSpacing(3);
+    heading->addWidget(m_title);
+    heading->addWidget(m_summary);
+    auto* top = new QVBoxLayout;
+    top->setContentsMargins(8, 12, 8, 0);
+    top->addLayout(heading);
+    top->addWidget(m_findings);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addLayout(top);
+    layout->addWidget(m_sections, 1);
+
+    connect(m_findings, &FindingsList::followed, this, &OverviewPanel::follow);
+    connect(m_findings, &FindingsList::resumeRequested, this, [this] { m_focus->document()->startScan(); });
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& rows) {
+                if (!rows.isEmpty())
+                    m_focus->select(m_focus->document(), m_model.tensorAt(rows.first().top()));
+            });
+    connect(m_table, &OverviewTable::activated, this, &OverviewPanel::tensorOpened);
+    connect(&m_model, &OverviewModel::modelReset, this, [this] {
+        m_table->fitColumns();
+        followFocus();
+    });
+    connect(&focus, &Focus::documentChanged, this, &OverviewPanel::showDocument);
+    connect(&focus, &Focus::tensorChanged, this, &OverviewPanel::followFocus);
+}
+
+void OverviewPanel::showDocument() {
+    static const Listing nothing;
+    Document* document = m_focus->document();
+    const Listing& listing = document ? document->listing() : nothing;
+    m_documentConnections = std::make_unique<QObject>();
+    m_model.setDocument(document);
+    m_metadata->setProperties(listing.metadata, listing.otherValues.empty() ? listing.omittedProperties : 0);
+    m_otherValues->setProperties(listing.otherValues, listing.otherValues.empty() ? 0 : listing.omittedProperties);
+    if (!document)
+        return;
+
+    QStringList facts = {
+        wording::plain(listing.format), wording::plural(std::ssize(listing.tensors), tr("1 tensor"), tr("%1 tensors")),
+        tr("%1 values").arg(wording::roughCount(listing.elements)), wording::bytes(static_cast<double>(listing.bytes))};
+    if (listing.shards > 0)
+        facts << wording::plural(listing.shards, tr("1 shard"), tr("%1 shards"));
+    QStringList types;
+    for (const Listing::TypeTotal& type :
+         std::span(listing.types).first(std::min<std::size_t>(listing.types.size(), 4)))
+        types << wording::plain(type.dtype) + (listing.types.size() > 1 ? ' ' + wording::bytes(type.bytes) : QString());
+    if (!types.isEmpty())
+        facts << types.join(", ") + (std::ssize(listing.types) > types.size() ? ", …" : "");
+    m_title->setText(document->title());
+    m_title->setToolTip(wording::toolTip(QDir::toNativeSeparators(document->path())));
+    m_summary->setText(facts.join("  ·  "));
+    m_sections->setTabText(1, tr("Metadata (%1)").arg(wording::count(std::ssize(listing.metadata))));
+    m_sections->setTabText(2, tr("Other values (%1)").arg(wording::count(std::ssize(listing.otherValues))));
+    m_sections->setTabVisible(1, !listing.metadata.empty());
+    m_sections->setTabVisible(2, !listing.otherValues.empty());
+    m_sections->setCurrentIndex(listing.tensors.empty() && !listing.otherValues.empty() ? 2 : 0);
+
+    connect(document, &Document::measured, m_documentConnections.get(), [this] { showFindings(); });
+    connect(document, &Document::scanStateChanged, m_documentConnections.get(), [this] { showFindings(); });
+    showFindings();
+}
+
+void OverviewPanel::showFindings() {
+    const Document& document = *m_focus->document();
+    const std::optional<Concern> only = m_model.only();
+    const QString all = wording::count(std::ssize(document.listing().tensors));
+    m_sections->setTabText(
+        0, only ? tr("Tensors (%1 of %2)").arg(wording::count(std::ssize(document.tensorsWith(*only))), all)
+                : tr("Tensors (%1)").arg(all));
+    m_showAll->setVisible(only.has_value());
+    m_findings->present(document, only);
+}
+
+void OverviewPanel::narrowTo(std::optional<Concern> concern) {
+    m_model.setOnly(concern);
+    m_sections->setCurrentIndex(0);
+    showFindings();
+}
+
+/// A finding about one element of one tensor leads straight to it. Any other narrows the table.
+void OverviewPanel::follow(Concern concern) {
+    static const std::map<Concern, Focus::Target> targets = {{Concern::Nan, Focus::Target::Nan},
+                                                             {Concern::Infinity, Focus::Target::Infinity},
+                                                             {Concern::Outlier, Focus::Target::Extreme}};
+    if (m_model.only() == concern)
+        return narrowTo(std::nullopt);
+    const std::vector<std::uint32_t>& tensors = m_focus->document()->tensorsWith(concern);
+    const auto target = targets.find(concern);
+    const bool direct = tensors.size() == 1 && target != targets.end();
+    narrowTo(direct ? std::nullopt : std::optional(concern));
+    m_focus->select(m_focus->document(), tensors.front());
+    if (direct) {
+        emit tensorOpened();
+        m_focus->goTo(target->second);
+    }
+}
+
+void OverviewPanel::followFocus() {
+    const std::optional<std::size_t> tensor = m_focus->tensor();
+    const int row = tensor ? m_model.rowOf(*tensor) : -1;
+    if (row < 0)
+        m_table->clearSelection();
+    else if (!m_table->selectionModel()->isRowSelected(row))
+        m_table->setCurrentIndex(m_model.index(row, 0));
+}
+
+} // namespace loupe

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/overview/overview_model.h"
+#include "ui/state/focus.h"
+
+#include <QWidget>
+
+class QLabel;
+class QTabWidget;
+class QToolButton;
+
+namespace loupe {
+
+class FindingsList;
+class OverviewTable;
+class PropertyTable;
+
+/// Where a file lands: its findings, a row for each tensor, and whatever else it holds.
+class OverviewPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit OverviewPanel(Focus& focus);
+
+signals:
+    /// The user wants to see the values of the tensor in focus.
+    void tensorOpened();
+
+private:
+    void showDocument();
+    void showFindings();
+    void follow(Concern concern);
+    void narrowTo(std::optional<Concern> concern);
+    void followFocus();
+
+    Focus* m_focus;
+    OverviewModel m_model;
+    QLabel* m_title;
+    QLabel* m_summary;
+    FindingsList* m_findings;
+    QTabWidget* m_sections;
+    QToolButton* m_showAll;
+    OverviewTable* m_table;
+    PropertyTable* m_metadata;
+    PropertyTable* m_otherValues;
+    std::unique_ptr<QObject> m_documentConnections;
+};
+
+} // namespace loupe

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/formats/property.h"
+
+#include <QTableView>
+
+#include <span>
+
+namespace loupe {
+
+/// Names and values, as a file's metadata are.
+class PropertyTable : public QTableView {
+    Q_OBJECT
+
+public:
+    PropertyTable();
+
+    /// The list must last until the next call. `omitted` more were in the file.
+    void setProperties(std::span<const Property> properties, std::int64_t omitted);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    class Model;
+    Model* m_model;
+};
+
+} // namespace loupe

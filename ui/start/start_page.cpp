@@ -1,0 +1,85 @@
+#include "ui/start/start_page.h"
+
+#include "ui/common/icons.h"
+#include "ui/common/link_row.h"
+#include "ui/common/widgets.h"
+#include "ui/common/wording.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QDir>
+#include <QPushButton>
+
+namespace loupe {
+namespace {
+
+QPushButton* largeButton(const QString& text, QAction* action) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(action->objectName());
+    button->setToolTip(action->toolTip());
+    button->setAutoDefault(true);
+    setStyled(button, "large");
+    QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    return button;
+}
+
+QLabel* centred(QLabel* label) {
+    label->setAlignment(Qt::AlignCenter);
+    return label;
+}
+
+} // namespace
+
+StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample)
+    : m_recentHeading(faintLabel(tr("Recent"))), m_recentRows(new QVBoxLayout) {
+    QLabel* logo = centred(new QLabel);
+    logo->setPixmap(icon("tensorloupe").pixmap(QSize(80, 80), devicePixelRatio()));
+    QLabel* name = centred(plainLabel("TensorLoupe"));
+    makeHeading(name, 2.4);
+
+    auto* buttons = new QHBoxLayout;
+    buttons->setSpacing(10);
+    QPushButton* first = largeButton(tr("Open a file…"), openFile);
+    setStyled(first, "primary");
+    buttons->addWidget(first);
+    buttons->addWidget(largeButton(tr("Open a model folder…"), openFolder));
+    buttons->addWidget(largeButton(tr("Try the sample"), openSample));
+
+    m_recentHeading->setIndent(6);
+    m_recentRows->setSpacing(0);
+    auto* column = new QVBoxLayout;
+    column->addStretch(2);
+    column->addWidget(logo);
+    column->addWidget(name);
+    column->addWidget(centred(faintLabel(tr("See what is in a checkpoint, and what is wrong with it."))));
+    column->addSpacing(22);
+    column->addLayout(buttons);
+    column->addSpacing(6);
+    column->addWidget(centred(faintLabel(tr("Or drop one here: safetensors, PyTorch, .npy or .npz, of any size."))));
+    column->addSpacing(26);
+    column->addWidget(m_recentHeading);
+    column->addLayout(m_recentRows);
+    column->addStretch(3);
+
+    auto* page = new QHBoxLayout(this);
+    page->addStretch(1);
+    page->addLayout(column);
+    page->addStretch(1);
+}
+
+void StartPage::setRecentFiles(const QStringList& paths) {
+    removeWidgets(*m_recentRows);
+    m_recentHeading->setVisible(!paths.isEmpty());
+    for (const QString& path : paths) {
+        const QFileInfo file(path);
+        auto* row = new LinkRow;
+        row->setObjectName("recentFile");
+        row->setContents(icon("file", &Theme::faint), wording::plain(file.fileName().toStdString()),
+                         wording::plain(QDir::toNativeSeparators(file.path()).toStdString()));
+        row->setToolTip(wording::toolTip(QDir::toNativeSeparators(path)));
+        connect(row, &LinkRow::clicked, this, [this, path] { emit fileChosen(path); });
+        m_recentRows->addWidget(row);
+    }
+}
+
+} // namespace loupe

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <QWidget>
+
+class QLabel;
+class QVBoxLayout;
+
+namespace loupe {
+
+/// What the window shows while no file is open.
+class StartPage : public QWidget {
+    Q_OBJECT
+
+public:
+    StartPage(QAction* openFile, QAction* openFolder, QAction* openSample);
+
+    void setRecentFiles(const QStringList& paths);
+
+signals:
+    void fileChosen(const QString& path);
+
+private:
+    QLabel* m_recentHeading;
+    QVBoxLayout* m_recentRows;
+};
+
+} // namespace loupe

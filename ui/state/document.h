@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/workspace/session.h"
+
+#include <QObject>
+#include <QTimer>
+
+namespace loupe {
+
+/// One open file: its listing, and what the scan has found in it so far.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    enum class ScanState : std::uint8_t { Running, Stopped, Done };
+
+    /// Starts the scan.
+    Document(Session& session, FileId id, std::shared_ptr<const Listing> listing);
+    ~Document() override;
+
+    FileId id() const { return m_id; }
+    const Listing& listing() const { return *m_listing; }
+    const std::shared_ptr<const Listing>& sharedListing() const { return m_listing; }
+    QString path() const { return QString::fromStdString(m_listing->path); }
+    QString title() const;
+    std::optional<std::size_t> tensorNamed(std::string_view name) const;
+
+    /// Null until the scan has reached that tensor.
+    const Measurement* measurement(std::size_t tensor) const { return m_measurements[tensor]; }
+    Concerns concerns(std::size_t tensor) const { return m_concerns[tensor]; }
+    const std::vector<std::uint32_t>& tensorsWith(Concern concern) const;
+
+    ScanState scanState() const { return m_scanState; }
+    double scanProgress() const { return m_scan.progress(); }
+    std::int64_t measuredCount() const { return m_measuredCount; }
+    void startScan();
+    void stopScan();
+
+    /// Looks at the file on disk. This also happens by itself every second.
+    void checkForChange();
+
+signals:
+    void measured(const std::vector<std::uint32_t>& tensors);
+    void scanStateChanged();
+
+    /// Once, when the file is no longer what was opened. Reloading is the remedy.
+    void changedOnDisk(const QString& message);
+    void failed(const QString& message);
+
+private:
+    void collect();
+    void addConcerns(std::uint32_t tensor, Concerns concerns);
+    void endScan(ScanState state);
+    void report(const Error& error);
+
+    Session* m_session;
+    FileId m_id;
+    std::shared_ptr<const Listing> m_listing;
+
+    std::vector<ScanResults::Batch> m_batches; ///< Own the measurements, so that collecting copies none.
+    std::vector<const Measurement*> m_measurements;
+    std::int64_t m_measuredCount = 0;
+    std::vector<Concerns> m_concerns;
+    std::array<std::vector<std::uint32_t>, allConcerns.size()> m_tensorsByConcern;
+
+    ScanState m_scanState = ScanState::Stopped;
+    std::shared_ptr<ScanResults> m_results;
+    Ticket m_scan;
+    QTimer m_collector;
+
+    bool m_changed = false;
+    Ticket m_check;
+    QTimer m_watcher;
+};
+
+} // namespace loupe

@@ -1,0 +1,68 @@
+#include "ui/state/library.h"
+
+#include "ui/common/wording.h"
+
+#include <QFileInfo>
+
+namespace loupe {
+
+Library::Library()
+    : m_session(std::make_unique<Session>([this](std::function<void()> reply) {
+          QMetaObject::invokeMethod(this, std::move(reply), Qt::QueuedConnection);
+      })) {}
+
+Library::~Library() = default;
+
+void Library::open(const QString& path) {
+    m_queue << QFileInfo(path).absoluteFilePath();
+    if (m_queue.size() == 1)
+        openNext();
+    emit workStarted();
+}
+
+void Library::openNext() {
+    if (m_queue.isEmpty())
+        return;
+    m_openingId = m_session->newFileId();
+    m_opening = m_session->open(m_openingId, m_queue.first().toStdString(),
+                                {[this](std::shared_ptr<const Listing> listing) { add(std::move(listing)); },
+                                 [this](const Error& error) {
+                                     const QString path = m_queue.takeFirst();
+                                     openNext();
+                                     emit openFailed(path, wording::plain(error.what()));
+                                 }});
+}
+
+void Library::add(std::shared_ptr<const Listing> listing) {
+    const auto earlier =
+        std::ranges::find(m_documents, listing->path, [](const auto& each) { return each->listing().path; });
+    Document* replaced = earlier != m_documents.end() ? earlier->get() : nullptr;
+    Document* document =
+        m_documents.insert(earlier, std::make_unique<Document>(*m_session, m_openingId, std::move(listing)))->get();
+    connect(document, &Document::scanStateChanged, this, [this, document] {
+        if (document->scanState() == Document::ScanState::Running)
+            emit workStarted();
+    });
+    m_queue.removeFirst();
+    openNext();
+    emit opened(document, replaced);
+    if (replaced)
+        close(replaced);
+}
+
+void Library::close(Document* document) {
+    emit aboutToClose(document);
+    std::erase_if(m_documents, [document](const auto& each) { return each.get() == document; });
+}
+
+void Library::cancelWork() {
+    if (!m_queue.isEmpty()) {
+        m_opening = {};
+        m_session->close(m_openingId);
+        m_queue.clear();
+    }
+    for (const auto& document : m_documents)
+        document->stopScan();
+}
+
+} // namespace loupe

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ui/state/document.h"
+
+namespace loupe {
+
+/// The open files, and the session with the engine that they live in.
+class Library : public QObject {
+    Q_OBJECT
+
+public:
+    Library();
+    ~Library() override;
+
+    Session& session() { return *m_session; }
+    const std::vector<std::unique_ptr<Document>>& documents() const { return m_documents; }
+
+    /// A file that is open already is reloaded, and stays as it was if that fails. Files appear in the order asked.
+    void open(const QString& path);
+    void close(Document* document);
+
+    /// The file that is being indexed, if any.
+    QString opening() const { return m_queue.value(0); }
+
+    /// Stops opening and scanning.
+    void cancelWork();
+
+signals:
+    /// A file is being opened, or a scan has been started again.
+    void workStarted();
+
+    /// `replaced` is an earlier version of the same file, or null. It is closed straight afterwards.
+    void opened(loupe::Document* document, loupe::Document* replaced);
+    void aboutToClose(loupe::Document* document);
+    void openFailed(const QString& path, const QString& message);
+
+private:
+    void openNext();
+    void add(std::shared_ptr<const Listing> listing);
+
+    std::unique_ptr<Session> m_session;
+    std::vector<std::unique_ptr<Document>> m_documents;
+    QStringList m_queue;
+    FileId m_openingId = 0;
+    Ticket m_opening;
+};
+
+} // namespace loupe

@@ -1,0 +1,81 @@
+#include "ui/tensor/cell_labels.h"
+
+#include "ui/common/wording.h"
+
+#include <QApplication>
+
+#include <bit>
+
+namespace loupe {
+namespace {
+
+constexpr double roomForMark = 20;
+
+/// As many digits as fit in that many characters, or nothing if not even one does.
+QString numberText(double value, bool whole, int characters) {
+    if (const QString all = QString::number(value, 'f', 0); whole && all.size() <= characters)
+        return all;
+    for (int digits = std::min(characters - 2, 6); digits > 0; --digits) {
+        QString text = QString::number(value, 'g', digits).replace("e-0", "e-").replace("e+0", "e").remove('+');
+        if (text.size() <= characters)
+            return text;
+    }
+    return {};
+}
+
+Mark gravestOf(const Cell& cell) {
+    return static_cast<Mark>(std::countr_zero(cell.marks));
+}
+
+} // namespace
+
+bool CellLabels::haveRoom(const Viewport& viewport) {
+    return std::min(viewport.cell().width(), viewport.cell().height()) >= roomForMark;
+}
+
+const QStaticText& CellLabels::laidOut(const QString& text, const QFont& font) {
+    if (std::exchange(m_font, font) != font)
+        m_texts.clear();
+    if (!m_texts.contains(text)) {
+        auto* made = new QStaticText(text);
+        made->setTextFormat(Qt::PlainText);
+        made->prepare({}, font);
+        m_texts.insert(text, made);
+    }
+    return *m_texts[text];
+}
+
+void CellLabels::paint(QPainter& painter, const Picture& picture, const Viewport& viewport, bool whole) {
+    const QSizeF size = viewport.cell();
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * (size.width() >= 90 ? 1.1 : size.width() >= 56 ? 0.95 : 0.82));
+    painter.setFont(font);
+    const QFontMetricsF metrics(font);
+    const auto characters = static_cast<int>((size.width() - 2) / metrics.horizontalAdvance('0') + 0.4);
+    const auto lines = static_cast<double>(picture.tiles->size());
+    const bool numbers = characters >= (whole ? 3 : 6) && size.height() >= lines * metrics.height();
+
+    const Range rows = viewport.rows().intersected(picture.area().rows);
+    const Range columns = viewport.columns().intersected(picture.area().columns);
+    for (std::int64_t row = rows.begin; row < rows.end; ++row) {
+        for (std::int64_t column = columns.begin; column < columns.end; ++column) {
+            const std::size_t number = picture.cellAt({row, column}).value_or(0);
+            double line = -lines / 2;
+            for (const Tile& channel : *picture.tiles) {
+                const Cell& cell = channel.cells[number];
+                if (!numbers && cell.marks != 0) {
+                    paintMark(painter, viewport.pixelsOf({row, column}).center(), gravestOf(cell));
+                } else if (numbers && (cell.marks != 0 || cell.hasValue())) {
+                    const QStaticText& text = laidOut(
+                        cell.marks != 0 ? nameOf(gravestOf(cell)) : numberText(cell.low, whole, characters), font);
+                    painter.setPen(qGray(picture.colours[number]) > 128 ? QColor(16, 18, 24) : QColor(Qt::white));
+                    const QPointF offset(-text.size().width() / 2, line * metrics.height());
+                    painter.drawStaticText(viewport.pixelsOf({row, column}).center() + offset, text);
+                }
+                ++line;
+            }
+        }
+    }
+}
+
+} // namespace loupe

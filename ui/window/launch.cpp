@@ -1,0 +1,74 @@
+#include "ui/window/launch.h"
+
+#include "engine/platform/text.h"
+#include "ui/window/main_window.h"
+
+namespace loupe {
+
+using namespace std::chrono_literals;
+
+Launch::Launch(MainWindow& window, Request request)
+    : m_window(&window), m_request(std::move(request)), m_unanswered(m_request.files.size()) {
+    Library& library = window.library();
+    connect(&library, &Library::opened, this, [this](const Document* document) {
+        connect(document, &Document::failed, this, &Launch::fail);
+        connect(document, &Document::changedOnDisk, this, &Launch::fail);
+        countAnswer();
+    });
+    connect(&library, &Library::openFailed, this, [this](const QString&, const QString& message) {
+        fail(message);
+        countAnswer();
+    });
+    for (const QString& file : std::as_const(m_request.files))
+        library.open(file);
+
+    connect(&m_poll, &QTimer::timeout, this, &Launch::lookForRest);
+    if (!m_request.screenshot.isEmpty())
+        m_poll.start(30ms);
+}
+
+void Launch::fail(const QString& message) {
+    m_succeeded = false;
+    emit failed(message);
+}
+
+void Launch::countAnswer() {
+    const auto& documents = m_window->library().documents();
+    if (--m_unanswered != 0 || documents.empty())
+        return;
+    if (m_window->focus().document() != documents.front().get())
+        m_window->focus().select(documents.front().get());
+    if (m_request.tensor)
+        showTensor(*m_request.tensor);
+    if (m_request.tab)
+        m_window->workbench().showTab(*m_request.tab);
+}
+
+void Launch::showTensor(const QString& name) {
+    for (const auto& document : m_window->library().documents()) {
+        if (const std::optional<std::size_t> tensor = document->tensorNamed(name.toStdString())) {
+            m_window->focus().select(document.get(), tensor);
+            m_window->workbench().showTab(Workbench::Tab::Tensor);
+            return;
+        }
+    }
+    const QString message =
+        tr("%1: no tensor is named %2")
+            .arg(m_window->library().documents().front()->title(), QString::fromStdString(quote(name.toStdString())));
+    m_window->report(message);
+    fail(message);
+}
+
+/// One job's answer often starts the next after a short timer, so rest must last longer than the longest of those.
+void Launch::lookForRest() {
+    constexpr int looksNeeded = 6;
+    m_restingLooks = m_window->library().session().idle() ? m_restingLooks + 1 : 0;
+    if (m_restingLooks < looksNeeded)
+        return;
+    m_poll.stop();
+    if (!m_window->grab().save(m_request.screenshot, "PNG"))
+        fail(tr("%1: cannot write the screenshot").arg(m_request.screenshot));
+    emit finished(m_succeeded);
+}
+
+} // namespace loupe

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/window/workbench.h"
+
+namespace loupe {
+
+class MainWindow;
+
+/// Carries out what the command line asked of the window.
+class Launch : public QObject {
+    Q_OBJECT
+
+public:
+    struct Request {
+        QStringList files;
+        std::optional<QString> tensor;
+        std::optional<Workbench::Tab> tab;
+        QString screenshot; ///< Where to save the window once every job is done, if anywhere.
+    };
+
+    Launch(MainWindow& window, Request request);
+
+signals:
+    void failed(const QString& message);
+
+    /// Only for a request with a screenshot.
+    void finished(bool succeeded);
+
+private:
+    void countAnswer();
+    void showTensor(const QString& name);
+    void lookForRest();
+    void fail(const QString& message);
+
+    MainWindow* m_window;
+    Request m_request;
+    qsizetype m_unanswered;
+    bool m_succeeded = true;
+    int m_restingLooks = 0;
+    QTimer m_poll;
+};
+
+} // namespace loupe

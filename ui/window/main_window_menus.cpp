@@ -1,0 +1,145 @@
+#include "ui/window/main_window.h"
+
+#include "ui/common/wording.h"
+#include "ui/start/start_page.h"
+#include "ui/tensor/tensor_panel.h"
+#include "ui/window/workbench.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace loupe {
+
+QAction* MainWindow::addCommand(QMenu* menu, const char* name, const QString& text, const QKeySequence& keys,
+                                std::function<void()> run) {
+    QAction* action = menu->addAction(text, keys);
+    action->setObjectName(name);
+    connect(action, &QAction::triggered, this, std::move(run));
+    return action;
+}
+
+void MainWindow::addFileMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&File"));
+    addCommand(menu, "open", tr("&Open…"), QKeySequence::Open, [this] { chooseFiles(false); });
+    addCommand(menu, "openFolder", tr("Open Model &Folder…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
+               [this] { chooseFiles(true); });
+    m_recentMenu = menu->addMenu(tr("Open &Recent"));
+    addCommand(menu, "openSample", tr("Open the &Sample"), {}, [this] { m_library.open(samplePath()); });
+    menu->addSeparator();
+    m_needDocument << addCommand(menu, "reload", tr("Re&load"), QKeySequence::Refresh,
+                                 [this] { m_library.open(m_focus.document()->path()); })
+                   << addCommand(menu, "close", tr("&Close"), Qt::CTRL | Qt::Key_W,
+                                 [this] { m_library.close(m_focus.document()); });
+    menu->addSeparator();
+    menu->addAction(m_workbench->tensorPanel().exportAction());
+    menu->addSeparator();
+    addCommand(menu, "quit", tr("&Quit"), Qt::CTRL | Qt::Key_Q, [this] { close(); })->setMenuRole(QAction::QuitRole);
+
+    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+    m_needDocument << addCommand(edit, "find", tr("&Find a Tensor"), QKeySequence::Find,
+                                 [this] { m_workbench->startFiltering(); });
+    QAction* copyName =
+        addCommand(edit, "copyName", tr("Copy the Tensor's &Name"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, [this] {
+            QApplication::clipboard()->setText(wording::inertInSpreadsheet(wording::plain(m_focus.info()->name)));
+        });
+    copyName->setEnabled(false);
+    connect(&m_focus, &Focus::tensorChanged, copyName,
+            [this, copyName] { copyName->setEnabled(m_focus.info() != nullptr); });
+}
+
+void MainWindow::addViewMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&View"));
+    m_needDocument << addCommand(menu, "overviewTab", tr("&Overview"), Qt::ALT | Qt::Key_1,
+                                 [this] { m_workbench->showTab(Workbench::Tab::Overview); })
+                   << addCommand(menu, "tensorTab", tr("&Tensor"), Qt::ALT | Qt::Key_2,
+                                 [this] { m_workbench->showTab(Workbench::Tab::Tensor); });
+    menu->addSeparator();
+    menu->addActions(m_workbench->tensorPanel().viewActions());
+    menu->addSeparator();
+    menu->addActions(m_workbench->tensorPanel().zoomActions());
+    menu->addSeparator();
+
+    QMenu* panels = menu->addMenu(tr("&Panels"));
+    panels->addActions(m_workbench->dockActions());
+    panels->addSeparator();
+    addCommand(panels, "resetLayout", tr("&Reset the Layout"), {}, [this] { m_workbench->resetLayout(); });
+    m_needDocument << panels->menuAction();
+
+    QMenu* themes = menu->addMenu(tr("Th&eme"));
+    auto* group = new QActionGroup(this);
+    const std::initializer_list<std::tuple<ThemeChoice, const char*, QString>> choices = {
+        {ThemeChoice::System, "systemTheme", tr("As the &System")},
+        {ThemeChoice::Light, "lightTheme", tr("&Light")},
+        {ThemeChoice::Dark, "darkTheme", tr("&Dark")},
+    };
+    for (const auto& [choice, name, text] : choices) {
+        QAction* action = group->addAction(addCommand(themes, name, text, {}, [this, chosen = choice] {
+            theme().apply(m_preferences.theme = chosen);
+            remember();
+        }));
+        action->setCheckable(true);
+        action->setChecked(choice == m_preferences.theme);
+    }
+}
+
+void MainWindow::addGoMenu() {
+    menuBar()->addMenu(tr("&Go"))->addActions(m_goTo.all());
+}
+
+void MainWindow::addHelpMenu() {
+    const auto about = [this] {
+        auto* box = new QMessageBox(QMessageBox::NoIcon, tr("About TensorLoupe"),
+                                    "TensorLoupe " + QApplication::applicationVersion(), QMessageBox::Close, this);
+        box->setIconPixmap(windowIcon().pixmap(QSize(56, 56), devicePixelRatio()));
+        box->setInformativeText(tr("Free software under the GNU General Public License, version 3 or later. "
+                                   "It comes with no warranty.\n\nBuilt with Qt %1 and QCustomPlot.")
+                                    .arg(qVersion()));
+        box->setAttribute(Qt::WA_DeleteOnClose);
+        box->open();
+    };
+    addCommand(menuBar()->addMenu(tr("&Help")), "about", tr("&About TensorLoupe"), {}, about)
+        ->setMenuRole(QAction::AboutRole);
+}
+
+void MainWindow::chooseFiles(bool folder) {
+    auto* dialog = new QFileDialog(this, folder ? tr("Open Model Folder") : tr("Open"),
+                                   QFileInfo(m_preferences.recentFiles.value(0)).path());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
+    dialog->setOption(QFileDialog::ShowDirsOnly, folder);
+    dialog->setOption(QFileDialog::DontResolveSymlinks); // In the Hugging Face cache, only the links have names.
+    if (!folder) {
+        QStringList patterns;
+        for (const std::string_view extension : Session::knownExtensions())
+            patterns << "*." + wording::plain(extension);
+        dialog->setNameFilters({tr("Tensor files (%1)").arg(patterns.join(' ')), tr("All files (*)")});
+    }
+    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
+        for (const QString& path : paths)
+            m_library.open(path);
+    });
+    dialog->open();
+}
+
+void MainWindow::showRecentFiles() {
+    m_start->setRecentFiles(m_preferences.recentFiles);
+    m_recentMenu->clear();
+    m_recentMenu->setEnabled(!m_preferences.recentFiles.isEmpty());
+    for (const QString& path : std::as_const(m_preferences.recentFiles))
+        m_recentMenu->addAction(wording::plain(QDir::toNativeSeparators(path).toStdString()).replace('&', "&&"), this,
+                                [this, path] { m_library.open(path); });
+    m_recentMenu->addSeparator();
+    const auto forget = [this] {
+        m_preferences.recentFiles.clear();
+        showRecentFiles();
+        remember();
+    };
+    // Queued, because it deletes the action that it is called from.
+    connect(m_recentMenu->addAction(tr("&Clear the List")), &QAction::triggered, this, forget, Qt::QueuedConnection);
+}
+
+} // namespace loupe

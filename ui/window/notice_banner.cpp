@@ -1,0 +1,67 @@
+#include "ui/window/notice_banner.h"
+
+#include "engine/workspace/concerns.h"
+#include "ui/common/icons.h"
+#include "ui/common/widgets.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace loupe {
+
+NoticeBanner::NoticeBanner()
+    : m_message(plainLabel()), m_others(faintLabel()), m_reload(new QPushButton(tr("Reload"))) {
+    setObjectName("banner");
+    m_message->setObjectName("notice");
+    m_message->setWordWrap(true);
+    m_message->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_reload->setObjectName("reloadOffer");
+    m_reload->setToolTip(tr("Read the file as it is now"));
+    auto* mark = new QToolButton;
+    mark->setIcon(iconOf(Severity::Warning));
+    mark->setAttribute(Qt::WA_TransparentForMouseEvents);
+    mark->setFocusPolicy(Qt::NoFocus);
+    setStyled(mark, "flat");
+    auto* dismiss = new QAction(icon("close"), tr("Dismiss"), this);
+    dismiss->setObjectName("dismiss");
+
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(6, 6, 8, 6);
+    layout->addWidget(mark);
+    layout->addWidget(m_message, 1);
+    layout->addWidget(m_others);
+    layout->addWidget(m_reload);
+    layout->addWidget(flatButton(dismiss));
+
+    connect(m_reload, &QPushButton::clicked, this, [this] { emit reloadRequested(m_notices.last().path); });
+    connect(dismiss, &QAction::triggered, this, [this] {
+        m_notices.removeLast();
+        showLatest();
+    });
+    hide();
+}
+
+void NoticeBanner::post(const Notice& notice) {
+    m_notices.removeAll(notice);
+    m_notices << notice;
+    showLatest();
+}
+
+void NoticeBanner::withdraw(const QString& path) {
+    m_notices.removeIf([&](const Notice& notice) { return notice.path == path; });
+    showLatest();
+}
+
+void NoticeBanner::showLatest() {
+    setVisible(!m_notices.isEmpty());
+    if (m_notices.isEmpty())
+        return;
+    m_message->setText(m_notices.last().message);
+    m_reload->setVisible(m_notices.last().offersReload);
+    m_others->setText(tr("%1 more").arg(m_notices.size() - 1));
+    m_others->setVisible(m_notices.size() > 1);
+}
+
+} // namespace loupe
