@@ -61,10 +61,11 @@ int showWindow(const Arguments& arguments) {
     // A screenshot neither depends on the user's settings nor changes them.
     const QString path = arguments.screenshot.empty() ? Preferences::defaultPath() : QString();
     const Preferences preferences = path.isEmpty() ? Preferences() : Preferences::read(path);
+    MainWindow window(preferences, path);
+    // Afterwards, since under a style sheet each widget is styled anew for each ancestor that it gains.
     theme().apply(arguments.theme.empty()     ? preferences.theme
                   : arguments.theme == "dark" ? ThemeChoice::Dark
                                               : ThemeChoice::Light);
-    MainWindow window(preferences, path);
     if (!arguments.size.empty())
         window.resize(arguments.size[0], arguments.size[1]);
     else if (!arguments.screenshot.empty())

@@ -58,6 +58,9 @@ private:
     std::unique_ptr<Native> m_native;
 };
 
+/// Has the calling thread, and those it starts, give way to the interface thread when the cores are all busy.
+void lowerThreadPriority();
+
 bool isTerminal(std::FILE* stream);
 
 /// Shell-style matching with `*`, `?` and `[…]`, in which `*` also crosses dots and slashes.

@@ -121,6 +121,15 @@ Thread::~Thread() {
     ::pthread_join(m_native->thread, nullptr);
 }
 
+void lowerThreadPriority() {
+#ifdef __APPLE__
+    ::pthread_set_qos_class_self_np(QOS_CLASS_USER_INITIATED, 0);
+#else
+    // On Linux, each thread has its own nice value. A larger step would starve the jobs beside a training run.
+    [[maybe_unused]] const int niceness = ::nice(5);
+#endif
+}
+
 bool isTerminal(std::FILE* stream) {
     return ::isatty(::fileno(stream)) != 0;
 }

@@ -38,6 +38,7 @@ struct Pool::State {
     }
 
     void serve(Lane& lane) {
+        os::lowerThreadPriority();
         std::unique_lock lock(mutex);
         while (true) {
             lane.hasWork.wait(lock, [&] { return stopping || !lane.queue.empty(); });

@@ -26,7 +26,7 @@ HistogramPlot::HistogramPlot(Focus& focus) : m_focus(&focus), m_graph(addGraph()
     axisRect()->setMinimumMargins({});
     axisRect()->setMargins({42, 12, 14, 24});
     xAxis->grid()->setVisible(false);
-    xAxis->setRange(0, 1);
+    xAxis->setRange(-0.03, 1.01);
     m_graph->setLineStyle(QCPGraph::lsStepLeft);
     m_graph->setPen(Qt::NoPen);
     m_graph->setAntialiasedFill(false);

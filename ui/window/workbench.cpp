@@ -18,6 +18,7 @@ Workbench::Workbench(Library& library, Focus& focus, const GoToActions& goTo, Pl
           dock("inspectorDock", tr("Inspector"), new InspectorPanel(focus, goTo, exporter), Qt::RightDockWidgetArea)),
       m_wantTensors(toggleFor(m_tensorsDock)), m_wantInspector(toggleFor(m_inspectorDock)) {
     setWindowFlags(Qt::Widget);
+    setAnimated(false); // Each step of an animation would lay out and draw the panels again.
     auto* overview = new OverviewPanel(focus);
     m_tabs->setObjectName("tabs");
     m_tabs->addTab(overview, tr("Overview"));

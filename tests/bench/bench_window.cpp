@@ -1,0 +1,311 @@
+// Drives the real window and compares what it measures with the targets of docs/performance.md.
+// Each measurement runs in a process of its own, which prints "name value" lines, so that memory and start-up are true.
+
+#include "tests/support/sample_files.h"
+#include "tests/support/window_driver.h"
+#include "ui/tensor/heatmap_view.h"
+#include "ui/window/workbench.h"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QProcess>
+#include <QTableView>
+#include <QTemporaryDir>
+#include <QTreeView>
+
+#include <random>
+
+namespace loupe::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using Figures = QMap<QString, double>;
+
+constexpr std::int64_t side = 20'000;
+constexpr Point nanAt{13'579, 2'468};
+constexpr Point spikeAt{4'321, 17'531};
+constexpr int runs = 5;
+
+/// Milliseconds on a clock that all processes share.
+double now() {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void say(const QString& name, double value) {
+    fmt::print("{} {}\n", name.toStdString(), value);
+}
+
+double percentile(std::vector<double> values, double fraction) {
+    std::ranges::sort(values);
+    return values.at(static_cast<std::size_t>(std::ceil(fraction * static_cast<double>(values.size()))) - 1);
+}
+
+double peakMegabytes() {
+    const QString status = readFile("/proc/self/status");
+    return status.section("VmHWM:", 1).section("kB", 0, 0).toDouble() * 1.024e-3;
+}
+
+/// The longest time for which the event loop could not serve a timer.
+class StallMeter {
+public:
+    StallMeter() {
+        m_timer.setTimerType(Qt::PreciseTimer);
+        m_timer.callOnTimeout([this] {
+            const double time = now();
+            m_longest = std::max(m_longest, time - std::exchange(m_last, time));
+        });
+        m_timer.start(1ms);
+    }
+
+    double longest() const { return std::max(m_longest, now() - m_last); }
+
+private:
+    QTimer m_timer;
+    double m_last = now();
+    double m_longest = 0;
+};
+
+/// Notes when a tree is first painted with the contents of a file in it.
+class TreeWatch : public QObject {
+public:
+    explicit TreeWatch(QTreeView& tree) : m_model(tree.model()) { tree.viewport()->installEventFilter(this); }
+
+    bool painted = false;
+
+protected:
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        painted = painted || (event->type() == QEvent::Paint && m_model->rowCount() > 0);
+        return false;
+    }
+
+private:
+    const QAbstractItemModel* m_model;
+};
+
+/// Times the frames of a heatmap, from the input event to the pixels.
+class FrameMeter : public QObject {
+public:
+    explicit FrameMeter(HeatmapView& view) : m_view(&view) {
+        // A replot ends by repainting the window, so this comes when the pixels have been handed over.
+        connect(&view, &Plot::afterReplot, this, [this] {
+            m_replotted = true;
+            m_drawnSharp = m_view->isSharp();
+        });
+    }
+
+    /// Sends the events at 60 a second, and then waits for the picture to be sharp.
+    void gesture(int events, const std::function<void(int)>& send) {
+        double start = 0;
+        for (int number = 0; number < events; ++number) {
+            eventually([&] { return now() - start >= 1000.0 / 60; });
+            start = now();
+            m_replotted = false;
+            send(number);
+            await(m_replotted);
+            frames.push_back(now() - start);
+        }
+        awaitSharp();
+        waits.push_back(now() - start);
+    }
+
+    void awaitSharp() {
+        await(m_drawnSharp);
+    }
+
+    std::vector<double> frames;
+    std::vector<double> waits;
+
+private:
+    static void await(const bool& flag) {
+        if (!eventually([&] { return flag; }))
+            qFatal("the heatmap was not drawn");
+    }
+
+    HeatmapView* m_view;
+    bool m_replotted = false;
+    bool m_drawnSharp = false;
+};
+
+void measureTree(const QString& file) {
+    WindowDriver driver;
+    const StallMeter stalls;
+    TreeWatch tree(driver.find<QTreeView>("tree"));
+    driver.window().library().open(file);
+    eventually([&] { return tree.painted; });
+    say("painted", now());
+    driver.settle();
+    say("stall", stalls.longest());
+}
+
+/// Zooms from all of the tensor down to its numbers and back, a few notches at a time, and pans at each stop.
+void measureGestures(WindowDriver& driver, HeatmapView& view, const QString& name) {
+    FrameMeter meter(view);
+    const QPoint centre = view.planeViewport().frame().center();
+    for (const int direction : {1, -1}) {
+        for (int stop = 0; stop < 15; ++stop) {
+            meter.gesture(2, [&](int) { driver.turnWheel(view, centre + QPoint(40, -30), direction); });
+            const QPoint step = QPoint(9, 6) * (stop % 2 == 0 ? 1 : -1);
+            driver.press(view, centre);
+            meter.gesture(15, [&](int number) { driver.move(view, centre + step * (number + 1)); });
+            driver.release(view, centre + step * 15);
+        }
+    }
+    say(name + "Frame", percentile(meter.frames, 0.95));
+    say(name + "Sharp", std::ranges::max(meter.waits));
+}
+
+int marksOnShow(HeatmapView& view, bool transposed) {
+    const QImage picture = view.grab().toImage();
+    const auto shown = [&](Point at, Mark mark) {
+        const QRectF pixels = view.planeViewport().pixelsOf(transposed ? Point{at.column, at.row} : at);
+        return showsColour(picture, pixels.center(), 9, colourOf(mark)) ? 1 : 0;
+    };
+    return shown(nanAt, Mark::Nan) + shown(spikeAt, Mark::Above);
+}
+
+void measureHeatmap(const QString& file) {
+    WindowDriver driver;
+    const StallMeter stalls;
+    auto& view = driver.find<HeatmapView>("heatmap");
+    const double start = now();
+    driver.window().library().open(file);
+    FrameMeter(view).awaitSharp();
+    say("heatmap", now() - start);
+    int marks = marksOnShow(view, false);
+    measureGestures(driver, view, "plain");
+
+    driver.choose("role0", "Columns");
+    eventually([&] { return view.isSharp(); });
+    driver.settle();
+    marks += marksOnShow(view, true);
+    measureGestures(driver, view, "transposed");
+    say("marks", marks);
+    say("megabytes", peakMegabytes());
+    say("stall", stalls.longest());
+}
+
+/// Scrolls, sorts and filters while the scan runs.
+void measureCrowd(const QString& file) {
+    WindowDriver driver;
+    const StallMeter stalls;
+    driver.window().library().open(file);
+    eventually([&] { return driver.focus().document() != nullptr; });
+    const auto& table = driver.find<QTableView>("overviewTable");
+    QTimer scroller;
+    scroller.callOnTimeout([&] { driver.turnWheel(*table.viewport(), {100, 100}, -3); });
+    scroller.start(30ms);
+    driver.settle();
+    scroller.stop();
+    const QHeaderView& header = *table.horizontalHeader();
+    driver.click(*header.viewport(), QPoint(header.sectionViewportPosition(header.count() - 1) + 10, 8));
+    driver.click(driver.find("filter"));
+    for (const QChar character : QString("experts.7"))
+        driver.type(character);
+    driver.key(Qt::Key_W, Qt::ControlModifier);
+    say("stall", stalls.longest());
+}
+
+void writeLargeTensor(const QString& path) {
+    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): every run measures the same file.
+    std::vector<float> noise(1 << 22);
+    std::ranges::generate(noise, [&, normal = std::normal_distribution<float>()]() mutable { return normal(random); });
+    writeNpy(path, side, side, [&](std::int64_t row, std::span<float> values) {
+        std::copy_n(&noise[random() % (noise.size() - side)], side, values.begin());
+        if (row == nanAt.row)
+            values[nanAt.column] = std::numeric_limits<float>::quiet_NaN();
+        if (row == spikeAt.row)
+            values[spikeAt.column] = 40;
+    });
+}
+
+void writeCrowd(const QString& path) {
+    std::vector<NamedValues> tensors;
+    tensors.reserve(100'000);
+    for (int number = 0; number < 100'000; ++number)
+        tensors.push_back(counting(fmt::format("layers.{}.experts.{}.weight", number / 1000, number % 1000), {16, 64}));
+    writeSafetensors(path, tensors);
+}
+
+/// What a program printed, and as "started" and "elapsed" when it ran.
+Figures run(const QString& program, const QStringList& arguments) {
+    QProcess process;
+    Figures figures{{"started", now()}};
+    process.start(program, arguments);
+    if (!process.waitForFinished(-1) || process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0)
+        qFatal("%s failed: %s", qPrintable(arguments.join(' ')), process.readAllStandardError().constData());
+    figures["elapsed"] = now() - figures["started"];
+    for (const QString& line : QString(process.readAllStandardOutput()).split('\n'))
+        figures[line.section(' ', 0, 0)] = line.section(' ', 1).toDouble();
+    return figures;
+}
+
+int compareWithTargets(const QString& checkpoint) {
+    const QTemporaryDir folder;
+    const QString large = folder.filePath("large.npy");
+    const QString crowd = folder.filePath("crowd.safetensors");
+    writeLargeTensor(large);
+    writeCrowd(crowd);
+
+    const QString self = QApplication::applicationFilePath();
+    const QString cli = QApplication::applicationDirPath() + "/tensorloupe-cli";
+    QMap<QString, std::vector<double>> all;
+    for (int turn = 0; turn < runs; ++turn) {
+        const Figures tree = run(self, {"--tree", checkpoint});
+        all["tree"].push_back(tree["painted"] - tree["started"]);
+        run(cli, {"stats", large}); // Brings it into the page cache.
+        all["stats"].push_back(run(cli, {"stats", large})["elapsed"]);
+        const Figures heatmap = run(self, {"--heatmap", large});
+        for (const auto& [name, value] : heatmap.toStdMap())
+            all[name].push_back(value);
+        all["stall"].back() = std::max(heatmap["stall"], tree["stall"]);
+        all["ratio"].push_back(heatmap["heatmap"] / all["stats"].back());
+        all["missed"].push_back(4 - heatmap["marks"]);
+        all["crowdStall"].push_back(run(self, {"--crowd", crowd})["stall"]);
+    }
+
+    const std::initializer_list<std::tuple<const char*, const char*, std::optional<double>>> rows = {
+        {"tree", "launch to tree, ms", 300},
+        {"stats", "stats of 20,000 x 20,000, ms", {}},
+        {"heatmap", "open to heatmap, ms", {}},
+        {"ratio", "  as a multiple of stats", 2},
+        {"megabytes", "peak memory, MB", 400},
+        {"missed", "planted marks not on show", 0},
+        {"plainFrame", "frame at the 95th percentile, ms", 16},
+        {"transposedFrame", "  transposed", 16},
+        {"plainSharp", "longest wait until sharp, ms", 150},
+        {"transposedSharp", "  transposed", 150},
+        {"stall", "longest stall, ms", 50},
+        {"crowdStall", "  with 100,000 tensors", 50},
+    };
+    bool met = true;
+    fmt::print("{:<36}{:>8}{:>8}{:>8}   ({} runs)\n", "", "median", "worst", "target", runs);
+    for (const auto& [name, label, target] : rows) {
+        const double median = percentile(all[name], 0.5);
+        const bool missed = target && median > *target;
+        fmt::print("{:<36}{:>8.1f}{:>8.1f}{:>8}{}\n", label, median, std::ranges::max(all[name]),
+                   target ? fmt::to_string(*target) : "", missed ? "   MISSED" : "");
+        met = met && !missed;
+    }
+    return met ? 0 : 1;
+}
+
+} // namespace
+} // namespace loupe::testing
+
+int main(int argc, char** argv) try {
+    using namespace loupe::testing;
+    const QApplication application(argc, argv);
+    const QStringList arguments = QApplication::arguments();
+    const QMap<QString, void (*)(const QString&)> parts = {
+        {"--tree", measureTree}, {"--heatmap", measureHeatmap}, {"--crowd", measureCrowd}};
+    if (arguments.size() == 2)
+        return compareWithTargets(arguments[1]);
+    if (arguments.size() != 3 || !parts.contains(arguments[1]))
+        loupe::fail("usage: bench_window CHECKPOINT, with a checkpoint of about 2 GB");
+    parts[arguments[1]](arguments[2]);
+    return 0;
+} catch (const std::exception& exception) {
+    qCritical("%s", exception.what());
+    return 2;
+}
