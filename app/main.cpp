@@ -1,8 +1,8 @@
+#include "app/cli/arguments.h"
 #include "engine/platform/text.h"
 #include "ui/window/launch.h"
 #include "ui/window/main_window.h"
 
-#include <CLI/CLI.hpp>
 #include <QApplication>
 
 #include <cstdio>
@@ -24,7 +24,7 @@ struct Arguments {
 };
 
 void declare(CLI::App& parser, Arguments& arguments) {
-    parser.set_version_flag("--version", "tensorloupe " LOUPE_VERSION);
+    parser.set_version_flag("--version", "TensorLoupe " LOUPE_VERSION);
     parser.add_option("FILE", arguments.files, "Files, shard indexes or model folders to open");
     parser.add_flag("--sample", arguments.sample, "Open the bundled sample checkpoint");
     parser.add_option("--tensor", arguments.tensor, "Show the tensor with this name");
@@ -41,7 +41,7 @@ void declare(CLI::App& parser, Arguments& arguments) {
 }
 
 void complain(const std::string& message) {
-    std::fputs(("error: " + printable(message) + "\n").c_str(), stderr);
+    std::fputs(("tensorloupe: " + printable(message) + "\n").c_str(), stderr);
 }
 
 Launch::Request requestOf(const Arguments& arguments) {
@@ -86,7 +86,7 @@ int main(int argc, char** argv) try {
     Arguments arguments;
     declare(parser, arguments);
     try {
-        parser.parse(argc, argv);
+        cli::parseVerbatim(parser, {argv + 1, argv + argc});
     } catch (const CLI::Success& request) {
         return parser.exit(request);
     }

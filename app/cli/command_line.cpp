@@ -1,11 +1,11 @@
 #include "app/cli/command_line.h"
 
+#include "app/cli/arguments.h"
 #include "app/cli/command.h"
 #include "engine/formats/registry.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
-#include <CLI/CLI.hpp>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -48,15 +48,13 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
     for (const Command& command : commands) {
         CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
         subcommand.add_option("FILE", options.file, "A file, a shard index or a model's folder")->required();
-        if (command.takesNames) // One word at a time, or CLI11 would take "[a,b]" for a list.
-            subcommand.add_option("NAME", options.names, "Tensors: an exact name, or else a glob (default: all)")
-                ->allow_extra_args(false);
+        if (command.takesNames)
+            subcommand.add_option("NAME", options.names, "Tensors: an exact name, or else a glob (default: all)");
         addCommonOptions(subcommand);
     }
 
     try {
-        std::ranges::reverse(arguments);
-        app.parse(arguments);
+        parseVerbatim(app, std::move(arguments));
     } catch (const CLI::CallForHelp&) {
         return out.write(app.help());
     } catch (const CLI::CallForVersion& version) {

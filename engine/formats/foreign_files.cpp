@@ -1,5 +1,6 @@
 #include "engine/formats/foreign_files.h"
 
+#include "engine/formats/archive/zip_archive.h"
 #include "engine/formats/json.h"
 
 #include <array>
@@ -42,6 +43,10 @@ std::string describeForeignFile(const Input& input) {
         return fmt::format("it is cut short: it ends after byte {}", head.size());
     if (head.find_first_not_of('\0') == std::string_view::npos)
         return "it starts with nothing but zeros, as an unfinished download does";
+    if (input.zip() && std::ranges::any_of(input.zip()->members(), [](const ZipArchive::Member& member) {
+            return member.name.ends_with("/.data/serialization_id");
+        }))
+        return "it is a PyTorch checkpoint with no data.pkl, as torch.save leaves when it fails part of the way";
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))
             return std::string(signature.description);

@@ -13,6 +13,11 @@ Library::Library()
 
 Library::~Library() = default;
 
+Document* Library::documentAt(const QString& path) const {
+    const auto found = std::ranges::find(m_documents, path, &Document::path);
+    return found != m_documents.end() ? found->get() : nullptr;
+}
+
 void Library::open(const QString& path) {
     m_queue << QFileInfo(path).absoluteFilePath();
     if (m_queue.size() == 1)
@@ -34,9 +39,8 @@ void Library::openNext() {
 }
 
 void Library::add(std::shared_ptr<const Listing> listing) {
-    const auto earlier =
-        std::ranges::find(m_documents, listing->path, [](const auto& each) { return each->listing().path; });
-    Document* replaced = earlier != m_documents.end() ? earlier->get() : nullptr;
+    Document* replaced = documentAt(QString::fromStdString(listing->path));
+    const auto earlier = std::ranges::find(m_documents, replaced, &std::unique_ptr<Document>::get);
     Document* document =
         m_documents.insert(earlier, std::make_unique<Document>(*m_session, m_openingId, std::move(listing)))->get();
     connect(document, &Document::scanStateChanged, this, [this, document] {

@@ -15,6 +15,9 @@ public:
     Session& session() { return *m_session; }
     const std::vector<std::unique_ptr<Document>>& documents() const { return m_documents; }
 
+    /// Null unless that file is open.
+    Document* documentAt(const QString& path) const;
+
     /// A file that is open already is reloaded, and stays as it was if that fails. Files appear in the order asked.
     void open(const QString& path);
     void close(Document* document);

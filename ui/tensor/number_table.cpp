@@ -170,10 +170,10 @@ void NumberTable::accept(Block block) {
     for (const Element& value : m_block.values)
         if (const QString text = wording::rounded(value, shownDigits); text.size() > longest.size())
             longest = text.left(48);
-    const bool cursorShown = m_anchor && visible().columns.contains(m_cursor.column);
+    const bool cursorShown = m_anchor && Range{0, page().column}.contains(m_cursor.column - m_corner.column);
     m_cell.setWidth(std::max(m_cell.width(), fontMetrics().horizontalAdvance(longest + '0') + 2 * padding));
-    if (cursorShown && !visible().columns.contains(m_cursor.column))
-        m_corner.column = m_cursor.column - page().column / 2;
+    if (cursorShown)
+        m_corner.column = std::max(m_corner.column, m_cursor.column - page().column + 1);
     scrollTo(m_corner);
 }
 

@@ -47,8 +47,9 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
     connect(&m_library, &Library::opened, this, &MainWindow::welcome);
     connect(&m_library, &Library::aboutToClose, this,
             [this](const Document* document) { m_banner->withdraw(document->path()); });
-    connect(&m_library, &Library::openFailed, this,
-            [this](const QString& path, const QString& message) { m_banner->post({path, message}); });
+    connect(&m_library, &Library::openFailed, this, [this](const QString& path, const QString& message) {
+        m_banner->post({path, message, m_library.documentAt(path) != nullptr});
+    });
     connect(&m_focus, &Focus::documentChanged, this, &MainWindow::followDocument);
     connect(&m_exporter, &PlotExporter::failed, this, &MainWindow::report);
     connect(&m_workbench->tensorPanel(), &TensorPanel::refused, this, &MainWindow::report);
