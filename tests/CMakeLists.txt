@@ -1,10 +1,39 @@
 set(CMAKE_AUTOMOC ON)
 
-loupe_layer(test_support SOURCES support/sample_files.cpp PUBLIC loupe_workspace Qt6::Test)
+loupe_layer(test_support
+  SOURCES support/properties.cpp support/sample_files.cpp
+  PUBLIC loupe_workspace Qt6::Test TBB::tbb
+  PRIVATE hwy::hwy rapidcheck)
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# The Qt Test program in PATH_test.cpp, with any further libraries that it needs.
+function(loupe_test path)
+  get_filename_component(name ${path} NAME)
+  add_executable(${name}_test ${path}_test.cpp)
+  target_link_libraries(${name}_test PRIVATE loupe_test_support ${ARGN})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests) # As deep as bin/.
+  add_test(NAME ${path} COMMAND ${name}_test)
+  set_tests_properties(${path} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_DISABLE_STACK_DUMP=1" TIMEOUT 600)
+endfunction()
+
+loupe_test(layers)
+loupe_test(engine/platform/platform)
+loupe_test(engine/tensor/layout)
+loupe_test(engine/tensor/storage)
+loupe_test(engine/formats/formats)
+loupe_test(engine/analysis/sharing)
+loupe_test(engine/analysis/statistics)
+loupe_test(engine/analysis/tile)
+loupe_test(engine/workspace/session)
+loupe_test(app/command_line loupe_cli)
+
 if(LOUPE_WINDOW)
-  loupe_layer(window_driver SOURCES support/window_driver.cpp PUBLIC loupe_test_support loupe_ui)
+  loupe_layer(window_driver SOURCES support/window_driver.cpp PUBLIC loupe_test_support loupe_ui Qt6::Svg)
+  foreach(name arrangement picture overview tensor window)
+    loupe_test(ui/${name} loupe_window_driver)
+  endforeach()
+  loupe_test(app/launch)
+  add_dependencies(launch_test tensorloupe)
 
   add_executable(bench_window bench/bench_window.cpp)
   target_link_libraries(bench_window PRIVATE loupe_window_driver)

@@ -109,9 +109,7 @@ public:
         waits.push_back(now() - start);
     }
 
-    void awaitSharp() {
-        await(m_drawnSharp);
-    }
+    void awaitSharp() { await(m_drawnSharp); }
 
     std::vector<double> frames;
     std::vector<double> waits;

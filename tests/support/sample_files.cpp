@@ -71,7 +71,8 @@ QString writeNpy(const QString& path, std::int64_t rows, std::int64_t columns,
                  const std::function<void(std::int64_t, std::span<float>)>& fill) {
     QFile file(path);
     require(file.open(QFile::WriteOnly), file);
-    file.write(npyHeader(QString("{'descr': '<f4', 'fortran_order': False, 'shape': (%1, %2), }").arg(rows).arg(columns).toLatin1()));
+    file.write(npyHeader(
+        QString("{'descr': '<f4', 'fortran_order': False, 'shape': (%1, %2), }").arg(rows).arg(columns).toLatin1()));
     std::vector<float> values(columns);
     for (std::int64_t row = 0; row < rows; ++row) {
         fill(row, values);

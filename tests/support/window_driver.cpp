@@ -64,8 +64,8 @@ void WindowDriver::release(const QWidget& widget, QPoint position) {
 }
 
 void WindowDriver::turnWheel(const QWidget& widget, QPoint position, int notches) {
-    QWheelEvent event(inWindow(widget, position), widget.mapToGlobal(position), {}, {0, 120 * notches}, Qt::NoButton, {},
-                      Qt::NoScrollPhase, false);
+    QWheelEvent event(inWindow(widget, position), widget.mapToGlobal(position), {}, {0, 120 * notches}, Qt::NoButton,
+                      {}, Qt::NoScrollPhase, false);
     QApplication::sendEvent(m_window.windowHandle(), &event);
 }
 
@@ -117,7 +117,8 @@ void WindowDriver::choose(const QString& comboBox, const QString& text) {
 }
 
 bool showsColour(const QImage& image, QPointF centre, int radius, QRgb colour) {
-    const QRect area = QRect(centre.toPoint() - QPoint(radius, radius), centre.toPoint() + QPoint(radius, radius)) & image.rect();
+    const QRect area =
+        QRect(centre.toPoint() - QPoint(radius, radius), centre.toPoint() + QPoint(radius, radius)) & image.rect();
     for (int y = area.top(); y <= area.bottom(); ++y)
         for (int x = area.left(); x <= area.right(); ++x)
             if (image.pixel(x, y) == colour)

@@ -42,7 +42,8 @@ public:
     void turnWheel(const QWidget& widget, QPoint position, int notches);
 
     // These wait until all that follows is done.
-    void click(const QWidget& widget, std::optional<QPoint> position = std::nullopt, Qt::KeyboardModifiers modifiers = {});
+    void click(const QWidget& widget, std::optional<QPoint> position = std::nullopt,
+               Qt::KeyboardModifiers modifiers = {});
     void click(const QAbstractItemView& view, const QModelIndex& index);
     void doubleClick(const QWidget& widget, QPoint position);
     void drag(const QWidget& widget, QPoint from, QPoint to);

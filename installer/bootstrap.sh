@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Installs what is missing on Debian or Ubuntu, builds TensorLoupe into build/release/bin, and runs or tests it.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=installer/apt.sh
+source "$root/installer/apt.sh"
+
+packages=(
+  g++ cmake ninja-build ccache pkg-config
+  libcli11-dev libfmt-dev libhwy-dev libsimdjson-dev libtbb-dev libutfcpp-dev libzip-dev zlib1g-dev
+  qt6-base-dev qt6-qpa-plugins qt6-svg-dev libgl-dev libqcustomplot-dev fonts-dejavu-core
+  librapidcheck-dev
+)
+
+usage() {
+  cat <<'TEXT'
+usage: installer/bootstrap.sh run [FILE...]   open the window, with the bundled sample if no file is given
+       installer/bootstrap.sh test            run the tests, which need no display and no GPU
+       installer/bootstrap.sh build           only build, into build/release/bin
+TEXT
+}
+
+# Builds those targets, or with none, everything.
+build() {
+  install_missing "${packages[@]}"
+  (cd "$root" && cmake --preset release --log-level=WARNING >/dev/null)
+  cmake --build "$root/build/release" --target "${@:-all}"
+}
+
+case ${1-} in
+  run)
+    shift
+    build tensorloupe tensorloupe-cli
+    exec "$root/build/release/bin/tensorloupe" "${@:---sample}"
+    ;;
+  test)
+    build
+    cd "$root" && ctest --preset release --parallel "$(nproc)"
+    ;;
+  build) build tensorloupe tensorloupe-cli ;;
+  -h | --help) usage ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,154 @@
+#include "app/cli/command_line.h"
+#include "tests/support/checks.h"
+#include "tests/support/sample_files.h"
+
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTemporaryDir>
+
+#include <cmath>
+
+using namespace loupe;
+using namespace loupe::testing;
+
+namespace {
+
+struct Outcome {
+    int status;
+    QByteArray out;
+    QByteArray err;
+
+    QJsonArray records() const { return QJsonDocument::fromJson(out)["tensors"].toArray(); }
+
+    QStringList names() const {
+        QStringList list;
+        for (const auto& record : records())
+            list << record.toObject()["name"].toString();
+        return list;
+    }
+};
+
+/// Floats are printed with the fewest digits that give back their own type, so they agree only to its precision.
+bool agree(const QJsonValue& found, const QJsonValue& wanted) {
+    if (wanted.isArray())
+        return found.isArray() && std::ranges::equal(found.toArray(), wanted.toArray(), agree);
+    if (wanted.isDouble() && wanted.toVariant().typeId() == QMetaType::Double)
+        return found.isDouble() && static_cast<float>(found.toDouble()) == static_cast<float>(wanted.toDouble());
+    return found == wanted;
+}
+
+} // namespace
+
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir m_folder;
+
+    Outcome run(const QStringList& arguments) const {
+        std::vector<std::string> words;
+        for (const QString& argument : arguments)
+            words.push_back(argument.toStdString());
+        const auto stream = [this](const char* name) {
+            return std::unique_ptr<std::FILE, int (*)(std::FILE*)>(
+                std::fopen(qPrintable(m_folder.filePath(name)), "wb"), std::fclose);
+        };
+        const int status = cli::runCommandLine(words, stream("out").get(), stream("err").get());
+        return {status, readFile(m_folder.filePath("out")), readFile(m_folder.filePath("err"))};
+    }
+
+private slots:
+    void readsWhatTheLibrariesWrote_data() {
+        QTest::addColumn<QString>("path");
+        for (const QString& name : QDir(fixture("formats")).entryList({"*.expected.json"}))
+            QTest::newRow(qPrintable(name.section('.', 0, 1))) << fixture("formats/" + name.section('.', 0, 1));
+    }
+
+    void readsWhatTheLibrariesWrote() {
+        QFETCH(QString, path);
+        const QByteArray before = readFile(path);
+        const Outcome shown = run({"show", path, "--json"});
+        const QJsonArray expected = QJsonDocument::fromJson(readFile(path + ".expected.json")).array();
+        QCOMPARE(shown.err, "");
+        QCOMPARE(shown.records().size(), expected.size());
+        for (const auto& each : expected) {
+            const QJsonObject wanted = each.toObject();
+            const QString name = wanted["name"].toString();
+            QVERIFY2(shown.names().contains(name), qPrintable(name + " is not in " + shown.names().join(' ')));
+            const QJsonObject found = shown.records()[shown.names().indexOf(name)].toObject();
+            for (const QString& field : wanted.keys())
+                QVERIFY2(agree(found[field], wanted[field]),
+                         qPrintable(field + " of " + QJsonDocument(found).toJson(QJsonDocument::Compact)));
+        }
+        QCOMPARE(readFile(path), before);
+    }
+
+    void statisticsAreOverTheFiniteValues() {
+        constexpr float infinity = std::numeric_limits<float>::infinity();
+        const QString path = writeSafetensors(
+            m_folder.filePath("s"), {{"a", {5}, {0, 4, infinity, -infinity, std::nanf("")}}, {"b", {1}, {infinity}}});
+        const QJsonArray records = run({"--threads", "1", "stats", "--json", path}).records();
+        const QJsonObject wanted{{"min", 0}, {"max", 4}, {"mean", 2}, {"std", 2}, {"nan", 1}, {"inf", 2}, {"zeros", 1}};
+        for (const QString& field : wanted.keys())
+            QCOMPARE(records[0][field].toDouble(-1), wanted[field].toDouble());
+        QVERIFY(records[1]["mean"].isNull());
+        LOUPE_VERIFY_CONTAINS(run({"stats", path}).out, "2 tensors: 1 with NaN, 2 with infinities");
+    }
+
+    void listingReadsNoValues() {
+        const QJsonObject record = run({"ls", "--json", fixture("formats/fortran.npy")}).records()[0].toObject();
+        QCOMPARE(record.keys(), QStringList({"dtype", "name", "offset", "shape", "storage", "strides"}));
+        QCOMPARE(record["strides"].toArray(), QJsonArray({8, 16, 48}));
+    }
+
+    void aNameIsExactOrElseAGlob() {
+        const QString path = writeSafetensors(m_folder.filePath("n"),
+                                              {counting("w[0]", {1}), counting("w0", {1}), counting("x.w", {1})});
+        QCOMPARE(run({"stats", "--json", path, "w[0]"}).names(), QStringList{"w[0]"});
+        QCOMPARE(run({"stats", "--json", path, "*w", "w[0-9]"}).names(), QStringList({"w0", "x.w"}));
+        QCOMPARE(run({"stats", "--json", path, "[v,w][0-9]"}).names(), QStringList{"w0"});
+    }
+
+    void aLongTensorIsElidedForAPerson() {
+        const Outcome shown = run({"show", writeSafetensors(m_folder.filePath("l"), {counting("long", {5000})})});
+        QCOMPARE(shown.out.simplified(), "long float32 5000 [ 0 1 2 ... 4997 4998 4999]");
+    }
+
+    void oddNamesAreInertInTablesAndWholeInJson() {
+        const std::string name = "\x1b]0;title\a\nFORGED\r\xe2\x80\xae";
+        const QString path = writeSafetensors(m_folder.filePath("o"), {counting(name, {1})});
+        for (const char* command : {"ls", "stats", "show"}) {
+            const QByteArray table = run({command, path}).out;
+            QVERIFY(table.contains("FORGED"));
+            for (const char* steering : {"\x1b", "\a", "\nFORGED", "\r", "\xe2\x80\xae"})
+                QVERIFY(!table.contains(steering));
+            QCOMPARE(run({command, path, "--json"}).names(), QStringList{QString::fromStdString(name)});
+        }
+    }
+
+    void anErrorIsOneLineAndStatusTwo_data() {
+        const QString intact = fixture("formats/types.pt");
+        QTest::addColumn<QStringList>("arguments");
+        QTest::addColumn<QString>("cause");
+        QTest::newRow("no command") << QStringList() << "a command is required";
+        QTest::newRow("unknown command") << QStringList{"frob", intact} << "\"frob\" is not a command";
+        QTest::newRow("no file") << QStringList{"ls"} << "FILE";
+        QTest::newRow("missing file") << QStringList{"ls", "absent\n.pt"} << "absent";
+        QTest::newRow("unknown name") << QStringList{"stats", intact, "nothing"} << "\"nothing\"";
+        QTest::newRow("no threads") << QStringList{"ls", intact, "--threads", "0"} << "--threads";
+    }
+
+    void anErrorIsOneLineAndStatusTwo() {
+        QFETCH(QStringList, arguments);
+        QFETCH(QString, cause);
+        const Outcome outcome = run(arguments);
+        QCOMPARE(outcome.status, 2);
+        QCOMPARE(outcome.out, "");
+        QCOMPARE(outcome.err.count('\n'), 1);
+        LOUPE_VERIFY_CONTAINS(outcome.err, cause);
+    }
+};
+
+QTEST_APPLESS_MAIN(CommandLineTest)
+#include "command_line_test.moc"

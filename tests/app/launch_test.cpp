@@ -1,0 +1,59 @@
+#include "tests/support/checks.h"
+#include "tests/support/sample_files.h"
+
+#include <QProcess>
+#include <QTemporaryDir>
+#include <QtEndian>
+
+using namespace loupe::testing;
+
+/// The application's own command line.
+class LaunchTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir m_folder;
+    QString m_errors;
+
+    int screenshot(const QString& name, QStringList arguments) {
+        QProcess process;
+        process.start(QCoreApplication::applicationDirPath() + "/../bin/tensorloupe",
+                      arguments << "--screenshot" << m_folder.filePath(name));
+        process.waitForFinished(-1);
+        m_errors = process.readAllStandardError();
+        return process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1;
+    }
+
+private slots:
+    void savesWhatWasAskedFor() {
+        QCOMPARE(screenshot("overview.png", {"--sample", "--size", "1100x700"}), 0);
+        const QByteArray overview = readFile(m_folder.filePath("overview.png"));
+        QCOMPARE(qFromBigEndian<quint32>(overview.constData() + 16), 1100); // The width in a PNG's header.
+        QCOMPARE(screenshot("tensor.png", {"--sample", "--size", "1100x700", "--tab", "tensor"}), 0);
+        QCOMPARE(screenshot("named.png", {"--sample", "--size", "1100x700", "--tensor", "history.loss"}), 0);
+        QCOMPARE(QSet({overview, readFile(m_folder.filePath("tensor.png")), readFile(m_folder.filePath("named.png"))})
+                     .size(),
+                 3);
+    }
+
+    void failsWithStatusTwo_data() {
+        QTest::addColumn<QString>("picture");
+        QTest::addColumn<QStringList>("arguments");
+        QTest::addColumn<QString>("cause");
+        QTest::newRow("file") << "a.png" << QStringList{"--sample", "absent.pt"} << "absent.pt: ";
+        QTest::newRow("tensor") << "a.png" << QStringList{"--sample", "--tensor", "absent"}
+                                << "no tensor is named \"absent\"";
+        QTest::newRow("tab") << "a.png" << QStringList{"--sample", "--tab", "absent"} << "--tab";
+        QTest::newRow("folder") << "absent/a.png" << QStringList() << "cannot write";
+    }
+
+    void failsWithStatusTwo() {
+        QFETCH(QString, picture);
+        QFETCH(QStringList, arguments);
+        QFETCH(QString, cause);
+        QCOMPARE(screenshot(picture, arguments), 2);
+        LOUPE_VERIFY_CONTAINS(m_errors, cause);
+    }
+};
+
+QTEST_GUILESS_MAIN(LaunchTest)
+#include "launch_test.moc"

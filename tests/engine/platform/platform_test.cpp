@@ -1,0 +1,117 @@
+#include "engine/platform/checked.h"
+#include "engine/platform/file.h"
+#include "engine/platform/lru_cache.h"
+#include "engine/platform/memory.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+#include "tests/support/checks.h"
+#include "tests/support/sample_files.h"
+
+#include <QTemporaryDir>
+
+#include <deque>
+
+using namespace loupe;
+using namespace loupe::testing;
+
+class PlatformTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir m_folder;
+
+private slots:
+    void textCannotSteerATerminal() {
+        for (const std::string_view steering : {"\x1b", "\n", "\r", "\x7f", "\xc2\x9b", "\xe2\x80\xae"})
+            QVERIFY(printable("a" + std::string(steering) + "b").find(steering) == std::string::npos);
+        QCOMPARE(printable("größe.权重"), "größe.权重");
+        QCOMPARE(validUtf8("a\xff"), "a\uFFFD");
+    }
+
+    void elidesBetweenCharacters() { QCOMPARE(elided("ééé", 3), "é…"); }
+
+    void ordersNamesNaturally() {
+        const std::vector<std::string> wanted = {"layer.2.a", "layer.2.b", "layer.10.a",
+                                                 "layer.99999999999999999999999"};
+        std::vector<std::string> names(wanted.rbegin(), wanted.rend());
+        std::ranges::sort(names, naturalLess);
+        QCOMPARE(names, wanted);
+    }
+
+    void writesSizes() {
+        QCOMPARE(grouped(-1234567), "-1,234,567");
+        QCOMPARE(byteSize(999), "999 B");
+        QCOMPARE(byteSize(15'900'000), "15.9 MB");
+        QCOMPARE(byteSize(999'999), "1 MB");
+    }
+
+    void arithmeticRefusesOverflow() {
+        QCOMPARE(checkedMultiply(1LL << 30, -(1LL << 31)), -(1LL << 61));
+        LOUPE_VERIFY_CONTAINS(errorOf([] { checkedMultiply(1LL << 32, 1LL << 32); }), "too large");
+        LOUPE_VERIFY_CONTAINS(errorOf([] { checkedAdd(largestSize, 1); }), "too large");
+    }
+
+    void newMemoryReadsAsZeros() {
+        for (const std::int64_t size : {100, 100'000, 10'000'000}) {
+            for (int turn = 0; turn < 3; ++turn) {
+                Memory memory(size);
+                QCOMPARE(std::ranges::count(memory.bytes(), std::byte{0}), size);
+                std::ranges::fill(memory.bytes(), std::byte{0xff});
+            }
+        }
+    }
+
+    void refusesMoreThanPhysicalMemory() {
+        LOUPE_VERIFY_CONTAINS(errorOf([] { const Memory all(os::physicalMemory() + 1); }), "memory");
+    }
+
+    void cacheDropsTheLeastRecentlyUsed() {
+        LruCache<int, int> cache(2);
+        cache.insert(1, std::make_shared<int>(10), 1);
+        cache.insert(2, std::make_shared<int>(20), 1);
+        QCOMPARE(*cache.find(1), 10);
+        cache.insert(3, std::make_shared<int>(30), 1);
+        QVERIFY(cache.find(1) && !cache.find(2) && cache.find(3));
+    }
+
+    void companionStaysInTheFolder() {
+        QCOMPARE(companionPath("model/index.json", "parts/one.bin"), std::filesystem::path("model/parts/one.bin"));
+        for (const char* location : {"../one.bin", "parts/../../one.bin", "/one.bin"})
+            LOUPE_VERIFY_CONTAINS(errorOf([&] { companionPath("model/index.json", location); }), "folder");
+    }
+
+    void fileNoticesAChange_data() {
+        QTest::addColumn<QString>("how");
+        for (const char* how : {"cut short", "written to", "replaced", "moved or deleted"})
+            QTest::newRow(how) << how;
+    }
+
+    void fileNoticesAChange() {
+        QFETCH(QString, how);
+        const QString path = writeFile(m_folder.filePath("größe.bin"), "12345678");
+        const File file(pathFromUtf8(path.toStdString()));
+        QCOMPARE(errorOf([&] { file.requireUnchanged(); }), QString());
+        if (how == "cut short" || how == "written to")
+            writeFile(path, how == "cut short" ? "1" : "123456789");
+        else
+            QVERIFY(QFile::remove(path));
+        if (how == "replaced")
+            writeFile(path, "12345678");
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { file.requireUnchanged(); }), "\"größe.bin\" was " + how);
+    }
+
+    void readsMoreFilesThanThereAreHandles() {
+        std::deque<File> files;
+        for (int number = 0; number < 1100; ++number)
+            files.emplace_back(
+                writeFile(m_folder.filePath(QString::number(number)), QByteArray(1, static_cast<char>(number)))
+                    .toStdString());
+        for (int number = 0; number < 1100; ++number) {
+            std::byte first{};
+            files[number].read(0, {&first, 1});
+            QCOMPARE(static_cast<int>(first), number % 256);
+        }
+    }
+};
+
+QTEST_APPLESS_MAIN(PlatformTest)
+#include "platform_test.moc"

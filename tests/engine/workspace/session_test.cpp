@@ -1,0 +1,182 @@
+#include "engine/workspace/engine.h"
+#include "engine/workspace/session.h"
+#include "tests/support/checks.h"
+#include "tests/support/sample_files.h"
+
+#include <QTemporaryDir>
+
+#include <latch>
+#include <thread>
+
+using namespace loupe;
+using namespace loupe::testing;
+
+namespace {
+
+/// Keeps what a query answered.
+template <typename Result>
+struct Answer {
+    Reply<Result> reply() {
+        return {[this](Result given) { result = std::move(given); }, [this](const Error& given) { error = given; }};
+    }
+
+    std::optional<Result> result;
+    std::optional<Error> error;
+};
+
+} // namespace
+
+class SessionTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<Session> m_session;
+    QTemporaryDir m_folder;
+
+    void settle() { QTRY_VERIFY_WITH_TIMEOUT(m_session->idle(), 60'000); }
+
+    std::shared_ptr<const Listing> open(FileId file, const QString& path) {
+        Answer<std::shared_ptr<const Listing>> answer;
+        const Ticket ticket = m_session->open(file, path.toStdString(), answer.reply());
+        settle();
+        return answer.result.value();
+    }
+
+    static QStringList labelsUnder(const NameTree& tree, std::uint32_t node) {
+        QStringList labels;
+        for (const std::uint32_t child : tree[node].children)
+            labels << QString::fromStdString(tree[child].label);
+        return labels;
+    }
+
+private slots:
+    void init() {
+        m_session = std::make_unique<Session>([this](std::function<void()> reply) {
+            QMetaObject::invokeMethod(this, std::move(reply), Qt::QueuedConnection);
+        });
+    }
+
+    void workRunsElsewhereAndIsAnsweredHere() {
+        Answer<std::thread::id> answer;
+        const Ticket ticket = m_session->compute<std::thread::id>(
+            Priority::Visible, [](const Job&) { return std::this_thread::get_id(); }, answer.reply());
+        QVERIFY(ticket.pending() && !answer.result);
+        settle();
+        QVERIFY(!ticket.pending() && answer.result && answer.result != std::this_thread::get_id());
+    }
+
+    void droppingATicketStopsItsJobAndItsReply() {
+        std::latch started(1);
+        Answer<int> answer;
+        const auto endless = [&](const Job& job) {
+            job.expect(4);
+            job.advance(1);
+            started.count_down();
+            while (!job.cancelled())
+                std::this_thread::yield();
+            return 1;
+        };
+        Ticket ticket = m_session->compute<int>(Priority::Visible, endless, answer.reply());
+        started.wait();
+        QCOMPARE(ticket.progress(), 0.25);
+        ticket = {};
+        settle();
+        QVERIFY(!answer.result && !answer.error);
+    }
+
+    void backgroundWorkGivesWay() {
+        std::latch bothStarted(2);
+        std::atomic<bool> urgentDone = false;
+        Answer<bool> urgent;
+        Answer<bool> background;
+        const auto hurry = [&](const Job&) {
+            bothStarted.arrive_and_wait();
+            std::this_thread::sleep_for(std::chrono::milliseconds(30)); // Only gives the other a chance to be wrong.
+            return urgentDone = true;
+        };
+        const auto dawdle = [&](const Job& job) -> bool {
+            bothStarted.arrive_and_wait();
+            job.checkpoint();
+            return urgentDone;
+        };
+        const Ticket first = m_session->compute<bool>(Priority::Background, dawdle, background.reply());
+        const Ticket second = m_session->compute<bool>(Priority::Visible, hurry, urgent.reply());
+        settle();
+        QCOMPARE(background.result, true);
+    }
+
+    void aSnapshotNeverChangesAndAFailedEditLeavesNone() {
+        Engine engine([](const std::function<void()>&) {}, 1);
+        const std::shared_ptr<const Snapshot> before = engine.snapshot();
+        engine.change([](Snapshot& workspace) { workspace.files[1] = nullptr; });
+        std::future<void> failed = engine.change([](Snapshot& workspace) {
+            workspace.files.clear();
+            fail("no");
+        });
+        QVERIFY_THROWS_EXCEPTION(Error, failed.get());
+        QVERIFY(before->files.empty() && engine.snapshot()->files.contains(1));
+    }
+
+    void aListingKnowsWhatIsShared() {
+        const auto listing = open(1, fixture("formats/views.pt"));
+        const auto info = [&](const char* name) {
+            return *std::ranges::find(listing->tensors, name, &TensorInfo::name);
+        };
+        QVERIFY(info("base").concerns.has(Concern::Tied) && info("turned").concerns.has(Concern::Tied));
+        QVERIFY(info("even").concerns.has(Concern::Overlapping));
+        QCOMPARE(info("broadcast").concerns.worst(), Severity::None);
+        QCOMPARE(info("part").unusedBytes, 96 * 4);
+        QCOMPARE(listing->unusedBytes, 96 * 4 + 3 * 4); // Also the real parts that "negative" skips.
+
+        Answer<std::vector<Relative>> answer;
+        const Ticket ticket = m_session->relatives({1, 3}, 10, answer.reply());
+        settle();
+        QCOMPARE(answer.result.value().size(), 5);
+        QCOMPARE(answer.result.value()[3].relation, Relation::Disjoint); // The odd columns, seen from the even ones.
+    }
+
+    void theTreeGroupsNamesInNaturalOrder() {
+        const auto listing =
+            open(1, writeSafetensors(m_folder.filePath("tree"),
+                                     {counting("model.layers.10.w", {1}), counting("model.layers.2.w", {2}),
+                                      counting("model.layers.2.b", {3}), counting("head.w", {4})}));
+        const NameTree& tree = listing->tree;
+        QCOMPARE(labelsUnder(tree, NameTree::root), QStringList({"head.w", "model.layers"}));
+        const std::uint32_t layers = tree[NameTree::root].children[1];
+        QCOMPARE(labelsUnder(tree, layers), QStringList({"2", "10.w"}));
+        QCOMPARE(tree[layers].bytes, 24);
+    }
+
+    void aScanFindsEachConcern() {
+        NamedValues spiky{"spiky", {10'000}, std::vector<float>(10'000, 0.01F)};
+        spiky.values[5] = 100;
+        const std::vector<NamedValues> tensors = {{"nan", {2}, {1, std::numeric_limits<float>::quiet_NaN()}},
+                                                  {"inf", {2}, {1, std::numeric_limits<float>::infinity()}},
+                                                  {"zero", {2}, {0, 0}},
+                                                  spiky,
+                                                  counting("fine", {9})};
+        open(1, writeSafetensors(m_folder.filePath("concerns"), tensors));
+        const auto results = std::make_shared<ScanResults>();
+        Answer<std::monostate> answer;
+        const Ticket ticket = m_session->scan(1, {0, 1, 2, 3, 4}, 8, results, answer.reply());
+        settle();
+        std::map<std::size_t, Concerns> found;
+        for (const auto& [tensor, measurement] : results->take())
+            found[tensor] = concernsOf(measurement, TypeClass::Float);
+        QVERIFY(found.at(0).has(Concern::Nan) && found.at(1).has(Concern::Infinity));
+        QVERIFY(found.at(2).has(Concern::AllZero) && found.at(3).has(Concern::Outlier));
+        QCOMPARE(found.at(4).worst(), Severity::None);
+    }
+
+    void aQueryOnAChangedFileFails() {
+        const QString path = writeSafetensors(m_folder.filePath("changing"), {counting("a", {4})});
+        open(1, path);
+        writeSafetensors(path, {counting("a", {8})});
+        Answer<Statistics> answer;
+        const Ticket ticket = m_session->statistics({1, 0}, ComplexPart::Magnitude, answer.reply());
+        settle();
+        QCOMPARE(answer.error.value().kind(), Error::Kind::FileChanged);
+    }
+};
+
+QTEST_GUILESS_MAIN(SessionTest)
+#include "session_test.moc"

@@ -1,0 +1,156 @@
+#include "tests/support/checks.h"
+#include "tests/support/sample_files.h"
+#include "tests/support/window_driver.h"
+#include "ui/common/link_row.h"
+#include "ui/window/workbench.h"
+
+#include <QApplication>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QTemporaryDir>
+
+using namespace loupe;
+using namespace loupe::testing;
+
+/// Opening, closing, reloading, and what the window remembers.
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir m_folder;
+
+    QString write(const QString& name, std::int64_t length = 4) const {
+        return writeSafetensors(m_folder.filePath(name), {counting("a", {length}), counting("b", {length})});
+    }
+
+    static QString notice(const WindowDriver& driver) {
+        const QLabel& label = driver.find<QLabel>("notice");
+        return label.isVisible() ? label.text() : QString();
+    }
+
+private slots:
+    void opensThroughTheDialog() {
+        WindowDriver driver;
+        QVERIFY(driver.find("openSample").isVisible());
+        driver.key(Qt::Key_O, Qt::ControlModifier);
+        auto* name = driver.find<QFileDialog>({}).findChild<QLineEdit*>();
+        QTest::keyClicks(name, write("typed.safetensors"));
+        QTest::keyClick(name, Qt::Key_Return);
+        driver.settle();
+        QCOMPARE(driver.window().windowTitle(), "typed.safetensors – TensorLoupe");
+    }
+
+    void opensWhatIsDroppedAndNeverAsksToMoveIt() {
+        WindowDriver driver;
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(write("one")), QUrl::fromLocalFile(write("größe #2"))});
+        QDragEnterEvent enter({300, 300}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton, Qt::ShiftModifier);
+        QDropEvent drop({300, 300}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton, Qt::ShiftModifier);
+        QApplication::sendEvent(&driver.window(), &enter);
+        QApplication::sendEvent(&driver.window(), &drop);
+        driver.settle();
+        QCOMPARE(drop.dropAction(), Qt::CopyAction);
+        QCOMPARE(driver.focus().document()->title(), "größe #2");
+        driver.key(Qt::Key_W, Qt::ControlModifier);
+        QCOMPARE(driver.focus().document()->title(), "one");
+        driver.key(Qt::Key_W, Qt::ControlModifier);
+        QVERIFY(driver.find("openSample").isVisible());
+    }
+
+    void aBadFileGetsOneMessageAndLosesNothing() {
+        WindowDriver driver;
+        driver.open(write("good"));
+        driver.open(writeFile(m_folder.filePath("empty.pt"), {}));
+        QCOMPARE(notice(driver), m_folder.filePath("empty.pt") + ": the file is empty");
+        QCOMPARE(driver.focus().document()->title(), "good");
+        driver.click(driver.find("dismiss"));
+        QCOMPARE(notice(driver), QString());
+    }
+
+    void offersToReloadAChangedFile() {
+        WindowDriver driver;
+        driver.open(write("training"));
+        driver.showTensor("b");
+        write("training", 2);
+        QVERIFY(eventually([&] { return !notice(driver).isEmpty(); }));
+        driver.settle();
+        LOUPE_VERIFY_CONTAINS(notice(driver), "\"training\" was cut short");
+        driver.click(driver.find("reloadOffer"));
+        QCOMPARE(notice(driver), QString());
+        QCOMPARE(driver.window().library().documents().size(), 1);
+        QCOMPARE(driver.focus().info()->name, "b");
+        QCOMPARE(driver.focus().info()->elements, 2);
+    }
+
+    void aReloadThatComesTooSoonIsOfferedAgain() {
+        WindowDriver driver;
+        driver.open(write("half"));
+        writeFile(m_folder.filePath("half"), {});
+        driver.key(Qt::Key_F5);
+        LOUPE_VERIFY_CONTAINS(notice(driver), "the file is empty");
+        write("half", 9);
+        driver.click(driver.find("reloadOffer"));
+        QCOMPARE(driver.focus().document()->listing().tensors[0].elements, 9);
+    }
+
+    void aStoppedScanCanBeResumed() {
+        WindowDriver driver;
+        Library& library = driver.window().library();
+        connect(&library, &Library::opened, &library, &Library::cancelWork);
+        driver.open(write("stopped"));
+        const auto& row = driver.find<LinkRow>("scanFinding");
+        QCOMPARE(row.accessibleName(), "Resume the scan");
+        driver.click(row);
+        QCOMPARE(driver.focus().document()->measuredCount(), 2);
+        QCOMPARE(row.accessibleName(), "No NaN and no infinities");
+    }
+
+    void remembersRecentFilesThemeAndLayout() {
+        const QString settings = m_folder.filePath("settings.ini");
+        {
+            WindowDriver first({}, settings);
+            first.open(write("remembered"));
+            first.window().findChild<QAction*>("darkTheme")->trigger();
+            first.window().workbench().addDockWidget(Qt::RightDockWidgetArea, &first.find<QDockWidget>("tensorsDock"));
+            QVERIFY(first.window().close());
+        }
+        theme().apply(ThemeChoice::Light);
+        WindowDriver second(Preferences::read(settings), settings);
+        QVERIFY(theme().dark && second.window().grab().toImage().pixelColor(5, 300).lightness() < 64);
+        second.click(second.find("recentFile"));
+        second.showTensor("a");
+        Workbench& workbench = second.window().workbench();
+        QCOMPARE(workbench.dockWidgetArea(&second.find<QDockWidget>("tensorsDock")), Qt::RightDockWidgetArea);
+        QVERIFY(second.find("inspector").isVisible());
+        second.window().findChild<QAction*>("resetLayout")->trigger();
+        QCOMPARE(workbench.dockWidgetArea(&second.find<QDockWidget>("tensorsDock")), Qt::LeftDockWidgetArea);
+    }
+
+    void opensSettingsOfVersion1() {
+        const Preferences preferences = Preferences::read(fixture("settings/version-1.ini"));
+        QCOMPARE(preferences.theme, ThemeChoice::Dark);
+        QCOMPARE(preferences.recentFiles, QStringList({"/models/größe, 2.pt", "/models/model.safetensors"}));
+        WindowDriver driver(preferences);
+        QCOMPARE(driver.window().height(), 560);
+        driver.open(write("any"));
+        driver.showTensor("a");
+        QCOMPARE(driver.window().workbench().dockWidgetArea(&driver.find<QDockWidget>("tensorsDock")),
+                 Qt::RightDockWidgetArea);
+        QVERIFY(!driver.find("inspector").isVisible());
+    }
+
+    void damagedSettingsGiveTheDefaults() {
+        const Preferences preferences =
+            Preferences::read(writeFile(m_folder.filePath("bad.ini"), "theme=\xff\n[window]\ndocks=7"));
+        QCOMPARE(preferences.theme, ThemeChoice::System);
+        WindowDriver driver(preferences);
+        driver.open(write("any"));
+        QVERIFY(driver.find("tree").isVisible());
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"
