@@ -24,7 +24,9 @@ TEXT
 # Builds those targets, or with none, everything.
 build() {
   install_missing "${packages[@]}"
-  (cd "$root" && cmake --preset release --log-level=WARNING >/dev/null)
+  local options
+  read -ra options <<<"${LOUPE_CMAKE_OPTIONS-}"
+  (cd "$root" && cmake --preset release "${options[@]}" >/dev/null)
   cmake --build "$root/build/release" --target "${@:-all}"
 }
 

@@ -30,6 +30,7 @@ struct TensorInfo {
     Concerns concerns;
 
     bool hasNumbers() const { return valueType && valueType->typeClass() != TypeClass::Text; }
+    bool hasWholeNumbers() const { return valueType && valueType->typeClass() <= TypeClass::Integer; }
 };
 
 /// All that is known of a file without reading its values, as plain data for the interface.

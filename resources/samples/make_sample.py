@@ -52,7 +52,9 @@ def model() -> dict[str, Tensor]:
         "stem.mix": 0.05 * torch.randn(12, 16, 3, 3),
         "embed.tokens": weights(160, WIDTH).bfloat16(),
         "embed.positions": positions(64).half(),
-        "embed.rotary": torch.polar(torch.linspace(1, 0.2, 48)[:, None], torch.arange(48)[:, None] / torch.arange(2, 34)),
+        "embed.rotary": torch.polar(
+            torch.linspace(1, 0.2, 48)[:, None], torch.arange(48)[:, None] / torch.arange(2, 34)
+        ),
         **block("blocks.0"),
         **block("blocks.1"),
         **block("blocks.2"),

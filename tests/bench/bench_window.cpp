@@ -205,7 +205,7 @@ void measureCrowd(const QString& file) {
 }
 
 void writeLargeTensor(const QString& path) {
-    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): every run measures the same file.
+    std::mt19937 random(1); // Every run measures the same file.
     std::vector<float> noise(1 << 22);
     std::ranges::generate(noise, [&, normal = std::normal_distribution<float>()]() mutable { return normal(random); });
     writeNpy(path, side, side, [&](std::int64_t row, std::span<float> values) {

@@ -2,6 +2,7 @@
 #include "tests/support/properties.h"
 #include "tests/support/window_driver.h"
 #include "ui/common/ticks.h"
+#include "ui/common/wording.h"
 #include "ui/tensor/levels.h"
 #include "ui/tensor/picture.h"
 
@@ -52,6 +53,22 @@ private slots:
         QCOMPARE(levelsOf(*tilesOf(values, {100, 100}, {1, 1})).range, (ValueRange{-10, 10}));
         values[4321] = 1e6;
         QCOMPARE(levelsOf(*tilesOf(values, {100, 100}, {1, 1})).range, (ValueRange{-10, 10}));
+    }
+
+    void theWorstSpikeHasABadgeHoweverMuchIsClipped() {
+        std::vector<float> values(10'000, 2);
+        values[4321] = 9;
+        const Picture picture =
+            Picture::of(tilesOf(values, {100, 100}, {1, 1}), {{{-1, 1}, Palette::Light, false}}, Job());
+        QCOMPARE(std::ranges::count(picture.spots, QPointF(21.5, 43.5), &Picture::Spot::onPlane), 1);
+    }
+
+    void aNumberFitsItsRoom() {
+        QCOMPARE(wording::compact(375'272, 3, 8), "375272");
+        QCOMPARE(wording::compact(1983.4, 3, 8), "1983");
+        QCOMPARE(wording::compact(-0.000712, 3, 8), "-0.00071");
+        QCOMPARE(wording::compact(-1.234e25, 3, 8), "-1.23e25");
+        QCOMPARE(wording::compact(-1.234e-25, 3, 4), "");
     }
 
     void noElementIsLostBetweenPixels() {

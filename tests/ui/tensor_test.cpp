@@ -118,6 +118,15 @@ private slots:
         }
     }
 
+    void closingAFileWhileItsNumbersAreOnShow() {
+        m_driver->open(MainWindow::samplePath());
+        show(counting("t", {3, 3}));
+        // As when the layout changes before the Tensor panel has heard.
+        connect(&m_driver->focus(), &Focus::documentChanged, &heatmap(), [this] { heatmap().replot(); });
+        m_driver->key(Qt::Key_W, Qt::ControlModifier);
+        QCOMPARE(m_driver->find<QLabel>("tensorMessage").text(), "Pick a tensor to see its values.");
+    }
+
     void rowZeroIsOnTopAndSignsDiverge() {
         show({"t", {2, 2}, {1, 0, 0, -1}});
         QVERIFY(pixelOf(heatmap(), {0, 0}).y() < pixelOf(heatmap(), {1, 0}).y());

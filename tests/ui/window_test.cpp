@@ -5,6 +5,7 @@
 #include "ui/window/workbench.h"
 
 #include <QApplication>
+#include <QComboBox>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QFileDialog>
@@ -12,6 +13,8 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QTemporaryDir>
+
+#include <random>
 
 using namespace loupe;
 using namespace loupe::testing;
@@ -58,6 +61,15 @@ private slots:
         QCOMPARE(driver.focus().document()->title(), "one");
         driver.key(Qt::Key_W, Qt::ControlModifier);
         QVERIFY(driver.find("openSample").isVisible());
+    }
+
+    void aModelWithTheUsualNameIsKnownByItsRepository() {
+        const QString snapshot = "models--some-lab--tiny-net/snapshots/0a1b";
+        QVERIFY(QDir(m_folder.path()).mkpath(snapshot));
+        write(snapshot + "/model.safetensors");
+        WindowDriver driver;
+        driver.open(m_folder.filePath(snapshot));
+        QCOMPARE(driver.focus().document()->title(), "tiny-net/model.safetensors");
     }
 
     void aBadFileGetsOneMessageAndLosesNothing() {
@@ -127,6 +139,51 @@ private slots:
         QVERIFY(second.find("inspector").isVisible());
         second.window().findChild<QAction*>("resetLayout")->trigger();
         QCOMPARE(workbench.dockWidgetArea(&second.find<QDockWidget>("tensorsDock")), Qt::LeftDockWidgetArea);
+    }
+
+    /// Nothing waits between the actions, so answers arrive for files, tensors and views that are gone.
+    void hastyActionsLeaveTheWindowWorking() {
+        WindowDriver driver;
+        MainWindow& window = driver.window();
+        std::mt19937 random(qEnvironmentVariableIntValue("LOUPE_SEED"));
+        const auto below = [&](qsizetype limit) { return static_cast<int>(random() % limit); };
+        const QStringList files = {MainWindow::samplePath(), fixture("formats/types.pt"), fixture("formats/views.pt"),
+                                   fixture("formats/stored.npz"), fixture("formats/fortran.npy")};
+        const QStringList commands = {"heatmapView", "gridView",  "imageView", "tableView", "lineView",   "zoomIn",
+                                      "fit",         "tensorTab", "reload",    "close",     "overviewTab"};
+        const std::array keys = {Qt::Key_Down, Qt::Key_Up,   Qt::Key_Left, Qt::Key_Right,
+                                 Qt::Key_End,  Qt::Key_Plus, Qt::Key_F3,   Qt::Key_F4};
+        for (int step = 0; step < 700; ++step) {
+            const QPoint place(below(window.width()), 30 + below(window.height() - 30));
+            Document* document = driver.focus().document();
+            switch (document ? below(12) : 0) {
+            case 0: window.library().open(files[below(files.size())]); break;
+            case 1:
+            case 2: driver.focus().select(document, below(std::ssize(document->listing().tensors))); break;
+            case 3:
+            case 4: window.findChild<QAction*>(commands[below(commands.size())])->trigger(); break;
+            case 5:
+            case 6: driver.turnWheel(window, place, below(9) - 3); break;
+            case 7: QTest::keyClick(window.windowHandle(), keys[below(keys.size())]); break;
+            case 8: driver.move(window, place); break;
+            case 9: {
+                const QList<QComboBox*> boxes = window.findChildren<QComboBox*>();
+                if (QComboBox* box = boxes[below(boxes.size())]; box->isVisible())
+                    QTest::keyClick(box, keys[below(2)]);
+                break;
+            }
+            default: QTest::mouseClick(window.windowHandle(), Qt::LeftButton, {}, place);
+            }
+            QApplication::processEvents();
+            for (QWidget* other : QApplication::topLevelWidgets())
+                if (other != &window)
+                    other->close(); // A list or a dialog that a click opened.
+            window.activateWindow();
+        }
+        driver.open(write("last"));
+        driver.showTensor("b");
+        driver.click(driver.find("goToMax"));
+        QCOMPARE(driver.find<QLabel>("readout").text(), "[3] = 3.0");
     }
 
     void opensSettingsOfVersion1() {

@@ -2,6 +2,7 @@
 
 #include "engine/platform/text.h"
 
+#include <QFileInfo>
 #include <QRegularExpression>
 #include <QStringList>
 
@@ -24,6 +25,16 @@ QString inertInSpreadsheet(const QString& text) {
 QString breakable(const QString& text) {
     static const QRegularExpression places(R"(([._/\\]|[^\s._/\\]{24}))");
     return QString(text).replace(places, "\\1\u200b");
+}
+
+QString fileTitle(const QString& path) {
+    static const QRegularExpression generic(R"(^(\w+_)?model\.(safetensors|bin)(\.index\.json)?$)");
+    static const QRegularExpression cached(R"(/models--(?:[^/]+--)?([^/]+)/snapshots/[^/]+$)");
+    const QFileInfo file(path);
+    const QRegularExpressionMatch repository = cached.match(file.path());
+    const QString folder = repository.hasMatch() ? repository.captured(1) : QFileInfo(file.path()).fileName();
+    const bool prefixed = generic.match(file.fileName()).hasMatch();
+    return plain((prefixed ? folder + '/' + file.fileName() : file.fileName()).toStdString());
 }
 
 QString plural(std::int64_t count, const QString& one, const QString& many) {
@@ -64,6 +75,18 @@ QString exact(const Element& value) {
 
 QString rounded(const Element& value, int digits) {
     return plain(roundedText(value, digits));
+}
+
+QString compact(double value, int digits, int characters) {
+    const bool wholePartWillDo = value == std::round(value) || std::abs(value) >= std::pow(10.0, digits - 1);
+    if (const QString whole = QString::number(value, 'f', 0); wholePartWillDo && whole.size() <= characters)
+        return whole;
+    for (; digits > 0; --digits) {
+        QString text = QString::number(value, 'g', digits).replace("e-0", "e-").replace("e+0", "e").remove('+');
+        if (text.size() <= characters)
+            return text;
+    }
+    return {};
 }
 
 QString percent(std::int64_t part, std::int64_t whole) {

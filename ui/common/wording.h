@@ -20,6 +20,9 @@ QString inertInSpreadsheet(const QString& text);
 /// Lets a label wrap a long name or path after its dots, underscores and slashes.
 QString breakable(const QString& text);
 
+/// Nearly every published model is "model.safetensors", so such a name gets that of its folder or its repository.
+QString fileTitle(const QString& path);
+
 /// `one` for a count of 1, and otherwise `many` with the count in place of %1.
 QString plural(std::int64_t count, const QString& one, const QString& many);
 
@@ -34,6 +37,9 @@ QString shape(const std::optional<Shape>& lengths);
 QString index(const Index& positions);
 QString exact(const Element& value);
 QString rounded(const Element& value, int digits = 4);
+
+/// In at most that many characters, with as many of `digits` as fit. Empty if not even one does.
+QString compact(double value, int digits, int characters);
 
 /// A share of a whole, which never rounds to 0 % or 100 % unless it is.
 QString percent(std::int64_t part, std::int64_t whole);

@@ -109,7 +109,9 @@ void HistogramPlot::plot() {
     auto across = QSharedPointer<QCPAxisTickerText>::create();
     auto up = QSharedPointer<QCPAxisTickerText>::create();
     if (!counts.empty()) {
-        const std::vector<Tick> ticks = roundTicks(m_axis.low, m_axis.high, 4);
+        std::vector<Tick> ticks = roundTicks(m_axis.low, m_axis.high, 4);
+        if (m_focus->info()->hasWholeNumbers())
+            std::erase_if(ticks, [](const Tick& tick) { return tick.value != std::round(tick.value); });
         const bool crowded = ticks.size() > 3 && std::ranges::any_of(ticks, [&](const Tick& tick) {
                                  return fontMetrics().horizontalAdvance(tick.label) * std::ssize(ticks) > width() - 70;
                              });

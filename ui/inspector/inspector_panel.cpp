@@ -133,7 +133,7 @@ void InspectorPanel::showValues() {
     m_problem->setText(wording::breakable(tr("The values cannot be read: %1.").arg(m_focus->problem())));
     m_problem->setVisible(!m_focus->problem().isEmpty());
     const bool measurable = info && info->hasNumbers() && info->elements > 0 && m_focus->problem().isEmpty();
-    m_distribution->setVisible(measurable && (!found || found->finite > 0));
+    m_distribution->setVisible(measurable && info->elements > 1 && (!found || found->finite > 0));
     if (!measurable)
         return m_values->present({});
 

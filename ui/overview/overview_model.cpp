@@ -145,14 +145,15 @@ QString OverviewModel::textOf(std::size_t tensor, Column column) const {
     const auto tally = [](std::int64_t count) {
         return count < 1000 ? wording::count(count) : wording::roughCount(static_cast<double>(count));
     };
+    const auto number = [](double value) { return wording::compact(value, 3, numberCharacters); };
     const bool counted = measurement->unsupported.empty() && info.hasNumbers();
     if (!counted || (found.finite == 0 && (column < Nan || column == Outlier)))
         return "–";
     switch (column) {
-    case Minimum: return wording::rounded(found.min, 3);
-    case Maximum: return wording::rounded(found.max, 3);
-    case Mean: return wording::rounded(found.mean, std::abs(found.mean) < 0.01 ? 2 : 3);
-    case Deviation: return wording::rounded(found.std, 3);
+    case Minimum: return number(toDouble(found.min));
+    case Maximum: return number(toDouble(found.max));
+    case Mean: return number(found.mean);
+    case Deviation: return number(found.std);
     case Nan: return tally(found.nan);
     case Infinity: return tally(found.inf);
     case Zeros: return found.zeros == 0 ? "0" : wording::percent(found.zeros, info.elements);

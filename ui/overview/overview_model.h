@@ -28,6 +28,8 @@ public:
         ColumnCount,
     };
 
+    static constexpr int numberCharacters = 8;
+
     explicit OverviewModel(Session& session) : m_session(&session) {}
 
     void setDocument(Document* document);

@@ -108,7 +108,7 @@ void OverviewTable::fitColumns() {
     setColumnWidth(Column::Size, widthOf("88.8 MB"));
     setColumnWidth(Column::Distribution, 48 + 3 * padding);
     for (const Column column : {Column::Minimum, Column::Maximum, Column::Mean, Column::Deviation})
-        setColumnWidth(column, widthOf("-0.00888"));
+        setColumnWidth(column, widthOf(QString(OverviewModel::numberCharacters, '8')));
     setColumnWidth(Column::Nan, widthOf("888 k"));
     setColumnWidth(Column::Infinity, widthOf("888 k"));
     setColumnWidth(Column::Zeros, widthOf("<0.1 %"));

@@ -74,7 +74,7 @@ void StartPage::setRecentFiles(const QStringList& paths) {
         const QFileInfo file(path);
         auto* row = new LinkRow;
         row->setObjectName("recentFile");
-        row->setContents(icon("file", &Theme::faint), wording::plain(file.fileName().toStdString()),
+        row->setContents(icon("file", &Theme::faint), wording::fileTitle(path),
                          wording::plain(QDir::toNativeSeparators(file.path()).toStdString()));
         row->setToolTip(wording::toolTip(QDir::toNativeSeparators(path)));
         connect(row, &LinkRow::clicked, this, [this, path] { emit fileChosen(path); });

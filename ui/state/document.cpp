@@ -2,8 +2,6 @@
 
 #include "ui/common/wording.h"
 
-#include <QFileInfo>
-
 namespace loupe {
 
 using namespace std::chrono_literals;
@@ -26,7 +24,7 @@ Document::~Document() {
 }
 
 QString Document::title() const {
-    return wording::plain(QFileInfo(path()).fileName().toStdString());
+    return wording::fileTitle(path());
 }
 
 std::optional<std::size_t> Document::tensorNamed(std::string_view name) const {

@@ -33,6 +33,7 @@ TensorId Focus::tensorId() const {
 void Focus::select(Document* document, std::optional<std::size_t> tensor) {
     if (document == m_document && tensor == m_tensor)
         return;
+    emit aboutToChange();
     const bool newDocument = std::exchange(m_document, document) != document;
     m_tensor = tensor;
     m_part = ComplexPart::Magnitude;

@@ -57,6 +57,8 @@ public:
     void goTo(Target target);
 
 signals:
+    /// Whoever hears of a change first may have other panels laid out and drawn, before they have heard.
+    void aboutToChange();
     void documentChanged();
     void tensorChanged();
     void partChanged();

@@ -11,18 +11,6 @@ namespace {
 
 constexpr double roomForMark = 20;
 
-/// As many digits as fit in that many characters, or nothing if not even one does.
-QString numberText(double value, bool whole, int characters) {
-    if (const QString all = QString::number(value, 'f', 0); whole && all.size() <= characters)
-        return all;
-    for (int digits = std::min(characters - 2, 6); digits > 0; --digits) {
-        QString text = QString::number(value, 'g', digits).replace("e-0", "e-").replace("e+0", "e").remove('+');
-        if (text.size() <= characters)
-            return text;
-    }
-    return {};
-}
-
 Mark gravestOf(const Cell& cell) {
     return static_cast<Mark>(std::countr_zero(cell.marks));
 }
@@ -51,7 +39,7 @@ void CellLabels::paint(QPainter& painter, const Picture& picture, const Viewport
     font.setPointSizeF(font.pointSizeF() * (size.width() >= 90 ? 1.1 : size.width() >= 56 ? 0.95 : 0.82));
     painter.setFont(font);
     const QFontMetricsF metrics(font);
-    const auto characters = static_cast<int>((size.width() - 2) / metrics.horizontalAdvance('0') + 0.4);
+    const auto characters = static_cast<int>((size.width() - 5) / metrics.horizontalAdvance('0') + 0.4);
     const auto lines = static_cast<double>(picture.tiles->size());
     const bool numbers = characters >= (whole ? 3 : 6) && size.height() >= lines * metrics.height();
 
@@ -66,8 +54,10 @@ void CellLabels::paint(QPainter& painter, const Picture& picture, const Viewport
                 if (!numbers && cell.marks != 0) {
                     paintMark(painter, viewport.pixelsOf({row, column}).center(), gravestOf(cell));
                 } else if (numbers && (cell.marks != 0 || cell.hasValue())) {
-                    const QStaticText& text = laidOut(
-                        cell.marks != 0 ? nameOf(gravestOf(cell)) : numberText(cell.low, whole, characters), font);
+                    const QStaticText& text =
+                        laidOut(cell.marks != 0 ? nameOf(gravestOf(cell))
+                                                : wording::compact(cell.low, size.width() >= 90 ? 4 : 3, characters),
+                                font);
                     painter.setPen(qGray(picture.colours[number]) > 128 ? QColor(16, 18, 24) : QColor(Qt::white));
                     const QPointF offset(-text.size().width() / 2, line * metrics.height());
                     painter.drawStaticText(viewport.pixelsOf({row, column}).center() + offset, text);

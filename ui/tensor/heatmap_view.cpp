@@ -85,6 +85,8 @@ std::optional<Look> HeatmapView::look() const {
         automatic = {-std::numbers::pi, std::numbers::pi};
     else if (image && focus().info()->valueType == DType(Scalar::UInt8) && automatic.high > 1)
         automatic = {0, 255};
+    else if (image && m_levels->core.low < 0 && m_levels->core.high > 0)
+        automatic = m_levels->core; // The long tails of learned filters would turn them all grey.
     const Palette themed = theme().dark ? Palette::Dark : Palette::Light;
     return Look{.scale = {focus().contrastRange().value_or(automatic),
                           image   ? Palette::Grey
@@ -193,10 +195,8 @@ void HeatmapView::paint(QPainter& painter) {
     painter.setClipRect(frame);
     paintPanelEdges(painter);
     const bool labelled = picture->area().cellSize == Point{1, 1} && CellLabels::haveRoom(view);
-    if (labelled) {
-        const TypeClass kind = focus().info()->valueType->typeClass();
-        m_labels.paint(painter, *picture, view, kind == TypeClass::Integer || kind == TypeClass::Bool);
-    }
+    if (labelled)
+        m_labels.paint(painter, *picture, view, focus().info()->hasWholeNumbers());
     if (const std::optional<Point> cursor = cursorPoint())
         paintCursor(painter, view.pixelsOf(*cursor));
     painter.restore();

@@ -48,7 +48,8 @@ Levels levelsOf(std::span<const Tile> tiles) {
     const ValueRange bulk{quantile(lows, tail), quantile(highs, 1 - tail)};
     const double slack = bulk.high / 2 - bulk.low / 2;
     return {rangeWithin(tiles, slack > 0 ? ValueRange{bulk.low - slack, bulk.high + slack} : everything),
-            quantile(means, 0.5)};
+            quantile(means, 0.5),
+            {quantile(means, 0.005), quantile(means, 0.995)}};
 }
 
 } // namespace loupe

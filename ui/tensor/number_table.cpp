@@ -242,8 +242,10 @@ void NumberTable::paintEvent(QPaintEvent* /*event*/) {
         for (std::int64_t column = shown.columns.begin; column < shown.columns.end; ++column)
             write(pixelsOf({m_corner.row - 1, column}), theme().faint, QString::number(column));
     painter.setPen(theme().border);
-    painter.drawLine(0, m_cell.height() - 1, right, m_cell.height() - 1);
-    painter.drawLine(m_headerWidth - 1, 0, m_headerWidth - 1, pixelsOf({shown.rows.end, m_corner.column}).top());
+    if (m_mosaic.slicing().columnAxis != Slicing::none)
+        painter.drawLine(0, m_cell.height() - 1, right, m_cell.height() - 1);
+    if (m_mosaic.slicing().rowAxis != Slicing::none)
+        painter.drawLine(m_headerWidth - 1, 0, m_headerWidth - 1, pixelsOf({shown.rows.end, m_corner.column}).top());
     if (m_anchor && shown.rows.contains(m_cursor.row) && shown.columns.contains(m_cursor.column)) {
         painter.setPen(theme().accent);
         painter.drawRect(pixelsOf(m_cursor).adjusted(0, 0, -1, -1));

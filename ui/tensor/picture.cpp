@@ -26,48 +26,55 @@ unsigned clippingOf(double low, double high, const Look& look) {
     return look.marksClipped ? bit(high > range.high, Mark::Above) | bit(low < range.low, Mark::Below) : 0;
 }
 
-/// Finds the marked cells that are alone, or nearly, in their part of a tile.
+/// Picks the marked cells that get a badge: the farthest out of those that are clipped,
+/// and those that are not finite and have few like them nearby.
 class SpotFinder {
 public:
     explicit SpotFinder(const TileArea& area)
         : m_area(area), m_block{divideRoundingUp(area.cells().row, blocksPerSide),
                                 divideRoundingUp(area.cells().column, blocksPerSide)} {}
 
-    void add(Point cell, unsigned marks) {
+    void add(Point place, const Cell& cell, unsigned marks) {
+        const std::int64_t number = place.row / m_block.row * blocksPerSide + place.column / m_block.column;
         for (; marks != 0; marks &= marks - 1) {
-            Block& block = m_blocks[std::countr_zero(marks)]
-                                   [cell.row / m_block.row * blocksPerSide + cell.column / m_block.column];
-            if (block.count++ == 0)
-                block.first = cell;
+            const auto mark = static_cast<Mark>(std::countr_zero(marks));
+            const double reach = mark == Mark::Above ? cell.high : mark == Mark::Below ? -cell.low : 0;
+            Block& block = m_blocks[static_cast<std::size_t>(mark)][number];
+            if (block.count++ == 0 || reach > block.reach)
+                block = {block.count, place, reach};
         }
     }
 
     void finish(Picture& picture) const {
         const std::int64_t few = std::max<std::int64_t>(1, m_block.row * m_block.column / 8);
         for (const Mark mark : allMarks) {
-            std::vector<Picture::Spot> spots;
-            std::size_t occupied = 0;
-            for (const Block& block : m_blocks[static_cast<std::size_t>(mark)]) {
-                occupied += block.count > 0 ? 1 : 0;
-                if (block.count > 0 && block.count <= few)
-                    spots.push_back({centreOf(block.first), mark});
+            std::vector<Block> blocks;
+            std::ranges::copy_if(m_blocks[static_cast<std::size_t>(mark)], std::back_inserter(blocks),
+                                 [](const Block& block) { return block.count > 0; });
+            picture.marks[static_cast<std::size_t>(mark)] = !blocks.empty();
+            if (mark >= Mark::Above) {
+                std::ranges::stable_sort(blocks, std::greater(), &Block::reach);
+                blocks.resize(std::min(blocks.size(), mostClippedSpots));
+            } else {
+                std::erase_if(blocks, [&](const Block& block) { return block.count > few; });
+                blocks.resize(blocks.size() <= mostNonFiniteSpots ? blocks.size() : 0);
             }
-            picture.marks[static_cast<std::size_t>(mark)] = occupied > 0;
-            if (occupied <= (mark < Mark::Above ? mostNonFiniteSpots : mostClippedSpots))
-                picture.spots.insert(picture.spots.begin(), spots.begin(), spots.end());
+            for (const Block& block : blocks)
+                picture.spots.insert(picture.spots.begin(), {centreOf(block.place), mark});
         }
     }
 
 private:
     static constexpr std::int64_t blocksPerSide = 40;
 
-    // More badges than this would hide the picture, and so many marks show by their colour.
+    // More badges than this would hide the picture. The rest show by their colour.
     static constexpr std::size_t mostNonFiniteSpots = 120;
-    static constexpr std::size_t mostClippedSpots = 16;
+    static constexpr std::size_t mostClippedSpots = 4;
 
     struct Block {
         std::int64_t count = 0;
-        Point first;
+        Point place;
+        double reach = 0;
     };
 
     QPointF centreOf(Point cell) const {
@@ -99,7 +106,7 @@ void fill(Picture& picture, const Job& job, const Colour& colourOfCell) {
             const std::size_t number = row * cells.column + column;
             picture.colours[number] = colourOfCell(number, tieBreak, marks);
             if (marks != 0)
-                finder.add({row, column}, marks);
+                finder.add({row, column}, picture.tiles->front().cells[number], marks);
         }
     }
     finder.finish(picture);

@@ -23,7 +23,7 @@ struct Look {
 
 /// Tiles in colour.
 struct Picture {
-    /// A marked cell with few like it nearby, which needs a badge to be noticed.
+    /// A marked cell that gets a badge, since one pixel would go unnoticed.
     struct Spot {
         QPointF onPlane;
         Mark mark;

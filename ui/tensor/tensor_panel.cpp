@@ -70,6 +70,9 @@ TensorPanel::TensorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& ex
     connect(m_table, &NumberTable::hovered, &m_readout, &Readout::hover);
     connect(m_table, &NumberTable::refused, this, &TensorPanel::refused);
     connect(&m_readout, &Readout::changed, this, &TensorPanel::readOut);
+    connect(&focus, &Focus::aboutToChange, m_heatmap, &PlanePlot::withdraw);
+    connect(&focus, &Focus::aboutToChange, m_line, &PlanePlot::withdraw);
+    connect(&focus, &Focus::aboutToChange, m_table, &NumberTable::withdraw);
     connect(&focus, &Focus::tensorChanged, this, &TensorPanel::showTensor);
     connect(&focus, &Focus::partChanged, this, &TensorPanel::present);
     connect(&focus, &Focus::problemChanged, this, &TensorPanel::present);

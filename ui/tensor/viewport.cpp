@@ -43,7 +43,7 @@ QSizeF Viewport::cellAt(double scale) const {
     if (m_proportions == Proportions::Filling)
         return filling.expandedTo({side, side});
     const double aspect = std::max(plane.width() / plane.height(), plane.height() / plane.width());
-    if (aspect <= (m_proportions == Proportions::Natural ? 4 : 32) || fittedScale() >= legibleCell)
+    if (aspect <= (m_proportions == Proportions::Natural ? 2 : 32) || fittedScale() >= legibleCell)
         return {side, side};
     // The short side is stretched, and stays as it is until the long side has been zoomed to match.
     return filling.boundedTo({widestStretchedCell, widestStretchedCell}).expandedTo({side, side});

@@ -11,7 +11,7 @@ namespace loupe {
 class Viewport {
 public:
     enum class Proportions : std::uint8_t {
-        Natural,  ///< Square cells, unless the plane would be a sliver.
+        Natural,  ///< Square cells, unless the plane would leave most of the room empty.
         Faithful, ///< Square cells, unless the plane would be a hairline.
         Filling,  ///< The plane takes all the room.
     };

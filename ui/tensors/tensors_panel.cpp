@@ -46,7 +46,8 @@ public:
         QFont font = option.font;
         font.setWeight(index.parent().isValid() ? QFont::Normal : QFont::DemiBold);
         const QFontMetrics metrics(font);
-        const QString name = metrics.elidedText(index.data().toString(), Qt::ElideMiddle, room.width());
+        const QString name = metrics.elidedText(
+            index.data().toString(), index.parent().isValid() ? Qt::ElideMiddle : Qt::ElideRight, room.width());
         painter->setFont(font);
         painter->setPen(theme().text);
         painter->drawText(room, Qt::AlignVCenter, name);

@@ -5,7 +5,6 @@
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QFileInfo>
 #include <QProgressBar>
 
 namespace loupe {
@@ -45,7 +44,7 @@ void ActivityBar::look() {
     const auto& documents = m_library->documents();
     const auto scanning = std::ranges::find(documents, Document::ScanState::Running, &Document::scanState);
     if (const QString path = m_library->opening(); !path.isEmpty()) {
-        m_text->setText(tr("Opening %1").arg(wording::plain(QFileInfo(path).fileName().left(60).toStdString())));
+        m_text->setText(tr("Opening %1").arg(wording::fileTitle(path).left(60)));
         m_progress->setRange(0, 0);
     } else if (scanning != documents.end()) {
         const int percent = static_cast<int>(100 * (*scanning)->scanProgress());
