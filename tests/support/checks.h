@@ -22,6 +22,6 @@ QString errorOf(const Run& run) {
 /// On failure, shows the text that should have held the part.
 #define LOUPE_VERIFY_CONTAINS(text, part)                                                                              \
     do {                                                                                                               \
-        const QString whole = (text);                                                                                  \
+        const QString& whole = (text);                                                                                 \
         QVERIFY2(whole.contains(part), qPrintable('"' + whole + "\" lacks \"" + (part) + '"'));                        \
     } while (false)

@@ -100,7 +100,7 @@ QString percent(std::int64_t part, std::int64_t whole) {
 
 int digitsFor(double low, double high) {
     const double ratio = std::max(std::abs(low), std::abs(high)) / (high - low);
-    return std::isfinite(ratio) && ratio > 1 ? std::min(17, 3 + static_cast<int>(std::log10(ratio) + 0.5)) : 3;
+    return std::isfinite(ratio) && ratio > 1 ? std::min(17, 3 + qRound(std::log10(ratio))) : 3;
 }
 
 } // namespace loupe::wording

@@ -28,7 +28,7 @@ public:
     double positionOf(double value) const {
         return bent(std::clamp(value, m_range.low, m_range.high)) * m_gain + m_shift;
     }
-    QRgb colourAt(double position) const { return (*m_map)[static_cast<std::uint8_t>(position * 255 + 0.5)]; }
+    QRgb colourAt(double position) const { return (*m_map)[static_cast<std::uint8_t>(position * 255.999)]; }
 
     bool operator==(const ColourScale&) const = default;
 

@@ -93,12 +93,12 @@ void PlanePlot::paintProgress(QPainter& painter) const {
 }
 
 std::optional<Point> PlanePlot::cursorPoint() const {
-    if (!m_plane || !m_focus->cursor())
+    std::optional<Index> cursor = m_focus->cursor();
+    if (!m_plane || !cursor)
         return std::nullopt;
-    Index cursor = *m_focus->cursor();
     if (const int colour = m_arrangement.colourAxis(); colour != Slicing::none)
-        cursor[colour] = 0;
-    const Point point = m_mosaic.pointOf(cursor);
+        (*cursor)[colour] = 0;
+    const Point point = m_mosaic.pointOf(*cursor);
     return m_mosaic.indexAt(point) == cursor ? std::optional(point) : std::nullopt;
 }
 
@@ -176,7 +176,8 @@ void PlanePlot::mouseMoveEvent(QMouseEvent* event) {
     } else if (m_dragging || (event->position() - *m_grip).manhattanLength() > 3) {
         m_dragging = true;
         setCursor(Qt::ClosedHandCursor);
-        m_viewport.pan(event->position() - *std::exchange(m_grip, event->position()));
+        m_viewport.pan(event->position() - *m_grip);
+        m_grip = event->position();
         refresh();
     }
 }

@@ -31,7 +31,7 @@ TileFeed::TileFeed(Focus& focus) : m_focus(&focus) {
 }
 
 void TileFeed::clear() {
-    m_plane.reset();
+    m_plane = {};
     m_readingBase = {};
     m_readingDetail = {};
     m_pause.stop();
@@ -59,8 +59,7 @@ TileArea TileFeed::baseArea() const {
     for (double cellsPerPixel = 2;; cellsPerPixel *= 0.9) {
         area.cellSize = {atLeastOne(std::ceil(1 / (pixels.height() * cellsPerPixel))),
                          atLeastOne(std::ceil(1 / (pixels.width() * cellsPerPixel)))};
-        if (static_cast<double>(area.cells().row * area.cells().column * std::ssize(m_plane->channels)) <=
-            mostBaseCells)
+        if (static_cast<double>(area.cells().row * area.cells().column * std::ssize(m_plane.channels)) <= mostBaseCells)
             return area;
     }
 }
@@ -108,7 +107,7 @@ Ticket TileFeed::read(const TileArea& area, Tiles TileFeed::* slot) {
         refine();
         emit arrived();
     };
-    return m_focus->session().tiles(m_plane->tensor, m_plane->channels, m_plane->part, area,
+    return m_focus->session().tiles(m_plane.tensor, m_plane.channels, m_plane.part, area,
                                     {done, m_focus->problemHandler()});
 }
 

@@ -52,7 +52,7 @@ private:
     Ticket read(const TileArea& area, Tiles TileFeed::* slot);
 
     Focus* m_focus;
-    std::optional<Plane> m_plane;
+    Plane m_plane; ///< With no channels while there is none.
     Viewport m_viewport;
     double m_density = 1;
     Tiles m_base;
