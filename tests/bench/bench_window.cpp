@@ -276,11 +276,12 @@ int compareWithTargets(const QString& checkpoint) {
         {"stall", "longest stall, ms", 50},
         {"crowdStall", "  with 100,000 tensors", 50},
     };
+    const QStringList mustAlwaysHold = {"megabytes", "missed", "stall", "crowdStall"};
     bool met = true;
     fmt::print("{:<36}{:>8}{:>8}{:>8}   ({} runs)\n", "", "median", "worst", "target", runs);
     for (const auto& [name, label, target] : rows) {
         const double median = percentile(all[name], 0.5);
-        const bool missed = target && median > *target;
+        const bool missed = target && (mustAlwaysHold.contains(name) ? std::ranges::max(all[name]) : median) > *target;
         fmt::print("{:<36}{:>8.1f}{:>8.1f}{:>8}{}\n", label, median, std::ranges::max(all[name]),
                    target ? fmt::to_string(*target) : "", missed ? "   MISSED" : "");
         met = met && !missed;

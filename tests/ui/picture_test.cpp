@@ -63,6 +63,15 @@ private slots:
         QCOMPARE(std::ranges::count(picture.spots, QPointF(21.5, 43.5), &Picture::Spot::onPlane), 1);
     }
 
+    void aCausalMaskNeedsNoBadges() {
+        std::vector<float> values(4096);
+        for (std::size_t number = 0; number < values.size(); ++number)
+            values[number] = number % 64 > number / 64 ? -std::numeric_limits<float>::infinity() : 0;
+        const Picture picture =
+            Picture::of(tilesOf(values, {64, 64}, {1, 1}), {{{0, 0}, Palette::Light, false}}, Job());
+        QVERIFY(picture.marks.any() && picture.spots.size() <= 1);
+    }
+
     void aNumberFitsItsRoom() {
         QCOMPARE(wording::compact(375'272, 3, 8), "375272");
         QCOMPARE(wording::compact(1983.4, 3, 8), "1983");

@@ -130,9 +130,9 @@ void InspectorPanel::showTensor(const TensorInfo& info) {
 void InspectorPanel::showValues() {
     const TensorInfo* info = m_focus->info();
     const Statistics* found = m_focus->statistics();
-    m_problem->setText(wording::breakable(tr("The values cannot be read: %1.").arg(m_focus->problem())));
+    m_problem->setText(wording::breakable(tr("The values cannot be shown: %1.").arg(m_focus->problem())));
     m_problem->setVisible(!m_focus->problem().isEmpty());
-    const bool measurable = info && info->hasNumbers() && info->elements > 0 && m_focus->problem().isEmpty();
+    const bool measurable = info && info->hasNumbers() && info->elements > 0 && (found || m_focus->problem().isEmpty());
     m_distribution->setVisible(measurable && info->elements > 1 && (!found || found->finite > 0));
     if (!measurable)
         return m_values->present({});
@@ -140,7 +140,11 @@ void InspectorPanel::showValues() {
     // The rows are there before their numbers, so that nothing jumps when those arrive.
     const Statistics known = found ? *found : Statistics();
     const auto number = [&](const Element& value, int digits) {
-        return !found ? "…" : known.finite == 0 ? "–" : wording::rounded(value, digits);
+        const QString text = wording::rounded(value, digits);
+        return !found              ? "…"
+               : known.finite == 0 ? "–"
+               : text.size() > 13  ? wording::rounded(toDouble(value), digits)
+                                   : text;
     };
     const auto tally = [&](std::int64_t count) -> QString {
         if (!found || count == 0)

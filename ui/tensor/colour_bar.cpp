@@ -28,7 +28,9 @@ void paintColourBar(QPainter& painter, const QRect& room, const ColourScale& sca
 
     const auto label = [&](int y, const QString& text) {
         painter.setPen(theme().faint);
-        painter.drawText(QRect(bar.right() + 9, y - 10, room.width(), 20), Qt::AlignVCenter, text);
+        const QRect line(QPoint(bar.right() + 9, y - 10), QPoint(room.right(), y + 9));
+        // Where the range is narrow, as for times, it is the last digits that differ.
+        painter.drawText(line, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideLeft, line.width()));
     };
     const int wanted = std::clamp(bar.height() / 55, 2, 7);
     std::vector<int> taken;

@@ -71,8 +71,8 @@ void HeatmapView::placeAxes() {
     const auto down = static_cast<double>(unit.row);
     xAxis2->setRange(visible.left() / across - 0.5, visible.right() / across - 0.5);
     yAxis->setRange(visible.top() / down - 0.5, visible.bottom() / down - 0.5);
-    xAxis2->ticker()->setTickCount(std::max(1, planeViewport().frame().width() / 56));
-    yAxis->ticker()->setTickCount(std::max(1, planeViewport().frame().height() / 40));
+    xAxis2->ticker()->setTickCount(std::max(2, planeViewport().frame().width() / 56));
+    yAxis->ticker()->setTickCount(std::max(2, planeViewport().frame().height() / 40));
 }
 
 std::optional<Look> HeatmapView::look() const {

@@ -46,20 +46,23 @@ public:
     }
 
     void finish(Picture& picture) const {
-        const std::int64_t few = std::max<std::int64_t>(1, m_block.row * m_block.column / 8);
         for (const Mark mark : allMarks) {
-            std::vector<Block> blocks;
-            std::ranges::copy_if(m_blocks[static_cast<std::size_t>(mark)], std::back_inserter(blocks),
-                                 [](const Block& block) { return block.count > 0; });
-            picture.marks[static_cast<std::size_t>(mark)] = !blocks.empty();
-            if (mark >= Mark::Above) {
-                std::ranges::stable_sort(blocks, std::greater(), &Block::reach);
-                blocks.resize(std::min(blocks.size(), mostClippedSpots));
-            } else {
-                std::erase_if(blocks, [&](const Block& block) { return block.count > few; });
-                blocks.resize(blocks.size() <= mostNonFiniteSpots ? blocks.size() : 0);
+            const Blocks& all = m_blocks[static_cast<std::size_t>(mark)];
+            std::vector<Block> chosen;
+            for (std::int64_t number = 0; number < std::ssize(all); ++number) {
+                if (all[number].count == 0)
+                    continue;
+                picture.marks.set(static_cast<std::size_t>(mark));
+                if (mark >= Mark::Above || !nearACrowd(all, number))
+                    chosen.push_back(all[number]);
             }
-            for (const Block& block : blocks)
+            if (mark >= Mark::Above) {
+                std::ranges::stable_sort(chosen, std::greater(), &Block::reach);
+                chosen.resize(std::min(chosen.size(), mostClippedSpots));
+            } else if (chosen.size() > mostNonFiniteSpots) {
+                chosen.clear();
+            }
+            for (const Block& block : chosen)
                 picture.spots.insert(picture.spots.begin(), {centreOf(block.place), mark});
         }
     }
@@ -77,6 +80,16 @@ private:
         double reach = 0;
     };
 
+    using Blocks = std::array<Block, blocksPerSide * blocksPerSide>;
+
+    /// The edge of a masked area is thin in places, and still needs no badge.
+    bool nearACrowd(const Blocks& all, std::int64_t number) const {
+        const std::int64_t few = std::max<std::int64_t>(1, m_block.row * m_block.column / 8);
+        return std::ranges::any_of(
+            std::array{number, number - blocksPerSide, number + blocksPerSide},
+            [&](std::int64_t other) { return other >= 0 && other < std::ssize(all) && all[other].count > few; });
+    }
+
     QPointF centreOf(Point cell) const {
         const auto middle = [](Range range, std::int64_t number, std::int64_t size) {
             const Range own = range.intersected({range.begin + number * size, range.begin + (number + 1) * size});
@@ -88,7 +101,7 @@ private:
 
     TileArea m_area;
     Point m_block;
-    std::vector<std::array<Block, blocksPerSide * blocksPerSide>> m_blocks{allMarks.size()};
+    std::vector<Blocks> m_blocks{allMarks.size()};
 };
 
 /// `colourOfCell(number, marks)` gives the colour of a cell, and adds what is to be marked in it.

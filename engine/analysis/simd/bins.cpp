@@ -24,8 +24,8 @@ void count(std::span<const T> values, double low, double high, std::span<std::in
     const hn::Rebind<std::int32_t, decltype(d)> dSlots;
     const std::size_t outside = bins.size();
 
-    // Values are halved first where their differences could overflow.
-    const double factor = std::isfinite(high - low) ? 1.0 : 0.5;
+    // Values are scaled first where their differences, or the reciprocals of those, could overflow.
+    const double factor = !std::isfinite(high - low) ? 0.5 : high > low && high - low < 1e-290 ? 0x1p200 : 1.0;
     const double width = high * factor - low * factor;
     const double perUnit = std::min(static_cast<double>(bins.size()) / width, double{std::numeric_limits<T>::max()});
     const auto scale = hn::Set(d, static_cast<T>(perUnit));

@@ -47,7 +47,8 @@ Storages readTarStorages(ByteCursor cursor, Heap& heap) {
         storages.read(cursor, requireItem(header, 0, "storage key"),
                       TorchType::named(nameOf(requireItem(header, 2, "storage type"))));
     }
-    for (const Value& view : itemsOf(readPickle(cursor, heap)))
+    const Value views = readPickle(cursor, heap);
+    for (const Value& view : itemsOf(views))
         storages.add(requireItem(view, 0, "storage key"),
                      storages.find(requireItem(view, 1, "storage key"), requireItem(view, 2, "offset")));
     return storages;

@@ -131,6 +131,10 @@ private slots:
                 histogram(tensorOf<std::int8_t>(Scalar::Int8, {1, 3, 3}), magnitude, 1, 3, 64, Job());
             QCOMPARE(whole.counts, (std::vector<std::int64_t>{1, 0, 2}));
             QCOMPARE(whole.low, 0.5);
+            for (const double end : {1e-322, 1.7e308}) {
+                const Tensor far = tensorOf<double>(Scalar::Float64, {-end, 0, end, end});
+                QCOMPARE(histogram(far, magnitude, -end, end, 3, Job()).counts, (std::vector<std::int64_t>{1, 1, 2}));
+            }
         });
     }
 
