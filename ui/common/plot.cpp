@@ -51,11 +51,18 @@ private:
 Plot::Plot(QWidget* parent) : QCustomPlot(parent) {
     setFocusPolicy(Qt::StrongFocus);
     setAutoAddPlottableToLegend(false);
+    layer("overlay")->setMode(QCPLayer::lmLogical); // Unused, and otherwise a second buffer to clear and copy.
     applyTheme();
     connect(&theme(), &Theme::changed, this, [this] {
         applyTheme();
         replotSoon();
     });
+}
+
+/// Panels that come and go resize a plot several times in a row, and the base class would draw it each time.
+void Plot::resizeEvent(QResizeEvent* /*event*/) {
+    setViewport(rect());
+    replotSoon();
 }
 
 void Plot::applyTheme() {

@@ -28,6 +28,8 @@ protected:
 
     void replotSoon() { replot(rpQueuedReplot); }
 
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void applyTheme();
     void paintPage(QPaintDevice& device, const QString& title, bool vectors);

@@ -14,13 +14,15 @@ QLabel* sectionHeading(const QString& text) {
     return heading;
 }
 
-FactList::FactList(const QString& heading) : m_grid(new QGridLayout(this)) {
+FactList::FactList(const QString& heading, int rows) : m_grid(new QGridLayout(this)) {
     m_grid->setContentsMargins(0, 0, 0, 0);
     m_grid->setVerticalSpacing(5);
     m_grid->setColumnMinimumWidth(0, 11 * fontMetrics().averageCharWidth());
     m_grid->setColumnStretch(1, 1);
     if (!heading.isEmpty())
         m_grid->addWidget(sectionHeading(heading), 0, 0, 1, 2);
+    for (int row = 0; row < rows; ++row)
+        addRow();
 }
 
 void FactList::addRow() {

@@ -20,7 +20,8 @@ public:
         bool alarming = false;
     };
 
-    explicit FactList(const QString& heading);
+    /// `rows` are made at once, which is cheaper than when the window is up. More are made if they are needed.
+    FactList(const QString& heading, int rows);
 
     void present(const std::vector<Fact>& facts);
 

@@ -42,9 +42,9 @@ QString wordsFor(ComplexPart part) {
 } // namespace
 
 InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& exporter)
-    : m_focus(&focus), m_goTo(&goTo), m_title(plainLabel()), m_problem(plainLabel()), m_identity(new FactList({})),
-      m_values(new FactList(tr("Values"))), m_distribution(new QWidget), m_histogram(new HistogramPlot(focus)),
-      m_storage(new FactList(tr("Storage"))), m_relativesHeading(sectionHeading(tr("Shares its storage with"))),
+    : m_focus(&focus), m_goTo(&goTo), m_title(plainLabel()), m_problem(plainLabel()), m_identity(new FactList({}, 4)),
+      m_values(new FactList(tr("Values"), 8)), m_distribution(new QWidget), m_histogram(new HistogramPlot(focus)),
+      m_storage(new FactList(tr("Storage"), 2)), m_relativesHeading(sectionHeading(tr("Shares its storage with"))),
       m_relatives(new QVBoxLayout) {
     setObjectName("inspector");
     setWidgetResizable(true);

@@ -33,8 +33,8 @@ QString nameOf(AxisRole role, View view) {
 class AxisBar::Control : public QWidget {
 public:
     Control(AxisBar& bar, int axis, std::int64_t length)
-        : m_axis(axis), m_role(new QComboBox), m_slider(new QSlider(Qt::Horizontal)), m_box(new QDoubleSpinBox),
-          m_length(faintLabel()), m_lengthText(wording::count(length)) {
+        : QWidget(bar.widget()), m_axis(axis), m_role(new QComboBox(this)), m_slider(new QSlider(Qt::Horizontal, this)),
+          m_box(new QDoubleSpinBox(this)), m_length(faintLabel()), m_lengthText(wording::count(length)) {
         const QString name = AxisBar::tr("Axis %1").arg(axis);
         m_role->setObjectName(QString("role%1").arg(axis));
         m_role->setMinimumContentsLength(7);
@@ -103,8 +103,8 @@ AxisBar::AxisBar() {
 void AxisBar::rebuild(const loupe::Shape& shape) {
     m_shape = shape;
     m_controls.clear();
-    auto* contents = new QWidget;
-    auto* grid = new QGridLayout(contents);
+    setWidget(new QWidget); // First, since a widget is styled anew whenever it gains an ancestor.
+    auto* grid = new QGridLayout(widget());
     grid->setContentsMargins(14, 6, 14, 6);
     grid->setHorizontalSpacing(24);
     grid->setVerticalSpacing(4);
@@ -116,9 +116,10 @@ void AxisBar::rebuild(const loupe::Shape& shape) {
                         place % controlsPerRow);
         grid->setColumnStretch(place % controlsPerRow, 1);
     }
-    setWidget(contents);
+    for (Control* control : m_controls)
+        control->show();
     const int rows = grid->rowCount();
-    setFixedHeight(contents->sizeHint().height() * std::min(rows, mostRowsOnShow) / rows);
+    setFixedHeight(grid->sizeHint().height() * std::min(rows, mostRowsOnShow) / rows);
 }
 
 void AxisBar::present(const Arrangement& arrangement) {

@@ -38,6 +38,11 @@ void Launch::countAnswer() {
         return;
     if (m_window->focus().document() != documents.front().get())
         m_window->focus().select(documents.front().get());
+    QTimer::singleShot(1, Qt::PreciseTimer, documents.front().get(), [this] { showRequested(); });
+}
+
+/// In a turn of its own, and after the window's own choice of tab.
+void Launch::showRequested() {
     if (m_request.tensor)
         showTensor(*m_request.tensor);
     if (m_request.tab)

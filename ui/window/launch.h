@@ -28,6 +28,7 @@ signals:
 
 private:
     void countAnswer();
+    void showRequested();
     void showTensor(const QString& name);
     void lookForRest();
     void fail(const QString& message);

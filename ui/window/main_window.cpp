@@ -94,8 +94,13 @@ void MainWindow::welcome(Document* document) {
             [this, path](const QString& message) { m_banner->post({path, message, true}); });
     connect(document, &Document::failed, this,
             [this, path](const QString& message) { m_banner->post({path, message}); });
-    if (document->listing().tensors.size() == 1)
-        m_workbench->showTab(Workbench::Tab::Tensor); // A table of one row has little to say.
+    if (document->listing().tensors.size() == 1) {
+        // A table of one row has little to say. Setting up all the panels in one turn would stall the event loop.
+        QTimer::singleShot(1, Qt::PreciseTimer, document, [this, document] {
+            if (m_focus.document() == document && !m_focus.tensor())
+                m_workbench->showTab(Workbench::Tab::Tensor);
+        });
+    }
     m_preferences.addRecentFile(path);
     showRecentFiles();
     remember();
