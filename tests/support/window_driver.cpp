@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QComboBox>
+#include <QElapsedTimer>
 #include <QWheelEvent>
 
 namespace loupe::testing {
@@ -34,9 +35,17 @@ WindowDriver::WindowDriver(const Preferences& preferences, QString preferencesPa
 }
 
 void WindowDriver::settle() {
-    // An answer posts a layout or a repaint, which may ask for more.
-    int restingTurns = 0;
-    if (!eventually([&] { return (restingTurns = m_window.library().session().idle() ? restingTurns + 1 : 0) > 4; }))
+    // An answer posts a layout or a repaint, or starts a timer of a millisecond, which may ask for more.
+    QElapsedTimer resting;
+    resting.start();
+    int turnsSince = 0;
+    const auto rested = [&] {
+        if (!m_window.library().session().idle())
+            resting.start();
+        turnsSince = resting.elapsed() >= 2 ? turnsSince + 1 : 0;
+        return turnsSince > 4;
+    };
+    if (!eventually(rested))
         qFatal("the jobs did not end");
 }
 
