@@ -73,14 +73,8 @@ void HistogramPlot::showEvent(QShowEvent* /*event*/) {
         count();
 }
 
-// Halved first, since the span of two doubles may not fit in one.
-double HistogramPlot::shareOf(double value) const {
-    const double halfSpan = m_axis.high / 2 - m_axis.low / 2;
-    return halfSpan > 0 ? (value / 2 - m_axis.low / 2) / halfSpan : 0.5;
-}
-
 double HistogramPlot::pixelOf(double value) const {
-    return xAxis->coordToPixel(shareOf(value));
+    return xAxis->coordToPixel(m_axis.shareOf(value));
 }
 
 double HistogramPlot::handlePixel(double value) const {
@@ -99,8 +93,9 @@ void HistogramPlot::plot() {
     for (std::size_t edge = 0; !counts.empty() && edge <= counts.size(); ++edge) {
         const auto count = static_cast<double>(edge < counts.size() ? counts[edge] : 0);
         const double share = static_cast<double>(edge) / static_cast<double>(counts.size());
-        steps.append({constant ? 0.47 + 0.06 * share : shareOf(std::lerp(m_histogram.low, m_histogram.high, share)),
-                      count > 0 ? baseline + std::log10(count) : 0});
+        steps.append(
+            {constant ? 0.47 + 0.06 * share : m_axis.shareOf(std::lerp(m_histogram.low, m_histogram.high, share)),
+             count > 0 ? baseline + std::log10(count) : 0});
         tallest = std::max(tallest, steps.back().value);
     }
     m_graph->data()->set(steps, true);
@@ -116,7 +111,7 @@ void HistogramPlot::plot() {
                                  return fontMetrics().horizontalAdvance(tick.label) * std::ssize(ticks) > width() - 70;
                              });
         for (std::size_t number = 0; number < ticks.size(); number += crowded ? 2 : 1)
-            across->addTick(shareOf(ticks[number].value), ticks[number].label);
+            across->addTick(m_axis.shareOf(ticks[number].value), ticks[number].label);
         for (int decade = 0; baseline + decade <= tallest; decade += tallest > 7 ? 3 : tallest > 4.5 ? 2 : 1)
             up->addTick(baseline + decade, wording::roughCount(std::pow(10.0, decade)));
     }

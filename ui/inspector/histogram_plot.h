@@ -36,7 +36,6 @@ private:
     void zoomAt(double pixel, double factor);
     void moveHandle(End end, double pixel);
     double handlePixel(double value) const;
-    double shareOf(double value) const;
     double valueAt(double pixel) const;
     ValueRange wholeRange() const;
 

@@ -8,6 +8,12 @@ struct ValueRange {
     double low = 0;
     double high = 0;
 
+    /// 0 at `low` and 1 at `high`. Plots are given these, since they cannot draw all that a double can hold.
+    double shareOf(double value) const {
+        const double halfSpan = high / 2 - low / 2; // The whole span may not fit in a double.
+        return halfSpan > 0 ? (value / 2 - low / 2) / halfSpan : 0.5;
+    }
+
     bool operator==(const ValueRange&) const = default;
 };
 

@@ -4,16 +4,10 @@
 
 #include <QApplication>
 
-#include <bit>
-
 namespace loupe {
 namespace {
 
 constexpr double roomForMark = 20;
-
-Mark gravestOf(const Cell& cell) {
-    return static_cast<Mark>(std::countr_zero(cell.marks));
-}
 
 } // namespace
 
@@ -52,10 +46,10 @@ void CellLabels::paint(QPainter& painter, const Picture& picture, const Viewport
             for (const Tile& channel : *picture.tiles) {
                 const Cell& cell = channel.cells[number];
                 if (!numbers && cell.marks != 0) {
-                    paintMark(painter, viewport.pixelsOf({row, column}).center(), gravestOf(cell));
+                    paintMark(painter, viewport.pixelsOf({row, column}).center(), gravestOf(cell.marks));
                 } else if (numbers && (cell.marks != 0 || cell.hasValue())) {
                     const QStaticText& text =
-                        laidOut(cell.marks != 0 ? nameOf(gravestOf(cell))
+                        laidOut(cell.marks != 0 ? nameOf(gravestOf(cell.marks))
                                                 : wording::compact(cell.low, size.width() >= 90 ? 4 : 3, characters),
                                 font);
                     painter.setPen(qGray(picture.colours[number]) > 128 ? QColor(16, 18, 24) : QColor(Qt::white));

@@ -3,8 +3,6 @@
 #include "ui/common/theme.h"
 #include "ui/common/ticks.h"
 
-#include <bit>
-
 namespace loupe {
 namespace {
 
@@ -56,22 +54,18 @@ void LineView::plot(const Tile& tile) {
         all.low = std::min(all.low, tile.cells[number].low);
         all.high = std::max(all.high, tile.cells[number].high);
     }
-    if (!all.hasValue())
-        all.low = all.high = 0;
-    // The plot is given shares of the range, since it cannot draw values as large or as close as doubles can be.
-    const double halfSpan = all.high / 2 - all.low / 2;
-    const auto shareOf = [&](double value) { return halfSpan > 0 ? (value / 2 - all.low / 2) / halfSpan : 0.5; };
+    const ValueRange range = all.hasValue() ? ValueRange{all.low, all.high} : ValueRange{};
 
     QVector<QCPGraphData> points;
     m_marks.clear();
     for (std::int64_t number = cells.begin; number < cells.end; ++number) {
         const Cell& cell = tile.cells[number];
         const double place = static_cast<double>(start + number * size) + static_cast<double>(size - 1) / 2;
-        points.append({place, cell.hasValue() ? shareOf(cell.low) : qQNaN()});
+        points.append({place, cell.hasValue() ? range.shareOf(cell.low) : qQNaN()});
         if (cell.high > cell.low)
-            points.append({place, shareOf(cell.high)});
+            points.append({place, range.shareOf(cell.high)});
         for (unsigned marks = cell.marks; marks != 0; marks &= marks - 1)
-            m_marks.emplace_back(place, static_cast<Mark>(std::countr_zero(marks)));
+            m_marks.emplace_back(place, gravestOf(marks));
     }
     m_graph->data()->set(points, true);
 
@@ -81,8 +75,8 @@ void LineView::plot(const Tile& tile) {
     m_graph->setScatterStyle(pitch >= 7 && size == 1 ? QCPScatterStyle(QCPScatterStyle::ssDisc, 4) : QCPScatterStyle());
 
     auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-    for (const Tick& tick : roundTicks(all.low, all.high, std::max(2, planeViewport().frame().height() / 70)))
-        ticker->addTick(shareOf(tick.value), tick.label);
+    for (const Tick& tick : roundTicks(range.low, range.high, std::max(2, planeViewport().frame().height() / 70)))
+        ticker->addTick(range.shareOf(tick.value), tick.label);
     yAxis->setTicker(ticker);
     yAxis->setRange(-0.06, 1.06);
 }

@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include <array>
+#include <bit>
 #include <bitset>
 
 namespace loupe {
@@ -15,6 +16,11 @@ inline constexpr std::array allMarks = {Mark::Nan, Mark::PositiveInfinity, Mark:
 
 /// Indexed by Mark. The first three bits are those of Cell::marks.
 using Marks = std::bitset<allMarks.size()>;
+
+/// Of a set of marks as bits, which must not be empty.
+inline Mark gravestOf(unsigned marks) {
+    return static_cast<Mark>(std::countr_zero(marks));
+}
 
 QRgb colourOf(Mark mark);
 QString nameOf(Mark mark);

@@ -2,8 +2,6 @@
 
 #include "engine/platform/checked.h"
 
-#include <bit>
-
 namespace loupe {
 namespace {
 
@@ -16,8 +14,8 @@ QRgb withSalience(QRgb colour, unsigned salience) {
 
 /// The colour of the gravest mark, which outdoes every lesser mark and every value.
 QRgb markedColour(unsigned marks) {
-    const int gravest = std::countr_zero(marks);
-    return withSalience(colourOf(static_cast<Mark>(gravest)), 255 - gravest);
+    const Mark gravest = gravestOf(marks);
+    return withSalience(colourOf(gravest), 255 - static_cast<unsigned>(gravest));
 }
 
 unsigned clippingOf(double low, double high, const Look& look) {
@@ -37,7 +35,7 @@ public:
     void add(Point place, const Cell& cell, unsigned marks) {
         const std::int64_t number = place.row / m_block.row * blocksPerSide + place.column / m_block.column;
         for (; marks != 0; marks &= marks - 1) {
-            const auto mark = static_cast<Mark>(std::countr_zero(marks));
+            const Mark mark = gravestOf(marks);
             const double reach = mark == Mark::Above ? cell.high : mark == Mark::Below ? -cell.low : 0;
             Block& block = m_blocks[static_cast<std::size_t>(mark)][number];
             if (block.count++ == 0 || reach > block.reach)
