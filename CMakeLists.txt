@@ -19,6 +19,14 @@ endif()
 include(GNUInstallDirs)
 include(installer/dependencies.cmake)
 
+# The project's own shared libraries are installed apart, where only its programs look.
+set(LOUPE_MODULE_DIR ${CMAKE_INSTALL_LIBDIR}/tensorloupe)
+if(APPLE)
+  set(CMAKE_INSTALL_RPATH @loader_path/../${LOUPE_MODULE_DIR})
+else()
+  set(CMAKE_INSTALL_RPATH $ORIGIN/../${LOUPE_MODULE_DIR})
+endif()
+
 # Settings that every target of the project shares.
 add_library(loupe_settings INTERFACE)
 target_include_directories(loupe_settings INTERFACE ${PROJECT_SOURCE_DIR})

@@ -5,10 +5,11 @@ loupe_layer(platform
     platform/limits.cpp
     platform/memory.cpp
     platform/os_posix.cpp
+    platform/parallel.cpp
     platform/paths.cpp
     platform/text.cpp
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE loupe_utfcpp)
+  PRIVATE loupe_utfcpp TBB::tbb)
 
 loupe_layer(tensor
   SOURCES
@@ -24,6 +25,7 @@ loupe_layer(tensor
     tensor/source.cpp
     tensor/storage.cpp
     tensor/tensor.cpp
+    tensor/write_journal.cpp
   PUBLIC loupe_platform)
 
 loupe_layer(formats
@@ -58,10 +60,35 @@ loupe_layer(formats
   PUBLIC loupe_tensor
   PRIVATE PkgConfig::libzip simdjson::simdjson ZLIB::ZLIB)
 
+loupe_layer(kernel
+  SOURCES
+    kernel/backend.cpp
+    kernel/kernels.cpp
+  PUBLIC loupe_tensor)
+
+add_subdirectory(cpu)
+
+loupe_layer(ops
+  SOURCES
+    ops/arrange.cpp
+    ops/creation.cpp
+    ops/dispatcher.cpp
+    ops/einsum.cpp
+    ops/elementwise.cpp
+    ops/host.cpp
+    ops/indexing.cpp
+    ops/linear_algebra.cpp
+    ops/lines.cpp
+    ops/matmul.cpp
+    ops/reductions.cpp
+    ops/views.cpp
+    ops/windows.cpp
+  PUBLIC loupe_kernel
+  PRIVATE loupe_cpu)
+
 loupe_layer(analysis
   SOURCES
     analysis/mosaic.cpp
-    analysis/parallel.cpp
     analysis/search.cpp
     analysis/sharing.cpp
     analysis/simd/bins.cpp

@@ -9,6 +9,7 @@ source "$root/installer/apt.sh"
 packages=(
   g++ cmake ninja-build ccache pkg-config
   libcli11-dev libfmt-dev libhwy-dev libsimdjson-dev libtbb-dev libutfcpp-dev libzip-dev zlib1g-dev
+  libeigen3-dev libsleef-dev libpng-dev libturbojpeg0-dev
   qt6-base-dev qt6-qpa-plugins qt6-svg-dev libgl-dev libqcustomplot-dev fonts-dejavu-core
   librapidcheck-dev
 )

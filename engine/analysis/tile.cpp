@@ -1,9 +1,9 @@
 #include "engine/analysis/tile.h"
 
-#include "engine/analysis/parallel.h"
 #include "engine/analysis/simd/convert.h"
 #include "engine/analysis/simd/pooling.h"
 #include "engine/platform/checked.h"
+#include "engine/platform/parallel.h"
 #include "engine/tensor/tensor.h"
 
 #include <cmath>

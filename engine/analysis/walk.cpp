@@ -1,7 +1,7 @@
 #include "engine/analysis/walk.h"
 
-#include "engine/analysis/parallel.h"
 #include "engine/platform/checked.h"
+#include "engine/platform/parallel.h"
 
 namespace loupe {
 namespace {

@@ -36,6 +36,11 @@ public:
     void expect(double elements) const { m_expected = elements; }
     void advance(std::int64_t elements) const { m_done.fetch_add(elements, std::memory_order_relaxed); }
 
+    void restart(double elements) const {
+        m_done = 0;
+        expect(elements);
+    }
+
     double fraction() const {
         const double expected = m_expected;
         return expected > 0 ? std::min(1.0, static_cast<double>(m_done) / expected) : 0.0;

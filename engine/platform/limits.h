@@ -11,6 +11,8 @@ inline constexpr std::int64_t rank = 64;
 inline constexpr std::int64_t nameBytes = 64 << 10;
 inline constexpr std::int64_t headerBytes = 256 << 20;
 inline constexpr std::int64_t nesting = 256;
+inline constexpr std::int64_t callDepth = 1'000;
+inline constexpr std::int64_t expressionDepth = 1'000;
 
 /// Elements visited one by one in a tensor that stores fewer: a broadcast, sliding windows or a sparse tensor.
 inline constexpr std::int64_t expandedElements = std::int64_t{1} << 32;

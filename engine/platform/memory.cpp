@@ -14,15 +14,19 @@ constexpr std::size_t smallestMapping = 2 << 20;
 constexpr std::align_val_t vectorAlignment{64};
 
 constexpr std::size_t largestIdleScratch = 4 << 20;
-constexpr std::size_t mostIdleScratches = 8;
+constexpr std::size_t mostIdleScratches = 12;
 thread_local std::vector<Memory> idleScratches;
 
 } // namespace
 
-Memory::Memory(std::int64_t size) {
+void requireMemory(std::int64_t size) {
     static const std::int64_t physical = os::physicalMemory();
     if (size < 0 || size > physical)
         failLimit("{} is more than this machine's {} of memory", byteSize(size), byteSize(physical));
+}
+
+Memory::Memory(std::int64_t size) {
+    requireMemory(size);
     const auto bytes = static_cast<std::size_t>(size);
     if (bytes >= smallestMapping) {
         m_data = {os::mapPages(bytes), Release{bytes}};

@@ -6,12 +6,14 @@
 
 namespace loupe {
 
+/// Throws if one allocation of `size` bytes is more than the machine's physical memory.
+void requireMemory(std::int64_t size);
+
 /// Memory that reads as zeros until it is written, aligned for any SIMD vector.
 class Memory {
 public:
     Memory() = default;
 
-    /// Refuses more than the machine's physical memory.
     explicit Memory(std::int64_t size);
 
     Bytes bytes() { return {m_data.get(), size()}; }

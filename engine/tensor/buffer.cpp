@@ -1,6 +1,7 @@
 #include "engine/tensor/buffer.h"
 
 #include "engine/platform/checked.h"
+#include "engine/platform/parallel.h"
 
 namespace loupe {
 namespace {
@@ -18,9 +19,21 @@ std::int64_t Buffer::size() const {
 }
 
 Buffer Buffer::duplicate() const {
-    Buffer copy = m_source ? Buffer(m_source) : Buffer(size());
+    if (!m_source)
+        return copyOf({0, size()}, Job());
+    Buffer copy(m_source);
     copy.m_overlay = m_overlay;
-    std::ranges::copy(m_memory.bytes(), copy.m_memory.bytes().begin());
+    return copy;
+}
+
+Buffer Buffer::copyOf(Range range, const Job& job) const {
+    constexpr std::int64_t step = 4 << 20;
+    Buffer copy(range.size());
+    parallelFor(divideRoundingUp(range.size(), step), m_source && m_source->sequential(), [&](std::int64_t number) {
+        job.throwIfCancelled();
+        const std::int64_t start = number * step;
+        read(range.begin + start, copy.m_memory.bytes().subspan(start, std::min(step, range.size() - start)), job);
+    });
     return copy;
 }
 

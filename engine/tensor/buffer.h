@@ -24,8 +24,14 @@ public:
     const SourcePtr& source() const { return m_source; }
     bool edited() const { return !m_overlay.empty(); }
 
+    /// Null for a source.
+    const std::byte* memory() const { return m_memory.bytes().data(); }
+
     /// An independent buffer with the same contents. For a source, that copies none of them.
     Buffer duplicate() const;
+
+    /// An independent buffer in memory, with the bytes of `range`.
+    Buffer copyOf(Range range, const Job& job) const;
 
     void read(std::int64_t offset, Bytes out, const Job& job) const;
 

@@ -79,4 +79,13 @@ DType DType::bigEndian(bool big) const {
     return type;
 }
 
+Scalar realTypeOf(Scalar type) {
+    switch (type) {
+    case Scalar::Complex32: return Scalar::Float16;
+    case Scalar::Complex64: return Scalar::Float32;
+    case Scalar::Complex128: return Scalar::Float64;
+    default: return type;
+    }
+}
+
 } // namespace loupe

@@ -68,4 +68,28 @@ private:
     bool m_byteSwapped = false;
 };
 
+inline TypeClass classOf(Scalar type) {
+    return DType(type).typeClass();
+}
+
+inline std::int64_t sizeOf(Scalar type) {
+    return DType(type).size();
+}
+
+inline std::string_view nameOf(Scalar type) {
+    return DType(type).name();
+}
+
+inline bool isUnsigned(Scalar type) {
+    return type >= Scalar::UInt8 && type <= Scalar::UInt64;
+}
+
+/// Whether it is a floating-point or a complex type.
+inline bool isInexact(Scalar type) {
+    return classOf(type) == TypeClass::Float || classOf(type) == TypeClass::Complex;
+}
+
+/// The type of each half of a complex number. Any other type is its own.
+Scalar realTypeOf(Scalar type);
+
 } // namespace loupe

@@ -1,5 +1,6 @@
 #include "engine/tensor/small_floats.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -36,20 +37,57 @@ float decode(unsigned bits, FloatFormat format) {
     return sign * std::ldexp(significand, std::max(exponent, 1) - format.bias - format.mantissaBits);
 }
 
-float float8ToFloat(Scalar type, unsigned bits) {
+unsigned encode(float value, FloatFormat format) {
+    const unsigned signBit = 1U << (format.exponentBits + format.mantissaBits);
+    const unsigned infinity = signBit - (1U << format.mantissaBits);
+    const bool unsignedZero = format.specials == Specials::NanIsNegativeZero;
+    const unsigned nan = unsignedZero ? signBit : signBit - 1;
+    if (std::isnan(value))
+        return nan;
+
+    const float size = std::min(std::abs(value), 0x1p20F); // Beyond the range of each of these formats.
+    const int exponent = std::max(std::ilogb(size), 1 - format.bias);
+    // A significand that rounds up to 2 carries into the exponent.
+    const auto significand = static_cast<unsigned>(std::nearbyint(std::ldexp(size, format.mantissaBits - exponent)));
+    const unsigned magnitude = (static_cast<unsigned>(exponent + format.bias - 1) << format.mantissaBits) + significand;
+    const unsigned sign = std::signbit(value) && (magnitude != 0 || !unsignedZero) ? signBit : 0;
+    if (format.specials == Specials::Ieee)
+        return sign | std::min(magnitude, infinity);
+    return magnitude >= nan ? nan : sign | magnitude;
+}
+
+constexpr FloatFormat float16Format{5, 10, 15, Specials::Ieee};
+
+FloatFormat float8Format(Scalar type) {
     switch (type) {
-    case Scalar::Float8E4M3FN: return decode(bits, {4, 3, 7, Specials::NanIsAllOnes});
-    case Scalar::Float8E4M3FNUZ: return decode(bits, {4, 3, 8, Specials::NanIsNegativeZero});
-    case Scalar::Float8E5M2: return decode(bits, {5, 2, 15, Specials::Ieee});
-    case Scalar::Float8E5M2FNUZ: return decode(bits, {5, 2, 16, Specials::NanIsNegativeZero});
-    default: return bits == 0xff ? notANumber : std::ldexp(1.0F, static_cast<int>(bits) - 127); // E8M0
+    case Scalar::Float8E4M3FN: return {4, 3, 7, Specials::NanIsAllOnes};
+    case Scalar::Float8E4M3FNUZ: return {4, 3, 8, Specials::NanIsNegativeZero};
+    case Scalar::Float8E5M2: return {5, 2, 15, Specials::Ieee};
+    default: return {5, 2, 16, Specials::NanIsNegativeZero};
     }
+}
+
+float float8ToFloat(Scalar type, unsigned bits) {
+    if (type == Scalar::Float8E8M0FNU)
+        return bits == 0xff ? notANumber : std::ldexp(1.0F, static_cast<int>(bits) - 127);
+    return decode(bits, float8Format(type));
 }
 
 } // namespace
 
 float float16ToFloat(std::uint16_t bits) {
-    return decode(bits, {5, 10, 15, Specials::Ieee});
+    return decode(bits, float16Format);
+}
+
+std::uint16_t floatToFloat16(float value) {
+    return static_cast<std::uint16_t>(encode(value, float16Format));
+}
+
+std::uint8_t floatToFloat8(Scalar type, float value) {
+    if (type != Scalar::Float8E8M0FNU)
+        return static_cast<std::uint8_t>(encode(value, float8Format(type)));
+    const std::uint32_t magnitude = std::bit_cast<std::uint32_t>(value) & 0x7fff'ffffU;
+    return static_cast<std::uint8_t>(std::min((magnitude + 0x40'0000U) >> 23, 0xffU));
 }
 
 float float4ToFloat(std::uint8_t bits) {

@@ -2,6 +2,7 @@
 
 #include "engine/tensor/buffer.h"
 
+#include <mutex>
 #include <shared_mutex>
 
 namespace loupe {
@@ -9,7 +10,7 @@ namespace loupe {
 /// What views share: a write through one of them is seen through all.
 ///
 /// Only the engine thread writes and clones. Any thread may read, through a StorageReader.
-class Storage {
+class Storage : public std::enable_shared_from_this<Storage> {
 public:
     explicit Storage(Buffer buffer);
 
@@ -17,23 +18,43 @@ public:
     std::shared_ptr<Storage> lazyClone() const;
     bool sharesBufferWith(const Storage& other) const { return m_buffer == other.m_buffer; }
 
+    /// A new storage in memory, with the same bytes.
+    std::shared_ptr<Storage> loaded(const Job& job) const;
+
+    /// Never used twice, and larger for a younger storage.
+    std::uint64_t id() const { return m_id; }
+    static std::uint64_t nextId();
+
     std::int64_t size() const { return m_size; }
     bool inMemory() const { return m_inMemory; }
+
+    /// The bytes in place, for kernels: only on the engine thread, and until the next write. Null for a source.
+    const std::byte* memory() const { return m_buffer->memory(); }
+
+    /// The back end whose kernel last wrote here. Empty if none did.
+    std::string_view lastWriter() const { return m_lastWriter; }
+    void setLastWriter(std::string_view backend) { m_lastWriter = backend; }
 
     /// Changes with every write. Caches key on it.
     std::uint64_t generation() const { return m_generation; }
 
-    /// The one door for writes. It un-shares the buffer, cancels the jobs that are reading this storage,
-    /// and then lets `edit` change the bytes of `range`.
+    /// The one door for writes. It tells the thread's WriteJournal, un-shares the buffer, cancels the jobs
+    /// that are reading this storage, and then lets `edit` change the bytes of `range`.
     void write(Range range, const Buffer::Edit& edit);
 
 private:
     friend class StorageReader;
+    friend class WriteJournal;
     explicit Storage(std::shared_ptr<Buffer> buffer);
 
+    /// Stops the readers, and keeps them out while the lock is held.
+    std::unique_lock<std::shared_mutex> lockForWriting();
+
     mutable std::shared_mutex m_mutex;
-    std::shared_ptr<Buffer> m_buffer; ///< Only storages hold a buffer, so its use count is the number of clones.
+    std::shared_ptr<Buffer> m_buffer; ///< Held only by storages and journals, so its use count says who shares it.
     std::atomic<std::uint64_t> m_generation = 0;
+    std::uint64_t m_id;
+    std::string_view m_lastWriter;
     std::int64_t m_size;
     bool m_inMemory;
 };

@@ -87,9 +87,13 @@ Tensor Tensor::negated() const {
 Tensor Tensor::lazyClone() const {
     if (m_storage->inMemory() && count() * m_type.size() < m_storage->size() / 2)
         return copyNow(Job());
-    Tensor clone = *this;
-    clone.m_storage = m_storage->lazyClone();
-    return clone;
+    return movedTo(m_storage->lazyClone());
+}
+
+Tensor Tensor::movedTo(std::shared_ptr<Storage> storage) const {
+    Tensor moved = *this;
+    moved.m_storage = std::move(storage);
+    return moved;
 }
 
 Tensor Tensor::copyNow(const Job& job) const {

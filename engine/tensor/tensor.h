@@ -22,6 +22,10 @@ public:
     const DType& type() const { return m_type; }
     const Layout& layout() const { return m_layout; }
     const Shape& shape() const { return m_layout.shape; }
+    int rank() const { return m_layout.rank(); }
+    Scalar scalar() const { return m_type.scalar(); }
+    std::int64_t bytes() const { return count() * m_type.size(); }
+    bool isRowMajor() const { return m_layout.isRowMajor(m_type.size()); }
     std::int64_t count() const { return m_layout.count(); }
     Range extent() const { return m_layout.extent(m_type.size()); }
     const std::shared_ptr<Storage>& storage() const { return m_storage; }
@@ -29,6 +33,12 @@ public:
     /// These two flags are applied whenever values are read.
     bool isConjugated() const { return m_conjugated; }
     bool isNegated() const { return m_negated; }
+
+    /// Whether the stored bytes are the values: in native byte order, and with neither flag.
+    bool isPlain() const { return !m_type.byteSwapped() && !m_conjugated && !m_negated; }
+
+    /// The same view of another storage with the same bytes.
+    Tensor movedTo(std::shared_ptr<Storage> storage) const;
 
     // Views of the same storage.
     Tensor viewAs(Layout layout) const;

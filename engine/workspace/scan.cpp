@@ -1,9 +1,9 @@
 #include "engine/workspace/scan.h"
 
-#include "engine/analysis/parallel.h"
 #include "engine/analysis/sharing.h"
 #include "engine/analysis/walk.h"
 #include "engine/formats/tensor_file.h"
+#include "engine/platform/parallel.h"
 
 namespace loupe {
 namespace {

@@ -9,4 +9,7 @@ namespace loupe {
 /// Numbers are started in ascending order, so that a file is read from front to back. It may be nested.
 void parallelFor(std::int64_t count, bool serial, const std::function<void(std::int64_t)>& body);
 
+/// How many threads the current arena has.
+int threadCount();
+
 } // namespace loupe

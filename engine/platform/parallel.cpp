@@ -1,4 +1,4 @@
-#include "engine/analysis/parallel.h"
+#include "engine/platform/parallel.h"
 
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
@@ -24,9 +24,13 @@ void parallelFor(std::int64_t count, bool serial, const std::function<void(std::
     // Isolated twice. A failure in an outer loop must not end this one early as if it were done,
     // and a thread that waits here must not take up the whole of an outer loop meanwhile.
     tbb::task_group_context context(tbb::task_group_context::isolated);
-    const std::int64_t workers = std::min<std::int64_t>(count, tbb::this_task_arena::max_concurrency());
+    const std::int64_t workers = std::min<std::int64_t>(count, threadCount());
     tbb::this_task_arena::isolate(
         [&] { tbb::parallel_for(std::int64_t{0}, workers, work, tbb::simple_partitioner(), context); });
+}
+
+int threadCount() {
+    return tbb::this_task_arena::max_concurrency();
 }
 
 } // namespace loupe

@@ -1,0 +1,52 @@
+# Eigen picks its instructions when it is compiled, so it is built once for each instruction set. Each build is a shared
+# library that exports one function: in static ones, the linker would mix up the templates that they have in common.
+function(loupe_eigen_module level)
+  set(module loupe_eigen_${level})
+  add_library(${module} SHARED eigen/decompositions.cpp eigen/module.cpp eigen/products.cpp)
+  target_link_libraries(${module} PRIVATE loupe_settings Eigen3::Eigen)
+  target_compile_definitions(${module} PRIVATE LOUPE_EIGEN_ENTRY=${module} EIGEN_NO_IO EIGEN_NO_DEBUG)
+  # A sanitizer would only check Eigen itself here, at several minutes of compiling.
+  target_compile_options(${module} PRIVATE -O2 -fno-sanitize=all "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>" ${ARGN})
+  set_target_properties(${module} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    target_link_options(${module} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/eigen/exports.map)
+  endif()
+  target_link_libraries(loupe_cpu PRIVATE ${module})
+  install(TARGETS ${module} DESTINATION ${LOUPE_MODULE_DIR})
+endfunction()
+
+loupe_layer(cpu
+  SOURCES
+    backend.cpp
+    convolve.cpp
+    decompose.cpp
+    eigen/choice.cpp
+    generate.cpp
+    indexed.cpp
+    lines.cpp
+    map.cpp
+    matmul.cpp
+    pool.cpp
+    reduce.cpp
+    scalar_functions.cpp
+    simd/cast.cpp
+    simd/functions.cpp
+    simd/math.cpp
+    simd/reducers.cpp
+    simd/transpose.cpp
+    sort.cpp
+    strided_loop.cpp
+    tiles.cpp
+  PUBLIC loupe_kernel
+  PRIVATE hwy::hwy hwy::hwy_contrib PkgConfig::sleef)
+
+# The two SSE targets would double the time to compile, for processors that the baseline serves nearly as well.
+target_compile_definitions(loupe_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+# No kernel reads errno or the floating-point flags, and keeping them would stop loops from being vectorised.
+target_compile_options(loupe_cpu PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math)
+
+loupe_eigen_module(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  loupe_eigen_module(avx2 -march=x86-64-v3)
+  loupe_eigen_module(avx512 -march=x86-64-v4)
+endif()

@@ -1,0 +1,124 @@
+#include "engine/cpu/backend.h"
+
+#include "engine/cpu/kernels.h"
+#include "engine/platform/parallel.h"
+#include "engine/tensor/pieces.h"
+
+#include <deque>
+
+namespace loupe::cpu {
+namespace {
+
+bool isAddressable(const Tensor& tensor) {
+    const std::int64_t misalignment = tensor.type().wordSize() - 1;
+    std::int64_t addressBits = tensor.layout().offset;
+    for (const std::int64_t stride : tensor.layout().strides)
+        addressBits |= stride;
+    return tensor.storage()->inMemory() && tensor.isPlain() && (addressBits & misalignment) == 0;
+}
+
+/// The same values in plain memory, with the axes in the same order and a broadcast element only once.
+Tensor decoded(const Tensor& tensor, const Job& job) {
+    const Layout& layout = tensor.layout();
+    std::vector<int> axes;
+    for (int axis = 0; axis < layout.rank(); ++axis)
+        if (layout.strides[axis] != 0)
+            axes.push_back(axis);
+    std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return std::abs(layout.strides[axis]); });
+    Layout distinct{.offset = layout.offset};
+    for (const int axis : axes) {
+        distinct.shape.push_back(layout.shape[axis]);
+        distinct.strides.push_back(layout.strides[axis]);
+    }
+
+    const Tensor packed = Tensor::zeros(tensor.scalar(), distinct.shape);
+    const std::int64_t itemSize = tensor.type().size();
+    const TensorReader reader(tensor, job);
+    const Pieces pieces(distinct, 1 << 20);
+    packed.storage()->write(packed.extent(), [&](Bytes bytes) {
+        parallelFor(pieces.count(), reader.sequential(), [&](std::int64_t number) {
+            const Piece piece = pieces[number];
+            reader.read(piece.layout, bytes.subspan(piece.first * itemSize, piece.layout.count() * itemSize));
+        });
+    });
+    Layout view{layout.shape, std::vector<std::int64_t>(layout.shape.size())};
+    for (std::size_t place = 0; place < axes.size(); ++place)
+        view.strides[axes[place]] = packed.layout().strides[place];
+    return packed.viewAs(std::move(view));
+}
+
+/// Whether the kernel is better off reading this input as it goes than having it decoded first.
+template <typename Kernel>
+bool streams(const kernel::Operands& operands, std::size_t input) {
+    if constexpr (std::is_same_v<Kernel, kernel::Gather>) // A few rows of a large table.
+        return input == 0 && operands.outputs[0].bytes() * 64 < operands.inputs[0].extent().size();
+    if constexpr (std::is_same_v<Kernel, kernel::Reduce>)
+        return input == 0;
+    return std::is_same_v<Kernel, kernel::Map> || std::is_same_v<Kernel, kernel::CumulativeSum> ||
+           std::is_same_v<Kernel, kernel::Softmax> || std::is_same_v<Kernel, kernel::Sort>;
+}
+
+using Streams = bool (*)(const kernel::Operands&, std::size_t);
+
+/// Takes each output through its storage's door, and calls `body` when all are open.
+void openOutputs(std::span<const Tensor> outputs, Call& call, const std::function<void()>& body) {
+    if (outputs.empty())
+        return body();
+    const Tensor& output = outputs.front();
+    const Range extent = output.extent();
+    output.storage()->write(extent, [&](Bytes bytes) {
+        call.outputs.push_back({output.scalar(), output.layout(), bytes.data()});
+        call.outputs.back().layout.offset -= extent.begin;
+        openOutputs(outputs.subspan(1), call, body);
+    });
+}
+
+void runOnHost(const kernel::Operands& operands, Streams canStream, const std::function<void(const Call&)>& body) {
+    Call call{.job = operands.job};
+    std::vector<Tensor> copies;
+    std::deque<TensorReader> readers;
+    for (std::size_t number = 0; number < operands.inputs.size(); ++number) {
+        const Tensor* input = &operands.inputs[number];
+        if (!isAddressable(*input)) {
+            const TensorReader& reader = readers.emplace_back(*input, operands.job);
+            // A reader would wait for ever on a storage that is open for writing.
+            if (canStream(operands, number) && !reader.sequential() &&
+                input->storage() != operands.outputs[0].storage()) {
+                call.inputs.push_back({.type = input->scalar(), .layout = input->layout(), .stream = &reader});
+                continue;
+            }
+            input = &copies.emplace_back(decoded(*input, operands.job));
+        }
+        // Should a write un-share this very buffer, its other holder keeps it alive, with the same bytes.
+        call.inputs.push_back({input->scalar(), input->layout(), const_cast<std::byte*>(input->storage()->memory())});
+    }
+    openOutputs(operands.outputs, call, [&] { body(call); });
+}
+
+template <typename... Kernels>
+kernel::Backend backendOf(std::type_identity<std::variant<Kernels...>>) {
+    kernel::Backend made("cpu");
+    (made.add<Kernels>([](const Kernels& attributes, const kernel::Operands& operands) {
+        runOnHost(operands, streams<Kernels>, [&](const Call& call) { run(attributes, call); });
+    }),
+     ...);
+    return made;
+}
+
+} // namespace
+
+void Call::forEachTask(std::int64_t count, const std::function<void(std::int64_t)>& task) const {
+    job.restart(static_cast<double>(count));
+    parallelFor(count, false, [&](std::int64_t number) {
+        job.checkpoint();
+        task(number);
+        job.advance(1);
+    });
+}
+
+const kernel::Backend& backend() {
+    static const kernel::Backend all = backendOf(std::type_identity<kernel::Attributes>());
+    return all;
+}
+
+} // namespace loupe::cpu

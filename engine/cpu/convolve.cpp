@@ -1,0 +1,112 @@
+#include "engine/cpu/eigen/routines.h"
+#include "engine/cpu/kernels.h"
+#include "engine/platform/checked.h"
+
+namespace loupe::cpu {
+namespace {
+
+constexpr std::int64_t patchBytes = 512 << 10; // The patches of one tile stay in the second cache.
+
+/// Multiplies the filters by a matrix that has the patch under the window as a column, for a tile of positions at a
+/// time.
+template <typename T>
+class Convolution {
+public:
+    Convolution(const kernel::Convolve& convolve, const Call& call)
+        : m_call(&call), m_down(convolve.window[0]), m_across(convolve.window[1]), m_groups(convolve.groups),
+          m_height(call.inputs[0].layout.shape[2]), m_width(call.inputs[0].layout.shape[3]),
+          m_channels(call.inputs[1].layout.shape[1]), m_filters(call.inputs[1].layout.shape[0] / m_groups),
+          m_depth(m_channels * m_down.size * m_across.size), m_outWidth(call.outputs[0].layout.shape[3]),
+          m_positions(call.outputs[0].layout.shape[2] * m_outWidth) {}
+
+    void run() const {
+        const std::int64_t fitting = patchBytes / (m_depth * std::int64_t{sizeof(T)});
+        const std::int64_t tiles = divideRoundingUp(m_positions, std::clamp<std::int64_t>(fitting, 96, 4096));
+        const std::int64_t tileLength = divideRoundingUp(m_positions, tiles * 48) * 48; // Eigen's panels divide it.
+        const std::int64_t tilesPerImage = divideRoundingUp(m_positions, tileLength);
+        const std::int64_t allTiles = m_call->inputs[0].layout.shape[0] * m_groups * tilesPerImage;
+        const std::int64_t tilesPerTask =
+            std::clamp<std::int64_t>(allTiles / 32, 1, divideRoundingUp(1 << 29, tileLength * m_depth * m_filters));
+        m_call->forEachTask(divideRoundingUp(allTiles, tilesPerTask), [&](std::int64_t task) {
+            for (std::int64_t tile = task * tilesPerTask; tile < std::min((task + 1) * tilesPerTask, allTiles);
+                 ++tile) {
+                const std::int64_t first = tile % tilesPerImage * tileLength;
+                convolveTile(tile / tilesPerImage, {first, std::min(first + tileLength, m_positions)});
+            }
+        });
+    }
+
+private:
+    /// `image` counts the groups of all the images.
+    void convolveTile(std::int64_t image, Range positions) const {
+        const T* planes = m_call->inputs[0].template data<T>() + image * m_channels * m_height * m_width;
+        Scratch scratch;
+        T* const patches = scratch.take<T>(m_depth * positions.size()).data();
+        T* next = patches;
+        for (std::int64_t channel = 0; channel < m_channels; ++channel)
+            for (std::int64_t row = 0; row < m_down.size; ++row)
+                for (std::int64_t column = 0; column < m_across.size; ++column, next += positions.size())
+                    copyUnderTap(planes + channel * m_height * m_width, row, column, positions, next);
+
+        const T* filters = m_call->inputs[1].template data<T>() + image % m_groups * m_filters * m_depth;
+        T* out = m_call->outputs[0].template data<T>() + image * m_filters * m_positions + positions.begin;
+        multiply(eigen::Product<T>{m_filters,
+                                   positions.size(),
+                                   m_depth,
+                                   {filters, m_depth, false},
+                                   {patches, positions.size(), false},
+                                   out,
+                                   m_positions});
+    }
+
+    /// What one tap of the window sees at each of those positions. Padding is zeros.
+    void copyUnderTap(const T* plane, std::int64_t tapRow, std::int64_t tapColumn, Range positions, T* to) const {
+        const std::int64_t step = m_across.stride;
+        const std::int64_t shift = tapColumn * m_across.dilation - m_across.before;
+        const auto firstFrom = [&](std::int64_t x) {
+            return divideRoundingUp(std::max<std::int64_t>(x - shift, 0), step);
+        };
+        const Range inImage{firstFrom(0), firstFrom(m_width)};
+        for (std::int64_t row = positions.begin / m_outWidth; row * m_outWidth < positions.end; ++row) {
+            const Range wanted{std::max<std::int64_t>(positions.begin - row * m_outWidth, 0),
+                               std::min(positions.end - row * m_outWidth, m_outWidth)};
+            const std::int64_t y = row * m_down.stride + tapRow * m_down.dilation - m_down.before;
+            const Range seen = wanted.intersected(inImage);
+            if (y < 0 || y >= m_height || seen.empty()) {
+                to = std::fill_n(to, wanted.size(), T(0));
+                continue;
+            }
+            to = std::fill_n(to, seen.begin - wanted.begin, T(0));
+            const T* from = plane + y * m_width + seen.begin * step + shift;
+            if (step == 1)
+                std::copy_n(from, seen.size(), to);
+            else
+                for (std::int64_t at = 0; at < seen.size(); ++at)
+                    to[at] = from[at * step];
+            to = std::fill_n(to + seen.size(), wanted.end - seen.end, T(0));
+        }
+    }
+
+    const Call* m_call;
+    kernel::WindowAxis m_down;
+    kernel::WindowAxis m_across;
+    std::int64_t m_groups;
+    std::int64_t m_height;
+    std::int64_t m_width;
+    std::int64_t m_channels; ///< Of one group, as are the filters.
+    std::int64_t m_filters;
+    std::int64_t m_depth;
+    std::int64_t m_outWidth;
+    std::int64_t m_positions;
+};
+
+} // namespace
+
+void run(const kernel::Convolve& convolve, const Call& call) {
+    if (call.outputs[0].type == Scalar::Float32)
+        Convolution<float>(convolve, call).run();
+    else
+        Convolution<double>(convolve, call).run();
+}
+
+} // namespace loupe::cpu

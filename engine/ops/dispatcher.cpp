@@ -1,0 +1,64 @@
+#include "engine/ops/dispatcher.h"
+
+#include "engine/cpu/backend.h"
+
+#include <chrono>
+#include <utility>
+
+namespace loupe::ops {
+namespace {
+
+thread_local Dispatcher* youngest = nullptr;
+
+std::vector<KernelRecord::Operand> described(const std::vector<Tensor>& tensors) {
+    std::vector<KernelRecord::Operand> operands;
+    operands.reserve(tensors.size());
+    for (const Tensor& tensor : tensors)
+        operands.push_back({tensor.storage()->id(), tensor.scalar(), tensor.shape()});
+    return operands;
+}
+
+} // namespace
+
+Dispatcher::Dispatcher(const Job& job, Trace* trace)
+    : m_job(&job), m_trace(trace), m_outer(std::exchange(youngest, this)) {}
+
+Dispatcher::~Dispatcher() {
+    youngest = m_outer;
+}
+
+Dispatcher& Dispatcher::current() {
+    if (!youngest)
+        throw std::logic_error("an op was called on a thread that has no dispatcher");
+    return *youngest;
+}
+
+void Dispatcher::run(const kernel::Attributes& attributes, const std::vector<Tensor>& inputs,
+                     const std::vector<Tensor>& outputs) {
+    if (outputs.front().count() == 0)
+        return;
+    for (const Tensor& input : inputs)
+        kernel::computeType(input.scalar());
+    for (const Tensor& output : outputs) {
+        kernel::computeType(output.scalar());
+        if (!output.isPlain())
+            fail("this tensor is stored big-endian, conjugated or negated, and cannot be written to; copy it first");
+        if (std::holds_alternative<kernel::Map>(attributes))
+            TensorReader(output, *m_job).requireVisitable(output.layout());
+    }
+
+    const kernel::Backend& backend = cpu::backend();
+    const auto start = std::chrono::steady_clock::now();
+    backend.run(attributes, {inputs, outputs, *m_job});
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    for (const Tensor& output : outputs)
+        output.storage()->setLastWriter(backend.name());
+    if (!m_trace)
+        return;
+    m_trace->kernels.push_back(
+        {kernel::opName(attributes), backend.name(), taken.count(), described(inputs), described(outputs)});
+    if (m_trace->kernels.size() > m_trace->capacity)
+        m_trace->kernels.pop_front();
+}
+
+} // namespace loupe::ops

@@ -1,0 +1,70 @@
+#include "engine/ops/windows.h"
+
+#include "engine/ops/dispatcher.h"
+#include "engine/platform/checked.h"
+
+namespace loupe::ops {
+namespace {
+
+Shape resultShape(const Tensor& images, std::int64_t channels, const Window& window) {
+    Shape shape = {images.shape()[0], channels};
+    for (const kernel::WindowAxis& axis : window) {
+        if (axis.size < 1 || axis.stride < 1 || axis.dilation < 1 || axis.before < 0 || axis.after < 0)
+            fail("a window needs a positive size, stride and dilation, and padding that is not negative");
+        checkedMultiply(axis.size, axis.dilation);
+        const std::int64_t length = checkedAdd(images.shape()[shape.size()], checkedAdd(axis.before, axis.after));
+        checkedAdd(length, axis.stride);
+        if (length < axis.reach())
+            fail("a window that spans {} does not fit in {} pixels, padding included", axis.reach(), length);
+        shape.push_back((length - axis.reach()) / axis.stride + 1);
+    }
+    return shape;
+}
+
+void requireImages(const Tensor& images) {
+    if (images.rank() != 4)
+        fail("images need 3 axes, or 4 with a batch, not the shape {}", tupleText(images.shape()));
+    if (images.shape()[2] == 0 || images.shape()[3] == 0)
+        fail("the images have no pixels");
+    if (classOf(images.scalar()) == TypeClass::Complex)
+        fail("images of complex numbers are not supported");
+}
+
+} // namespace
+
+Tensor convolve(const Tensor& images, const Tensor& filters, Window window, std::int64_t groups, Scalar type) {
+    requireImages(images);
+    if (filters.rank() != 4)
+        fail("filters need 4 axes, not the shape {}", tupleText(filters.shape()));
+    if (groups < 1 || filters.shape()[0] % groups != 0)
+        fail("{} filters cannot be divided into {} groups", filters.shape()[0], groups);
+    if (const std::int64_t taken = checkedMultiply(filters.shape()[1], groups); taken != images.shape()[1])
+        fail("the filters take {} channels, but the images have {}", taken, images.shape()[1]);
+    window[0].size = filters.shape()[2];
+    window[1].size = filters.shape()[3];
+    const Scalar working = isInexact(type) ? kernel::computeType(type) : Scalar::Float64;
+    const Tensor result = zeros(working, resultShape(images, filters.shape()[0], window));
+    if (images.count() > 0)
+        dispatch(kernel::Convolve{window, groups}, {contiguous(images, working), contiguous(filters, working)},
+                 {result});
+    return cast(result, type);
+}
+
+Pooled pool(const Tensor& images, Pooling pooling, const Window& window) {
+    requireImages(images);
+    const Shape shape = resultShape(images, images.shape()[1], window);
+    const Scalar working = isInexact(images.scalar()) ? kernel::computeType(images.scalar()) : Scalar::Int64;
+    const auto planes = [](const Tensor& tensor) {
+        const Shape& all = tensor.shape();
+        return reshape(tensor, {all[0] * all[1], all[2], all[3]});
+    };
+    const Tensor values = zeros(working, shape);
+    const Tensor positions = zeros(Scalar::Int64, pooling == Pooling::Max ? shape : Shape{0});
+    std::vector outputs = {planes(values)};
+    if (pooling == Pooling::Max)
+        outputs.push_back(planes(positions));
+    dispatch(kernel::Pool{pooling, window}, {planes(contiguous(images, working))}, outputs);
+    return {cast(values, images.scalar()), positions};
+}
+
+} // namespace loupe::ops
