@@ -5,6 +5,7 @@ loupe_layer(cli
     cli/ls.cpp
     cli/output.cpp
     cli/progress_line.cpp
+    cli/run.cpp
     cli/selection.cpp
     cli/show.cpp
     cli/stats.cpp

@@ -36,6 +36,9 @@ loupe_layer(formats
     formats/byte_cursor.cpp
     formats/foreign_files.cpp
     formats/format.cpp
+    formats/image/image.cpp
+    formats/image/jpeg.cpp
+    formats/image/png.cpp
     formats/json.cpp
     formats/model_folder.cpp
     formats/numpy/npy.cpp
@@ -49,6 +52,7 @@ loupe_layer(formats
     formats/safetensors.cpp
     formats/shard_index.cpp
     formats/tensor_file.cpp
+    formats/torch/checkpoint_structure.cpp
     formats/torch/checkpoint_walk.cpp
     formats/torch/legacy_containers.cpp
     formats/torch/pytorch.cpp
@@ -57,8 +61,14 @@ loupe_layer(formats
     formats/torch/tensor_builder.cpp
     formats/torch/torch_storage.cpp
     formats/torch/zip_container.cpp
+    formats/writers/content.cpp
+    formats/writers/npy_writer.cpp
+    formats/writers/pytorch_writer.cpp
+    formats/writers/safetensors_writer.cpp
+    formats/writers/writers.cpp
+    formats/writers/zip_writer.cpp
   PUBLIC loupe_tensor
-  PRIVATE PkgConfig::libzip simdjson::simdjson ZLIB::ZLIB)
+  PRIVATE PkgConfig::libzip PkgConfig::turbojpeg PNG::PNG simdjson::simdjson ZLIB::ZLIB)
 
 loupe_layer(kernel
   SOURCES
@@ -86,6 +96,8 @@ loupe_layer(ops
   PUBLIC loupe_kernel
   PRIVATE loupe_cpu)
 
+add_subdirectory(script)
+
 loupe_layer(analysis
   SOURCES
     analysis/mosaic.cpp
@@ -105,12 +117,15 @@ loupe_layer(analysis
 loupe_layer(workspace
   SOURCES
     workspace/concerns.cpp
+    workspace/console.cpp
+    workspace/console_run.cpp
     workspace/engine.cpp
     workspace/engine_thread.cpp
     workspace/listing.cpp
     workspace/name_tree.cpp
+    workspace/open_tensors.cpp
     workspace/pool.cpp
     workspace/scan.cpp
     workspace/session.cpp
-  PUBLIC loupe_analysis loupe_formats
+  PUBLIC loupe_analysis loupe_formats loupe_script
   PRIVATE TBB::tbb)

@@ -30,6 +30,10 @@ private slots:
         QTest::newRow("engine/tensor") << "engine/(platform|tensor)";
         QTest::newRow("engine/formats") << "engine/(platform|tensor|formats)";
         QTest::newRow("engine/analysis") << "engine/(platform|tensor|analysis)";
+        QTest::newRow("engine/kernel") << "engine/(platform|tensor|kernel)";
+        QTest::newRow("engine/cpu") << "engine/(platform|tensor|kernel|cpu)";
+        QTest::newRow("engine/ops") << "engine/(platform|tensor|kernel|cpu|ops)";
+        QTest::newRow("engine/script") << "engine/(platform|tensor|formats|kernel|ops|script)";
         QTest::newRow("engine/workspace") << "engine";
         QTest::newRow("ui") << "engine|ui";
         QTest::newRow("app/cli") << "engine|app/cli";
@@ -43,7 +47,7 @@ private slots:
 
     void everyEngineFolderHasItsRule() {
         QCOMPARE(QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
-                 QStringList({"analysis", "formats", "platform", "tensor", "workspace"}));
+                 QStringList({"analysis", "cpu", "formats", "kernel", "ops", "platform", "script", "tensor", "workspace"}));
     }
 
     void engineAndCommandLineUseNoQt() {

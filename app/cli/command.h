@@ -26,6 +26,12 @@ Command lsCommand();
 Command statsCommand();
 Command showCommand();
 
+/// Runs `write`, and returns the reason if this one tensor could not be decoded.
+template <typename Write>
+std::string attempt(const Write& write) {
+    return TensorEntry::guarded({}, [&](TensorEntry&) { write(); }).unsupported;
+}
+
 /// The tensors that `patterns` name: each is an exact name if there is one, and else a glob. No patterns name all.
 std::vector<const TensorEntry*> selectTensors(const TensorFile& file, const std::vector<std::string>& patterns);
 

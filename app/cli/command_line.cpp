@@ -2,9 +2,11 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/command.h"
+#include "app/cli/run.h"
 #include "engine/formats/registry.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
+#include "engine/workspace/engine_thread.h"
 
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
@@ -19,15 +21,27 @@ struct Options {
     std::vector<std::string> names;
     bool json = false;
     int threads = 0;
+    std::string backend = "auto";
+    bool profile = false;
 };
+
+void withThreads(const Options& options, const std::function<void()>& work) {
+    const int threads = options.threads > 0 ? options.threads : tbb::this_task_arena::max_concurrency();
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+    tbb::task_arena(threads).execute(work);
+}
+
+void runOnEngineThread(const Options& options, Output& out) {
+    if (options.backend == "vulkan")
+        fail("this version has no Vulkan back end; use --backend cpu");
+    const ScriptRequest request{pathFromUtf8(options.file), options.json, options.profile};
+    EngineThread().post([&] { withThreads(options, [&] { runScript(request, out); }); }).get();
+}
 
 void runCommand(const Command& command, const Options& options, Output& out, std::FILE* err) {
     const TensorFile file = openTensorFile(pathFromUtf8(options.file), Job());
-    const int threads = options.threads > 0 ? options.threads : tbb::this_task_arena::max_concurrency();
-    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     try {
-        tbb::task_arena(threads).execute(
-            [&] { command.run({file, selectTensors(file, options.names), options.json, out, err}); });
+        withThreads(options, [&] { command.run({file, selectTensors(file, options.names), options.json, out, err}); });
     } catch (const std::exception& exception) {
         throw asError(exception).in(printable(toUtf8(file.path)));
     }
@@ -36,7 +50,7 @@ void runCommand(const Command& command, const Options& options, Output& out, std
 void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err) {
     const std::vector<Command> commands = {lsCommand(), statsCommand(), showCommand()};
     Options options;
-    CLI::App app("Looks into safetensors, NumPy and PyTorch files.", "tensorloupe-cli");
+    CLI::App app("Looks into safetensors, NumPy, PyTorch and image files, and runs tensor code.", "tensorloupe-cli");
     app.set_version_flag("--version", "TensorLoupe " LOUPE_VERSION);
     app.require_subcommand(0, 1);
     const auto addCommonOptions = [&](CLI::App& to) {
@@ -52,6 +66,11 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
             subcommand.add_option("NAME", options.names, "Tensors: an exact name, or else a glob (default: all)");
         addCommonOptions(subcommand);
     }
+    CLI::App& run = *app.add_subcommand("run", "Run a script in the console's language");
+    run.add_option("SCRIPT", options.file, "Python, or JavaScript if its name ends in .js")->required();
+    run.add_option("--backend", options.backend, "Where kernels run")->check(CLI::IsMember({"auto", "cpu", "vulkan"}));
+    run.add_flag("--profile", options.profile, "Also list the kernels that ran, with their times");
+    addCommonOptions(run);
 
     try {
         parseVerbatim(app, std::move(arguments));
@@ -67,6 +86,8 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
     for (const Command& command : commands)
         if (app.got_subcommand(command.name))
             return runCommand(command, options, out, err);
+    if (run.parsed())
+        return runOnEngineThread(options, out);
     fail("a command is required; see \"tensorloupe-cli --help\"");
 }
 

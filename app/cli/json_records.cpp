@@ -1,24 +1,15 @@
 #include "app/cli/json_records.h"
 
+#include "engine/platform/text.h"
+#include "engine/tensor/pieces.h"
+
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <utility>
 
 namespace loupe::cli {
 namespace {
-
-std::string jsonString(std::string_view text) {
-    std::string json = "\"";
-    for (const char c : text) {
-        if (c == '"' || c == '\\')
-            json += '\\';
-        if (static_cast<unsigned char>(c) < 0x20)
-            json += fmt::format("\\u{:04x}", static_cast<int>(c));
-        else
-            json += c;
-    }
-    return json + '"';
-}
 
 std::string jsonList(const std::vector<std::int64_t>& numbers) {
     return fmt::format("[{}]", fmt::join(numbers, ", "));
@@ -39,6 +30,28 @@ std::string toJson(const Element& element) {
                 return fmt::format("[{}, {}]", toJson(value.real()), toJson(value.imag()));
         },
         element);
+}
+
+std::string writeJsonValues(Output& out, const Tensor& tensor) {
+    const Job job;
+    const TensorReader reader(tensor, job);
+    const Pieces pieces(tensor.layout(), (1 << 20) / std::max<std::int64_t>(tensor.type().size(), 16));
+    constexpr std::string_view opening = ", \"values\": [";
+    std::string_view separator = opening;
+    std::string reason = attempt([&] {
+        reader.requireVisitable(tensor.layout());
+        for (std::int64_t number = 0; number < pieces.count(); ++number) {
+            for (const Element& element : reader.elements(pieces[number].layout)) {
+                out.write(std::exchange(separator, ", "));
+                out.write(toJson(element));
+            }
+        }
+    });
+    if (separator != opening)
+        out.write("]");
+    else if (reason.empty())
+        out.print("{}]", opening);
+    return reason;
 }
 
 void writeJsonRecords(const Request& request, const std::function<std::string(std::size_t)>& addFields) {

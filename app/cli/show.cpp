@@ -1,40 +1,11 @@
 #include "app/cli/command.h"
 #include "app/cli/json_records.h"
 #include "engine/platform/text.h"
-#include "engine/tensor/pieces.h"
 
 #include <utility>
 
 namespace loupe::cli {
 namespace {
-
-/// Runs `write`, and returns the reason if this one tensor could not be decoded.
-template <typename Write>
-std::string attempt(const Write& write) {
-    return TensorEntry::guarded({}, [&](TensorEntry&) { write(); }).unsupported;
-}
-
-std::string writeJsonValues(Output& out, const Tensor& tensor) {
-    const Job job;
-    const TensorReader reader(tensor, job);
-    const Pieces pieces(tensor.layout(), (1 << 20) / std::max<std::int64_t>(tensor.type().size(), 16));
-    constexpr std::string_view opening = ", \"values\": [";
-    std::string_view separator = opening;
-    std::string reason = attempt([&] {
-        reader.requireVisitable(tensor.layout());
-        for (std::int64_t number = 0; number < pieces.count(); ++number) {
-            for (const Element& element : reader.elements(pieces[number].layout)) {
-                out.write(std::exchange(separator, ", "));
-                out.write(toJson(element));
-            }
-        }
-    });
-    if (separator != opening)
-        out.write("]");
-    else if (reason.empty())
-        out.print("{}]", opening);
-    return reason;
-}
 
 /// Prints a tensor in nested brackets as NumPy does, reading only the elements that are shown.
 class ArrayPrinter {

@@ -50,7 +50,7 @@ std::string describeForeignFile(const Input& input) {
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))
             return std::string(signature.description);
-    return "it is not a safetensors, NumPy or PyTorch file, or its first bytes are damaged";
+    return "it is not a safetensors, NumPy, PyTorch, PNG or JPEG file, or its first bytes are damaged";
 }
 
 } // namespace loupe

@@ -9,7 +9,7 @@ class ZipArchive;
 /// A file that is being recognised and indexed.
 class Input {
 public:
-    Input(std::shared_ptr<const File> file, const Job& job);
+    Input(std::shared_ptr<const File> file, const Job& job, Reading reading);
     ~Input();
     Input(const Input&) = delete;
     Input& operator=(const Input&) = delete;
@@ -17,6 +17,7 @@ public:
     const std::filesystem::path& path() const;
     const SourcePtr& source() const { return m_source; }
     const Job& job() const { return *m_job; }
+    Reading reading() const { return m_reading; }
 
     /// The name of a tensor that has none of its own.
     std::string stem() const;
@@ -31,6 +32,7 @@ private:
     std::shared_ptr<const File> m_file;
     SourcePtr m_source;
     const Job* m_job;
+    Reading m_reading;
     std::string m_head;
     mutable std::unique_ptr<ZipArchive> m_zip;
 };
@@ -49,5 +51,7 @@ Format npzFormat();
 Format safetensorsFormat();
 Format pytorchFormat();
 Format shardIndexFormat();
+Format pngFormat();
+Format jpegFormat();
 
 } // namespace loupe

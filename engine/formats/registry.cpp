@@ -16,14 +16,14 @@ namespace {
 /// The first that recognises a file reads it, so those with the weakest signatures come last.
 const std::vector<Format>& formats() {
     static const std::vector<Format> all = {
-        npyFormat(), pytorchFormat(), npzFormat(), safetensorsFormat(), shardIndexFormat(),
+        npyFormat(), pngFormat(), pytorchFormat(), npzFormat(), safetensorsFormat(), jpegFormat(), shardIndexFormat(),
     };
     return all;
 }
 
-TensorFile readIndex(const std::filesystem::path& path, bool isShard, const Job& job) {
+TensorFile readIndex(const std::filesystem::path& path, bool isShard, const Job& job, Reading reading) {
     const auto file = std::make_shared<const File>(path);
-    const Input input(file, job);
+    const Input input(file, job, reading);
     const auto format = std::ranges::find_if(formats(), [&](const Format& each) { return each.recognises(input); });
     if (format == formats().end())
         fail("{}", describeForeignFile(input));
@@ -67,12 +67,12 @@ void numberStorages(std::vector<TensorEntry>& tensors) {
 
 } // namespace
 
-TensorFile openTensorFile(const std::filesystem::path& path, const Job& job) {
+TensorFile openTensorFile(const std::filesystem::path& path, const Job& job, Reading reading) {
     std::filesystem::path file = path;
     try {
         if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
             file = findModelIn(path);
-        TensorFile index = readIndex(file, false, job);
+        TensorFile index = readIndex(file, false, job, reading);
         makeNamesUnique(index.tensors);
         numberStorages(index.tensors);
         return index;
@@ -84,7 +84,7 @@ TensorFile openTensorFile(const std::filesystem::path& path, const Job& job) {
 }
 
 TensorFile openShard(const std::filesystem::path& path, const Job& job) {
-    return readIndex(path, true, job);
+    return readIndex(path, true, job, Reading::Entries);
 }
 
 std::vector<std::string_view> knownExtensions() {

@@ -5,7 +5,7 @@
 namespace loupe {
 
 /// Indexes a file, a shard index or a model's folder. The message of an error starts with the path.
-TensorFile openTensorFile(const std::filesystem::path& path, const Job& job);
+TensorFile openTensorFile(const std::filesystem::path& path, const Job& job, Reading reading = Reading::Entries);
 
 /// Indexes one shard of a model. The message of an error is only the cause.
 TensorFile openShard(const std::filesystem::path& path, const Job& job);

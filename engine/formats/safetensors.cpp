@@ -1,5 +1,6 @@
 #include "engine/formats/format.h"
 #include "engine/formats/json.h"
+#include "engine/formats/safetensors_types.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
@@ -12,36 +13,6 @@ namespace loupe {
 namespace {
 
 constexpr std::int64_t lengthBytes = 8;
-
-struct TypeTag {
-    std::string_view tag;
-    std::string_view name;
-};
-
-constexpr auto typeTags = std::to_array<TypeTag>({
-    {"F32", "float32"},
-    {"BF16", "bfloat16"},
-    {"F16", "float16"},
-    {"F64", "float64"},
-    {"BOOL", "bool"},
-    {"I8", "int8"},
-    {"I16", "int16"},
-    {"I32", "int32"},
-    {"I64", "int64"},
-    {"U8", "uint8"},
-    {"U16", "uint16"},
-    {"U32", "uint32"},
-    {"U64", "uint64"},
-    {"C64", "complex64"},
-    {"F8_E4M3", "float8_e4m3fn"},
-    {"F8_E4M3FNUZ", "float8_e4m3fnuz"},
-    {"F8_E5M2", "float8_e5m2"},
-    {"F8_E5M2FNUZ", "float8_e5m2fnuz"},
-    {"F8_E8M0", "float8_e8m0fnu"},
-    {"F6_E2M3", "float6_e2m3fn"},
-    {"F6_E3M2", "float6_e3m2fn"},
-    {"F4", "float4_e2m1fn"},
-});
 
 /// Two float4 values a byte, the low half first, as float32.
 class Float4Source : public DecodedSource {
@@ -100,15 +71,15 @@ void describe(TensorEntry& entry, const Record& record, const SourcePtr& data) {
     std::string_view tag;
     if (record.fields["dtype"].get(tag) != simdjson::SUCCESS)
         fail("its header entry has no \"dtype\"");
-    const auto known = std::ranges::find(typeTags, tag, &TypeTag::tag);
-    entry.dtype = known != typeTags.end() ? known->name : elided(tag, 32);
+    const auto known = std::ranges::find(safetensorsTypes, tag, &SafetensorsType::tag);
+    entry.dtype = known != safetensorsTypes.end() ? known->name : elided(tag, 32);
     entry.bytes = record.data.size();
     Shape shape = sizesOf(record.fields, "shape");
     const std::int64_t count = elementCount(shape);
     entry.shape = shape;
 
     const bool float4 = tag == "F4";
-    const std::optional<DType> type = known != typeTags.end() ? DType::named(known->name) : std::nullopt;
+    const std::optional<DType> type = known != safetensorsTypes.end() ? DType::named(known->name) : std::nullopt;
     if (!type && !float4)
         fail("its type {} cannot be decoded", quote(tag));
     if (type ? checkedMultiply(count, type->size()) != entry.bytes : count != 2 * entry.bytes)

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/formats/property.h"
+#include "engine/formats/saved_value.h"
 #include "engine/platform/error.h"
-#include "engine/tensor/tensor.h"
 
 #include <filesystem>
 
@@ -54,6 +54,9 @@ struct TensorEntry {
     }
 };
 
+/// A PyTorch file can be read as the object that was saved, in place of its index.
+enum class Reading : std::uint8_t { Entries, Structure };
+
 /// The index of a file, or of all the shards of a model.
 struct TensorFile {
     std::filesystem::path path;
@@ -64,6 +67,7 @@ struct TensorFile {
     std::int64_t omittedProperties = 0;
     std::int64_t strayBytes = 0; ///< Data that belongs to no storage.
     std::vector<std::shared_ptr<const File>> files;
+    std::optional<SavedValue> structure; ///< Only if it was asked for.
 
     /// Enforces the limits on the number of tensors and the size of their names.
     void add(TensorEntry entry);

@@ -114,6 +114,11 @@ Tensor complex(Scalar type, const Tensor& real, const Tensor& imaginary) {
     return both;
 }
 
+Tensor isInfinite(const Tensor& tensor, const AxisOrder& order) {
+    const Tensor nan = map(Function::IsNan, tensor.scalar(), {tensor});
+    return map(Function::Equal, Scalar::Bool, {nan, map(Function::IsFinite, tensor.scalar(), {tensor})}, order);
+}
+
 Tensor isClose(Scalar type, const Tensor& a, const Tensor& b, double relative, double absolute, bool nanEqualsNan) {
     using enum Function;
     const Scalar real = realTypeOf(type);

@@ -31,6 +31,8 @@ Tensor round(const Tensor& tensor, std::int64_t decimals, const AxisOrder& order
 
 Tensor complex(Scalar type, const Tensor& real, const Tensor& imaginary);
 
+Tensor isInfinite(const Tensor& tensor, const AxisOrder& order = {});
+
 /// |a − b| ≤ absolute + relative · |b|, or a = b.
 Tensor isClose(Scalar type, const Tensor& a, const Tensor& b, double relative, double absolute, bool nanEqualsNan);
 

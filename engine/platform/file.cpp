@@ -5,6 +5,8 @@
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
+#include <random>
+
 namespace loupe {
 namespace {
 
@@ -14,21 +16,57 @@ LruCache<const File*, os::FileHandle>& handlePool() {
     return pool;
 }
 
+/// Every File that lives, with its handle if that must stay open.
+struct LiveFiles {
+    std::mutex mutex;
+    std::map<const File*, std::shared_ptr<const os::FileHandle>> held;
+};
+
+LiveFiles& liveFiles() {
+    static LiveFiles files;
+    return files;
+}
+
+/// A link is written through, and stays a link.
+std::filesystem::path replaceable(const std::filesystem::path& path) {
+    std::error_code missing;
+    const std::filesystem::path target = std::filesystem::canonical(path, missing);
+    if (!missing && !std::filesystem::is_regular_file(target))
+        fail("it is a folder, a pipe or a device, not a regular file");
+    return missing ? path : target;
+}
+
 } // namespace
 
 File::File(std::filesystem::path path) : m_path(std::move(path)) {
     auto opened = std::make_shared<const os::FileHandle>(m_path);
     m_stamp = opened->stamp();
     handlePool().insert(this, std::move(opened), 1);
+    const std::scoped_lock lock(liveFiles().mutex);
+    liveFiles().held[this];
 }
 
 File::~File() {
+    const std::scoped_lock lock(liveFiles().mutex);
+    liveFiles().held.erase(this);
     handlePool().erase(this);
 }
 
 void File::read(std::int64_t offset, Bytes out) const {
-    if (!handle()->readAt(offset, out))
+    const auto open = handle();
+    if (!open->readAt(offset, out))
         failChanged("cut short");
+    if (const os::FileStamp now = open->stamp(); now != m_stamp)
+        failChanged(now.size < m_stamp.size ? "cut short" : "written to");
+}
+
+void File::holdAllAt(const std::filesystem::path& path) {
+    const os::FileStamp stamp = os::stampOf(path);
+    std::shared_ptr<const os::FileHandle> shared;
+    const std::scoped_lock lock(liveFiles().mutex);
+    for (auto& [file, held] : liveFiles().held)
+        if (file->m_stamp == stamp)
+            held = shared = shared ? shared : std::make_shared<const os::FileHandle>(path);
 }
 
 void File::requireUnchanged() const {
@@ -47,6 +85,8 @@ void File::requireUnchanged() const {
 std::shared_ptr<const os::FileHandle> File::handle() const {
     if (auto pooled = handlePool().find(this))
         return pooled;
+    if (const std::scoped_lock lock(liveFiles().mutex); liveFiles().held.at(this))
+        return liveFiles().held.at(this);
     requireUnchanged();
     auto reopened = std::make_shared<const os::FileHandle>(m_path);
     if (reopened->stamp() != m_stamp)
@@ -58,6 +98,33 @@ std::shared_ptr<const os::FileHandle> File::handle() const {
 void File::failChanged(std::string_view how) const {
     throw Error(Error::Kind::FileChanged,
                 fmt::format("{} was {} while it was open", quote(toUtf8(m_path.filename())), how));
+}
+
+NewFile::NewFile(const std::filesystem::path& path)
+    : m_path(replaceable(path)),
+      m_draft(m_path.parent_path() / fmt::format(".tensorloupe-{:08x}.part", std::random_device()())),
+      m_handle(m_draft) {}
+
+NewFile::~NewFile() {
+    std::error_code ignored;
+    std::filesystem::remove(m_draft, ignored);
+}
+
+void NewFile::write(ByteView bytes) {
+    m_handle.writeAt(m_position, bytes);
+    m_position += std::ssize(bytes);
+    m_size = std::max(m_size, m_position);
+}
+
+void NewFile::commit() {
+    m_handle.sync();
+    std::error_code problem;
+    if (const auto before = std::filesystem::status(m_path, problem); !problem) {
+        File::holdAllAt(m_path);
+        std::filesystem::permissions(m_draft, before.permissions(), problem);
+    }
+    if (std::filesystem::rename(m_draft, m_path, problem); problem)
+        throw Error(Error::Kind::System, "cannot write it: " + problem.message());
 }
 
 } // namespace loupe

@@ -24,12 +24,37 @@ public:
     /// Throws FileChanged if the file has been written to, replaced or removed.
     void requireUnchanged() const;
 
+    /// Has each File that is open on `path` keep its handle, so that it can be read after the path leads elsewhere.
+    static void holdAllAt(const std::filesystem::path& path);
+
 private:
     std::shared_ptr<const os::FileHandle> handle() const;
     [[noreturn]] void failChanged(std::string_view how) const;
 
     std::filesystem::path m_path;
     os::FileStamp m_stamp;
+};
+
+/// Takes the place of whatever is at a path, but only once it is whole. Without commit(), it leaves nothing behind.
+class NewFile {
+public:
+    explicit NewFile(const std::filesystem::path& path);
+    ~NewFile();
+    NewFile(const NewFile&) = delete;
+    NewFile& operator=(const NewFile&) = delete;
+
+    std::int64_t position() const { return m_position; }
+    std::int64_t size() const { return m_size; }
+    void seek(std::int64_t position) { m_position = position; }
+    void write(ByteView bytes);
+    void commit();
+
+private:
+    std::filesystem::path m_path;
+    std::filesystem::path m_draft;
+    os::NewFileHandle m_handle;
+    std::int64_t m_position = 0;
+    std::int64_t m_size = 0;
 };
 
 } // namespace loupe

@@ -39,6 +39,23 @@ private:
     std::intptr_t m_native;
 };
 
+/// A file that did not exist, open for writing.
+class NewFileHandle {
+public:
+    explicit NewFileHandle(const std::filesystem::path& path);
+    ~NewFileHandle();
+    NewFileHandle(const NewFileHandle&) = delete;
+    NewFileHandle& operator=(const NewFileHandle&) = delete;
+
+    void writeAt(std::int64_t offset, ByteView bytes) const;
+
+    /// Returns when all is on the disk.
+    void sync() const;
+
+private:
+    std::intptr_t m_native;
+};
+
 std::int64_t physicalMemory();
 
 /// Pages that read as zeros, huge ones where the system has them.

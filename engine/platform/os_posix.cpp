@@ -80,6 +80,33 @@ bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
     return true;
 }
 
+NewFileHandle::NewFileHandle(const std::filesystem::path& path)
+    : m_native(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+    if (m_native < 0)
+        failSystem("write it", errno);
+}
+
+NewFileHandle::~NewFileHandle() {
+    ::close(static_cast<int>(m_native));
+}
+
+void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t count = ::pwrite(static_cast<int>(m_native), bytes.data(), bytes.size(), offset);
+        if (count >= 0) {
+            bytes = bytes.subspan(count);
+            offset += count;
+        } else if (errno != EINTR) {
+            failSystem("write it", errno);
+        }
+    }
+}
+
+void NewFileHandle::sync() const {
+    if (::fsync(static_cast<int>(m_native)) != 0)
+        failSystem("write it", errno);
+}
+
 std::int64_t physicalMemory() {
     return std::int64_t{::sysconf(_SC_PHYS_PAGES)} * ::sysconf(_SC_PAGESIZE);
 }

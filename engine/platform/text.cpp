@@ -68,6 +68,29 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string jsonString(std::string_view text) {
+    std::string json = "\"";
+    for (const char c : text) {
+        if (c == '"' || c == '\\')
+            json += '\\';
+        if (static_cast<unsigned char>(c) < 0x20)
+            json += fmt::format("\\u{:04x}", static_cast<int>(c));
+        else
+            json += c;
+    }
+    return json + '"';
+}
+
+std::string printableLines(std::string_view text) {
+    std::string result;
+    for (std::size_t start = 0; start < text.size();) {
+        const std::size_t end = std::min(text.find_first_of("\n\t", start), text.size());
+        result.append(printable(text.substr(start, end - start))).append(text.substr(end, 1));
+        start = end + 1;
+    }
+    return result;
+}
+
 std::string elided(std::string_view text, std::size_t bytes) {
     if (text.size() <= bytes)
         return std::string(text);

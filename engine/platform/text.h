@@ -17,6 +17,12 @@ void appendUtf8(std::string& text, char32_t character);
 /// `text` with control and direction characters written as escapes, so that it cannot steer a terminal or a label.
 std::string printable(std::string_view text);
 
+/// As printable, but line feeds and tabs stay.
+std::string printableLines(std::string_view text);
+
+/// In quotation marks, with JSON's escapes.
+std::string jsonString(std::string_view text);
+
 /// `text`, with an ellipsis in place of what follows its first `bytes`.
 std::string elided(std::string_view text, std::size_t bytes);
 

@@ -60,6 +60,11 @@ private:
     bool m_negated = false;
 };
 
+struct NamedTensor {
+    std::string name;
+    Tensor tensor;
+};
+
 /// Copies values out of a tensor, so that no read hands out a way to write. Thread-safe.
 class TensorReader {
 public:

@@ -1,17 +1,16 @@
 #include "engine/workspace/engine.h"
 
+#include <utility>
+
 namespace loupe {
 
 Engine::Engine(Deliver deliver, int threads) : m_deliver(std::move(deliver)), m_pool(threads) {}
 
-std::future<void> Engine::change(std::function<void(Snapshot&)> edit) {
-    return m_thread.post([this, edit = std::move(edit)] {
-        const std::shared_ptr<const Snapshot> before = snapshot(); // Held, so that it is not freed under the lock.
-        auto after = std::make_shared<Snapshot>(*before);
-        edit(*after);
-        const std::scoped_lock lock(m_mutex);
-        m_snapshot = std::move(after);
-    });
+std::shared_ptr<const Snapshot> Engine::change(const std::function<void(Snapshot&)>& edit) {
+    const std::scoped_lock lock(m_mutex);
+    auto after = std::make_shared<Snapshot>(*m_snapshot);
+    edit(*after);
+    return std::exchange(m_snapshot, std::move(after));
 }
 
 std::shared_ptr<const Snapshot> Engine::snapshot() const {
@@ -23,10 +22,10 @@ void Engine::discard(std::shared_ptr<const void> garbage) {
     m_pool.submit(Priority::Background, [held = std::move(garbage)] {});
 }
 
-Ticket Engine::query(Priority priority, Work work, std::function<void(const Error&)> failed) {
-    auto state = std::make_shared<Ticket::State>([this, priority](const Job& job) { m_pool.giveWay(priority, job); });
+std::function<void()> Engine::answering(std::shared_ptr<Ticket::State> state, Work work,
+                                        std::function<void(const Error&)> failed) {
     ++*m_unanswered;
-    m_pool.submit(priority, [this, state, work = std::move(work), failed = std::move(failed)] {
+    return [this, state = std::move(state), work = std::move(work), failed = std::move(failed)] {
         std::function<void()> answer;
         try {
             state->job.throwIfCancelled();
@@ -42,7 +41,18 @@ Ticket Engine::query(Priority priority, Work work, std::function<void(const Erro
                 answer();
             --*unanswered;
         });
-    });
+    };
+}
+
+Ticket Engine::query(Priority priority, Work work, std::function<void(const Error&)> failed) {
+    auto state = std::make_shared<Ticket::State>([this, priority](const Job& job) { m_pool.giveWay(priority, job); });
+    m_pool.submit(priority, answering(state, std::move(work), std::move(failed)));
+    return Ticket(state);
+}
+
+Ticket Engine::inOrder(Work work, std::function<void(const Error&)> failed) {
+    auto state = std::make_shared<Ticket::State>(nullptr);
+    m_thread.post([this, task = answering(state, std::move(work), std::move(failed))] { m_pool.runBeside(task); });
     return Ticket(state);
 }
 

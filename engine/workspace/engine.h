@@ -15,23 +15,27 @@ struct Snapshot {
     std::map<FileId, std::shared_ptr<const TensorFile>> files;
 };
 
-/// Changes the workspace in order on one thread, and answers queries about its latest snapshot on a pool.
+/// Runs statements in order on one thread, and answers queries about the latest snapshot on a pool.
 class Engine {
 public:
     /// Has a function run on the interface thread, later. It is called from other threads.
     using Deliver = std::function<void(std::function<void()>)>;
 
-    /// Does the work on the pool, and returns what is left to do on the interface thread.
+    /// Does the work, and returns what is left to do on the interface thread.
     using Work = std::function<std::function<void()>(const Job&)>;
 
     Engine(Deliver deliver, int threads);
 
-    /// `edit` gets a copy of the latest snapshot, which is published unless it throws.
-    std::future<void> change(std::function<void(Snapshot&)> edit);
+    FileId newFileId() { return ++m_lastFileId; }
+
+    /// `edit` gets a copy of the latest snapshot, which is published unless it throws. It must be quick.
+    /// Returns the snapshot before, which may be slow to free.
+    std::shared_ptr<const Snapshot> change(const std::function<void(Snapshot&)>& edit);
     std::shared_ptr<const Snapshot> snapshot() const;
 
-    /// Only for the interface thread, as is idle().
+    // Only for the interface thread, as is idle(). The first works on the pool, and the second on the engine thread.
     Ticket query(Priority priority, Work work, std::function<void(const Error&)> failed);
+    Ticket inOrder(Work work, std::function<void(const Error&)> failed);
 
     void discard(std::shared_ptr<const void> garbage);
 
@@ -39,12 +43,17 @@ public:
     bool idle() const { return *m_unanswered == 0; }
 
 private:
+    std::function<void()> answering(std::shared_ptr<Ticket::State> state, Work work,
+                                    std::function<void(const Error&)> failed);
+
     Deliver m_deliver;
+    std::atomic<FileId> m_lastFileId = 0;
     std::shared_ptr<int> m_unanswered = std::make_shared<int>(0); ///< Shared with replies, which may outlive this.
     mutable std::mutex m_mutex;
     std::shared_ptr<const Snapshot> m_snapshot = std::make_shared<Snapshot>();
+    // Last, because their work uses all that comes before until it stops.
+    Pool m_pool;
     EngineThread m_thread;
-    Pool m_pool; ///< Last, because its jobs use all the rest until they stop.
 };
 
 } // namespace loupe

@@ -22,6 +22,7 @@ std::future<void> EngineThread::post(std::function<void()> task) {
 }
 
 void EngineThread::serve() {
+    os::lowerThreadPriority();
     while (true) {
         std::unique_lock lock(m_mutex);
         m_hasWork.wait(lock, [this] { return m_stopping || !m_queue.empty(); });

@@ -9,7 +9,7 @@
 
 namespace loupe {
 
-/// The one thread that changes the workspace. It runs tasks in the order they were posted, and all of them.
+/// The one thread that runs statements. It runs tasks in the order they were posted, and all of them.
 class EngineThread {
 public:
     EngineThread();

@@ -79,7 +79,7 @@ Listing listingOf(const TensorFile& file, const Job& job) {
     Listing listing{.path = toUtf8(file.path),
                     .format = file.format,
                     .bytes = file.sizeOnDisk(),
-                    .shards = std::ssize(file.files) - 1,
+                    .shards = std::max<std::int64_t>(std::ssize(file.files) - 1, 0),
                     .unusedBytes = file.strayBytes,
                     .metadata = file.metadata,
                     .otherValues = file.otherValues,

@@ -28,6 +28,7 @@ struct TensorInfo {
     std::int64_t unusedBytes = 0;    ///< Of its storage, by any tensor.
     std::int64_t viewsOfStorage = 1; ///< Itself included.
     Concerns concerns;
+    std::uint64_t revision = 0; ///< Of a variable: the same for as long as it shows the same values.
 
     bool hasNumbers() const { return valueType && valueType->typeClass() != TypeClass::Text; }
     bool hasWholeNumbers() const { return valueType && valueType->typeClass() <= TypeClass::Integer; }
@@ -37,6 +38,7 @@ struct TensorInfo {
 struct Listing {
     std::string path;
     std::string format;
+    bool ofVariables = false; ///< The console's, which have neither of those.
     std::int64_t bytes = 0;
     std::int64_t shards = 0;      ///< 0 for a single file.
     double elements = 0;          ///< Tied tensors count once.

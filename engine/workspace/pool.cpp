@@ -29,7 +29,8 @@ struct Lane {
 struct Pool::State {
     // A worker that gives way sleeps inside its task, so each lane needs workers of its own.
     explicit State(int threads)
-        : workerLimit(tbb::global_control::max_allowed_parallelism, laneCount * (threads - 1) + 1) {
+        : workerLimit(tbb::global_control::max_allowed_parallelism, (laneCount + 1) * (threads - 1) + 1),
+          beside(threads) {
         for (Lane& lane : lanes) {
             lane.arena.initialize(threads - 1 + startersPerLane, startersPerLane);
             for (int starter = 0; starter < startersPerLane; ++starter)
@@ -61,6 +62,7 @@ struct Pool::State {
     }
 
     tbb::global_control workerLimit;
+    tbb::task_arena beside;
     std::mutex mutex;
     std::condition_variable laneEmptied;
     std::atomic<bool> stopping = false;
@@ -89,6 +91,10 @@ void Pool::submit(Priority priority, std::function<void()> task) {
         ++lane.unfinished;
     }
     lane.hasWork.notify_one();
+}
+
+void Pool::runBeside(const std::function<void()>& task) {
+    m_state->beside.execute(task);
 }
 
 void Pool::giveWay(Priority priority, const Job& job) {

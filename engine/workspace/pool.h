@@ -19,6 +19,9 @@ public:
     /// `task` must not throw.
     void submit(Priority priority, std::function<void()> task);
 
+    /// Runs `task` on the calling thread, with workers of its own that give way to none.
+    void runBeside(const std::function<void()>& task);
+
     /// Blocks while there is more urgent work and the job is still wanted.
     void giveWay(Priority priority, const Job& job);
 

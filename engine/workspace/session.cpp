@@ -2,9 +2,12 @@
 
 #include "engine/analysis/walk.h"
 #include "engine/formats/registry.h"
+#include "engine/formats/writers/writers.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
-#include "engine/workspace/engine.h"
+#include "engine/platform/text.h"
+#include "engine/script/script_file.h"
+#include "engine/workspace/console.h"
 
 #include <utility>
 
@@ -21,12 +24,18 @@ ScanResults::Batch ScanResults::take() {
 }
 
 Session::Session(std::function<void(std::function<void()>)> deliver, int threads)
-    : m_engine(std::make_unique<Engine>(std::move(deliver), threads)) {}
+    : m_engine(std::make_unique<Engine>(std::move(deliver), threads)) {
+    m_console = std::make_unique<Console>(*m_engine);
+}
 
 Session::~Session() = default;
 
 std::vector<std::string_view> Session::knownExtensions() {
     return loupe::knownExtensions();
+}
+
+FileId Session::newFileId() {
+    return m_engine->newFileId();
 }
 
 bool Session::idle() const {
@@ -44,7 +53,7 @@ Ticket Session::withFile(Priority priority, FileId file, Work work, Reply<Result
         const std::shared_ptr<const Snapshot> snapshot = engine->snapshot();
         const auto found = snapshot->files.find(file);
         if (found == snapshot->files.end())
-            fail("the file is not open");
+            throw Cancelled(); // It was closed, or these variables have been replaced.
         return work(*found->second, job);
     };
     return compute<Result>(priority, run, std::move(reply));
@@ -56,10 +65,11 @@ Ticket Session::withTensor(Priority priority, TensorId tensor, Work work, Reply<
         const TensorEntry& entry = file.tensors.at(tensor.number);
         if (!entry.values)
             fail("{}", entry.unsupported);
-        entry.file->requireUnchanged();
+        const auto requireUnchanged = [&] { entry.file ? entry.file->requireUnchanged() : void(); };
+        requireUnchanged();
         job.expect(static_cast<double>(elementsToWalk(*entry.values)));
         Result result = work(*entry.values, job);
-        entry.file->requireUnchanged();
+        requireUnchanged();
         return result;
     };
     return withFile(priority, tensor.file, run, std::move(reply));
@@ -69,19 +79,19 @@ Ticket Session::open(FileId file, const std::string& path, Reply<std::shared_ptr
     const auto run = [engine = m_engine.get(), file, path](const Job& job) {
         const auto index = std::make_shared<const TensorFile>(openTensorFile(pathFromUtf8(path), job));
         auto listing = std::make_shared<const Listing>(listingOf(*index, job));
-        // Checked on the engine thread, so that the file is added before its close() or not at all.
+        // Checked within the change, so that the file is added before its close() or not at all.
         const auto add = [&](Snapshot& workspace) {
             job.throwIfCancelled();
             workspace.files[file] = index;
         };
-        engine->change(add).get();
+        engine->change(add);
         return listing;
     };
     return compute<std::shared_ptr<const Listing>>(Priority::Visible, run, std::move(reply));
 }
 
 void Session::close(FileId file) {
-    m_engine->change([file](Snapshot& workspace) { workspace.files.erase(file); });
+    discard(m_engine->change([file](Snapshot& workspace) { workspace.files.erase(file); }));
 }
 
 void Session::discard(std::shared_ptr<const void> garbage) {
@@ -178,6 +188,67 @@ Ticket Session::elements(TensorId tensor, Slicing slicing, Range rows, Range col
         return elementsIn(values, slicing, rows, columns, job);
     };
     return withTensor(Priority::Visible, tensor, run, std::move(reply));
+}
+
+Ticket Session::save(FileId file, std::optional<std::size_t> tensor, const std::string& path,
+                     Reply<std::monostate> reply) {
+    const auto run = [tensor, path = pathFromUtf8(path)](const TensorFile& index, const Job& job) {
+        std::vector<NamedTensor> tensors;
+        for (const TensorEntry& entry :
+             std::span(index.tensors).subspan(tensor.value_or(0), tensor ? 1 : std::dynamic_extent)) {
+            if (!entry.values)
+                fail("{} cannot be saved: {}", quote(entry.name), entry.unsupported);
+            tensors.push_back({entry.name, *entry.values});
+        }
+        try {
+            writeTensors(path, writtenFormatOf(path), tensors, job);
+        } catch (const Cancelled&) {
+            job.throwIfCancelled();
+            fail("{}: a statement wrote to a tensor while it was being saved", printable(toUtf8(path)));
+        }
+        return std::monostate();
+    };
+    return withFile(Priority::Background, file, run, std::move(reply));
+}
+
+Ticket Session::withConsole(std::function<void(Console&)> work, Reply<std::monostate> reply) {
+    return m_engine->inOrder(
+        [console = m_console.get(), work = std::move(work), done = std::move(reply.done)](const Job&) {
+            work(*console);
+            return [done] { done({}); };
+        },
+        std::move(reply.failed));
+}
+
+Ticket Session::run(std::string source, script::Language language, std::shared_ptr<ConsoleRun> run,
+                    Reply<std::monostate> reply) {
+    return withConsole([source = std::move(source), language, run = std::move(run)](
+                           Console& console) { console.run([&] { return source; }, language, *run); },
+                       std::move(reply));
+}
+
+Ticket Session::runFile(const std::string& path, std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply) {
+    const auto read = [path] {
+        try {
+            return script::readScript(pathFromUtf8(path));
+        } catch (const Error& error) {
+            throw error.in(printable(path));
+        }
+    };
+    return withConsole([read, language = script::languageOf(pathFromUtf8(path)),
+                        run = std::move(run)](Console& console) { console.run(read, language, *run); },
+                       std::move(reply));
+}
+
+Ticket Session::deleteVariables(std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply) {
+    return withConsole([run = std::move(run)](Console& console) { console.deleteVariables(*run); }, std::move(reply));
+}
+
+Ticket Session::complete(std::string line, script::Language language, Reply<script::Completions> reply) {
+    const auto found = std::make_shared<script::Completions>();
+    return withConsole(
+        [found, line = std::move(line), language](Console& console) { *found = console.complete(line, language); },
+        {[found, done = std::move(reply.done)](std::monostate) { done(std::move(*found)); }, std::move(reply.failed)});
 }
 
 } // namespace loupe

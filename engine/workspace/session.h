@@ -3,6 +3,8 @@
 #include "engine/analysis/search.h"
 #include "engine/analysis/sharing.h"
 #include "engine/analysis/tile.h"
+#include "engine/script/completions.h"
+#include "engine/workspace/console_run.h"
 #include "engine/workspace/ids.h"
 #include "engine/workspace/listing.h"
 #include "engine/workspace/scan.h"
@@ -12,6 +14,7 @@
 
 namespace loupe {
 
+class Console;
 class Engine;
 
 /// Measurements on their way from a scan to the interface, which collects them at its own pace.
@@ -45,7 +48,7 @@ public:
 
     static std::vector<std::string_view> knownExtensions();
 
-    FileId newFileId() { return ++m_lastFileId; }
+    FileId newFileId();
 
     /// Whatever becomes of this, drop its ticket and then close the id when the file is no longer wanted.
     Ticket open(FileId file, const std::string& path, Reply<std::shared_ptr<const Listing>> reply);
@@ -68,6 +71,16 @@ public:
     Ticket tiles(TensorId tensor, std::vector<Slicing> slicings, ComplexPart part, TileArea area,
                  Reply<std::vector<Tile>> reply);
     Ticket elements(TensorId tensor, Slicing slicing, Range rows, Range columns, Reply<std::vector<Element>> reply);
+
+    /// One tensor or all, in the format that the path's extension names.
+    Ticket save(FileId file, std::optional<std::size_t> tensor, const std::string& path, Reply<std::monostate> reply);
+
+    // These go in order. `run` hears what happens, errors included, and cancelling its job interrupts.
+    Ticket run(std::string source, script::Language language, std::shared_ptr<ConsoleRun> run,
+               Reply<std::monostate> reply);
+    Ticket runFile(const std::string& path, std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply);
+    Ticket deleteVariables(std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply);
+    Ticket complete(std::string line, script::Language language, Reply<script::Completions> reply);
 
     /// Runs work of the interface's own, such as sorting or colouring, off its thread. It must capture values only.
     template <typename Result>
@@ -96,8 +109,10 @@ private:
     template <typename Result, typename Work>
     Ticket withTensor(Priority priority, TensorId tensor, Work work, Reply<Result> reply);
 
+    Ticket withConsole(std::function<void(Console&)> work, Reply<std::monostate> reply);
+
+    std::unique_ptr<Console> m_console; ///< First, so that it outlives the engine thread.
     std::unique_ptr<Engine> m_engine;
-    FileId m_lastFileId = 0;
 };
 
 } // namespace loupe

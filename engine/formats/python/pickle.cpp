@@ -195,6 +195,7 @@ private:
     }
 
     Value sequence(std::vector<Value> items) { return m_heap->make(Sequence{std::move(items)}); }
+    Value tuple(std::vector<Value> items) { return m_heap->make(Sequence{std::move(items), true}); }
     Value call(Value callable, Value arguments) { return m_heap->make(Object{callable, arguments}); }
 
     Value global(std::string_view module, std::string_view attribute) {
@@ -214,13 +215,13 @@ private:
 
     bool pushComposite(Op op) {
         switch (op) {
-        case Op::EmptyTuple:
+        case Op::EmptyTuple: return push(tuple({}));
         case Op::EmptyList:
         case Op::EmptySet: return push(sequence({}));
-        case Op::Tuple1: return push(sequence(popLast(1)));
-        case Op::Tuple2: return push(sequence(popLast(2)));
-        case Op::Tuple3: return push(sequence(popLast(3)));
-        case Op::Tuple:
+        case Op::Tuple1: return push(tuple(popLast(1)));
+        case Op::Tuple2: return push(tuple(popLast(2)));
+        case Op::Tuple3: return push(tuple(popLast(3)));
+        case Op::Tuple: return push(tuple(popMarked()));
         case Op::List:
         case Op::FrozenSet: return push(sequence(popMarked()));
         case Op::EmptyDict: return push(call({}, {}));

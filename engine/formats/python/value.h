@@ -32,6 +32,7 @@ struct Text {
 /// A tuple, a list or a set.
 struct Sequence {
     std::vector<Value> items;
+    bool isTuple = false;
 };
 
 /// A dict, or the result of a call together with what was then put into it.

@@ -210,7 +210,12 @@ private:
 
 } // namespace
 
-void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Job& job) {
+void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Input& input) {
+    const Job& job = input.job();
+    if (input.reading() == Reading::Structure) {
+        file.structure = structureOf(checkpoint, job);
+        return;
+    }
     // What is reached by two paths is described once, so that both names have one storage.
     std::unordered_map<Value, std::size_t> described;
     for (Found& found : Walk(file, checkpoint, job).run(checkpoint.root)) {

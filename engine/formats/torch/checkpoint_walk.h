@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/format.h"
 #include "engine/formats/torch/torch_storage.h"
 
 namespace loupe {
@@ -14,6 +15,9 @@ struct Checkpoint {
 };
 
 /// Adds every tensor and other value that can be reached, each under the dotted path that leads to it.
-void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Job& job);
+void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Input& input);
+
+/// Throws for an object that only its class could rebuild.
+SavedValue structureOf(const Checkpoint& checkpoint, const Job& job);
 
 } // namespace loupe

@@ -91,7 +91,7 @@ private:
             root = named;
         }
         const auto resolver = [&](const Persistent& reference) { return resolve(reference.id, name); };
-        addCheckpoint(file, {root, cursor.position(), resolver, prefix, m_input->stem()}, m_input->job());
+        addCheckpoint(file, {root, cursor.position(), resolver, prefix, m_input->stem()}, *m_input);
     }
 
     const Input* m_input;

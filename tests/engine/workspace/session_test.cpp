@@ -108,11 +108,11 @@ private slots:
         Engine engine([](const std::function<void()>&) {}, 1);
         const std::shared_ptr<const Snapshot> before = engine.snapshot();
         engine.change([](Snapshot& workspace) { workspace.files[1] = nullptr; });
-        std::future<void> failed = engine.change([](Snapshot& workspace) {
+        const auto failing = [](Snapshot& workspace) {
             workspace.files.clear();
             fail("no");
-        });
-        QVERIFY_THROWS_EXCEPTION(Error, failed.get());
+        };
+        QVERIFY_THROWS_EXCEPTION(Error, engine.change(failing));
         QVERIFY(before->files.empty() && engine.snapshot()->files.contains(1));
     }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/tensor/tensor.h"
+
+namespace loupe {
+
+/// What torch.save takes and torch.load gives: tensors and plain values, in containers.
+struct SavedValue {
+    struct Sequence {
+        std::vector<SavedValue> items;
+        bool isTuple = false;
+    };
+
+    struct Dict {
+        std::vector<SavedValue> keys;
+        std::vector<SavedValue> values;
+    };
+
+    std::variant<std::monostate, bool, std::int64_t, double, std::string, Tensor, Sequence, Dict> held;
+};
+
+} // namespace loupe

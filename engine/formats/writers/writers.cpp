@@ -1,0 +1,95 @@
+#include "engine/formats/writers/writers.h"
+
+#include "engine/formats/writers/encoders.h"
+#include "engine/platform/file.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+#include <unordered_set>
+
+namespace loupe {
+namespace {
+
+void writeFile(const std::filesystem::path& path, const Job& job, const std::function<void(NewFile&)>& write) {
+    try {
+        NewFile file(path);
+        write(file);
+        job.throwIfCancelled();
+        file.commit();
+    } catch (const Error& error) {
+        throw error.in(printable(toUtf8(path)));
+    }
+}
+
+void writeContent(NewFile& file, Content content) {
+    Scratch scratch;
+    const Bytes block = scratch.take(1 << 20);
+    while (const std::size_t count = content.read(block))
+        file.write(block.first(count));
+}
+
+void requireDistinctNames(const std::vector<NamedTensor>& tensors) {
+    std::unordered_set<std::string_view> names;
+    for (const NamedTensor& each : tensors)
+        if (!names.insert(each.name).second)
+            fail("two tensors have the name {}", quote(each.name));
+}
+
+void writeNamed(NewFile& file, WrittenFormat format, const std::vector<NamedTensor>& tensors, const Job& job) {
+    requireDistinctNames(tensors);
+    double bytes = 0;
+    for (const NamedTensor& each : tensors)
+        bytes += static_cast<double>(each.tensor.bytes());
+    job.restart(bytes);
+    switch (format) {
+    case WrittenFormat::Npy:
+        if (tensors.size() != 1)
+            fail("a .npy file holds one tensor, not {}; use .npz", tensors.size());
+        return writeContent(file, npyContent(tensors.front(), job));
+    case WrittenFormat::Npz: {
+        std::vector<ZipMember> members;
+        members.reserve(tensors.size());
+        for (const NamedTensor& each : tensors)
+            members.push_back({each.name + ".npy", npyContent(each, job)});
+        return writeZip(file, std::move(members));
+    }
+    case WrittenFormat::Safetensors:
+        for (Content& part : safetensorsContents(tensors, job))
+            writeContent(file, std::move(part));
+        return;
+    case WrittenFormat::Pytorch: {
+        SavedValue::Dict dict;
+        for (const auto& [name, tensor] : tensors) {
+            dict.keys.push_back({name});
+            dict.values.push_back({tensor});
+        }
+        return writeZip(file, checkpointMembers({std::move(dict)}, LoneViews::Packed, job));
+    }
+    }
+}
+
+} // namespace
+
+WrittenFormat writtenFormatOf(const std::filesystem::path& path) {
+    std::string extension = toUtf8(path.extension());
+    std::ranges::transform(extension, extension.begin(),
+                           [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+    if (extension == ".npy" || extension == ".npz")
+        return extension == ".npy" ? WrittenFormat::Npy : WrittenFormat::Npz;
+    if (extension == ".safetensors")
+        return WrittenFormat::Safetensors;
+    if (extension != ".pt" && extension != ".pth")
+        fail("{}: the name must end in .npy, .npz, .safetensors or .pt", printable(toUtf8(path)));
+    return WrittenFormat::Pytorch;
+}
+
+void writeTensors(const std::filesystem::path& path, WrittenFormat format, const std::vector<NamedTensor>& tensors,
+                  const Job& job) {
+    writeFile(path, job, [&](NewFile& file) { writeNamed(file, format, tensors, job); });
+}
+
+void writeCheckpoint(const std::filesystem::path& path, const SavedValue& root, const Job& job) {
+    writeFile(path, job, [&](NewFile& file) { writeZip(file, checkpointMembers(root, LoneViews::Kept, job)); });
+}
+
+} // namespace loupe

@@ -1,0 +1,113 @@
+#include "engine/script/binding/call.h"
+
+#include "engine/ops/host.h"
+#include "engine/platform/text.h"
+#include "engine/script/values/javascript.h"
+
+#include <fmt/ranges.h>
+
+namespace loupe::script {
+namespace {
+
+template <typename Convert>
+auto converted(const Argument& argument, const Convert& convert) {
+    try {
+        return convert(argument.value);
+    } catch (const Error& error) {
+        throw error.in(argument.name);
+    }
+}
+
+} // namespace
+
+ops::Number numberOf(const Value& value) {
+    const Value plain = value.object() ? value.object()->number().value_or(value) : value;
+    if (plain.is<bool>())
+        return truthOf(plain);
+    if (plain.isInteger())
+        return integerOf(plain);
+    return plain.isReal() ? ops::Number(realOf(plain)) : ops::Number(complexOf(plain));
+}
+
+std::int64_t Argument::integer() const {
+    const bool oneKindOfNumber =
+        runtime().language == Language::JavaScript || (rules && rules->library == Library::Tfjs);
+    return converted(*this, [&](const Value& held) {
+        return integerOf(oneKindOfNumber && held.is<double>() ? javascript::number(realOf(held)) : held);
+    });
+}
+
+double Argument::real() const {
+    return converted(*this, realOf);
+}
+
+ops::Number Argument::number() const {
+    return converted(*this, numberOf);
+}
+
+const std::string& Argument::text() const {
+    return object<String>("a string").bytes();
+}
+
+std::vector<Tensor> Argument::tensors() const {
+    std::vector<Tensor> all;
+    for (const Value& each : converted(*this, itemsOf))
+        all.push_back(rules->tensorOf(each));
+    return all;
+}
+
+std::vector<std::int64_t> Argument::integers() const {
+    if (const Tuple* rest = value.as<Tuple>(); rest && rest->items().size() == 1 && !rest->items().front().isNumber())
+        return Argument{rest->items().front(), name, rules}.integers();
+    if (!value.object() || (value.is<TensorValue>() && !value.object()->length()))
+        return {integer()};
+    std::vector<std::int64_t> all;
+    for (const Value& each : converted(*this, itemsOf))
+        all.push_back(Argument{each, name, rules}.integer());
+    return all;
+}
+
+std::size_t Argument::choice(std::initializer_list<std::string_view> choices) const {
+    const auto* found = std::ranges::find(choices, text());
+    if (found == choices.end())
+        fail("{} must be one of '{}', not {}", name, fmt::join(choices, "', '"), quote(text()));
+    return found - choices.begin();
+}
+
+Argument Call::operator[](std::string_view name) const {
+    const auto found = std::ranges::find(m_binding->parameters, name, &Parameter::name);
+    if (found == m_binding->parameters.end())
+        throw std::logic_error(fmt::format("{} has no parameter {}", m_binding->fullName(), name));
+    return (*this)[static_cast<int>(found - m_binding->parameters.begin())];
+}
+
+bool Call::has(std::string_view name) const {
+    return std::ranges::count(m_binding->parameters, name, &Parameter::name) > 0 && (*this)[name];
+}
+
+Value Call::give(Tensor tensor) const {
+    const Library library = m_binding->rules->library;
+    for (const Value& argument : m_arguments) {
+        const Tuple* rest = argument.as<Tuple>();
+        TensorValue* source = (rest && !rest->items().empty() ? rest->items().front() : argument).as<TensorValue>();
+        if (source && source->state().tensor.storage() == tensor.storage())
+            return TensorValue::viewOf(*source, library, std::move(tensor), m_binding->name);
+    }
+    if (library == Library::NumPy && m_binding->alias == Alias::Computed && tensor.rank() == 0)
+        return TensorValue::numpyScalar(std::move(tensor));
+    return TensorValue::of(library, std::move(tensor));
+}
+
+Values Call::giveEach(const std::vector<Tensor>& tensors) const {
+    Values values;
+    for (const Tensor& tensor : tensors)
+        values.push_back(give(tensor));
+    return values;
+}
+
+Value Call::copied(Tensor tensor, std::string_view reason) {
+    m_reason = reason;
+    return give(std::move(tensor));
+}
+
+} // namespace loupe::script

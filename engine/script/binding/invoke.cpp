@@ -1,0 +1,176 @@
+#include "engine/ops/reductions.h"
+#include "engine/script/binding/call.h"
+#include "engine/script/binding/suggestion.h"
+#include "engine/script/values/dict.h"
+
+namespace loupe::script {
+namespace {
+
+using Effect = MemoryLog::Effect;
+using Slots = std::vector<std::optional<Value>>;
+
+/// PyTorch takes NumPy's words too.
+std::string_view canonical(const Binding& binding, std::string_view keyword) {
+    if (!binding.rules || binding.rules->library != Library::Torch)
+        return keyword;
+    return keyword == "axis" ? "dim" : keyword == "keepdims" ? "keepdim" : keyword;
+}
+
+void bindKeyword(const Binding& binding, const std::string& keyword, const Value& value, Slots& slots) {
+    const auto& parameters = binding.parameters;
+    const auto found = std::ranges::find(parameters, canonical(binding, keyword), &Parameter::name);
+    if (found != parameters.end() && found->kind != Parameter::Kind::RestKeywords) {
+        std::optional<Value>& slot = slots[found - parameters.begin()];
+        if (slot && (found->kind != Parameter::Kind::Rest || truthOf(*slot)))
+            fail("the argument '{}' is given twice", keyword);
+        slot = found->kind == Parameter::Kind::Rest ? make<Tuple>(Values{value}) : value;
+    } else if (const auto rest = slots.empty() ? std::nullopt : slots.back();
+               rest && parameters.back().kind == Parameter::Kind::RestKeywords) {
+        rest->object()->setItem(keyword, value);
+    } else {
+        std::vector<std::string> known;
+        std::ranges::transform(parameters, std::back_inserter(known), &Parameter::name);
+        fail("there is no argument '{}'{}", keyword, suggestion(keyword, known));
+    }
+}
+
+Values bound(const Binding& binding, Arguments arguments) {
+    Slots slots(binding.parameters.size());
+    auto next = arguments.positional.begin();
+    const auto end = arguments.positional.end();
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        const Parameter::Kind kind = binding.parameters[slot].kind;
+        if (kind == Parameter::Kind::Rest)
+            slots[slot] = make<Tuple>(Values(std::exchange(next, end), end));
+        else if (kind == Parameter::Kind::RestKeywords)
+            slots[slot] = make<Dict>();
+        else if (kind == Parameter::Kind::Ordinary && next != end)
+            slots[slot] = std::move(*next++);
+    }
+    if (next != end && runtime().language == Language::Python)
+        fail("there are too many arguments for ({})", binding.signature.value_or(""));
+    for (const auto& [keyword, value] : arguments.keywords)
+        bindKeyword(binding, keyword, value, slots);
+
+    const bool noneIsOmitted = binding.rules && binding.rules->library == Library::Tfjs;
+    Values values;
+    values.reserve(slots.size());
+    for (const Parameter& parameter : binding.parameters) {
+        const std::optional<Value>& given = slots[values.size()];
+        const auto& chosen =
+            !given || (noneIsOmitted && given->isNone() && parameter.fallback) ? parameter.fallback : given;
+        if (!chosen)
+            fail("the argument '{}' is missing", parameter.name);
+        values.push_back(*chosen);
+    }
+    return values;
+}
+
+/// The tensors that a value is, or that lie directly in it.
+void addTensors(const Value& value, std::vector<TensorValue*>& tensors) {
+    const auto add = [&](const Value& each) {
+        if (TensorValue* tensor = each.as<TensorValue>(); tensor && !tensor->state().disposed)
+            tensors.push_back(tensor);
+    };
+    add(value);
+    if (const Sequence* sequence = value.as<Sequence>())
+        std::ranges::for_each(sequence->items(), add);
+    if (const Record* record = value.as<Record>())
+        for (const auto& field : record->fields())
+            add(field.second);
+}
+
+bool anyNan(const std::vector<TensorValue*>& tensors) {
+    return std::ranges::any_of(tensors, [](const TensorValue* each) { return ops::hasNan(each->tensor()); });
+}
+
+/// Compares what a call gives with what was there before it.
+class Witness {
+public:
+    explicit Witness(const Call& call) : m_call(&call), m_firstNewStorage(Storage::nextId()) {
+        for (const Value& argument : call.arguments())
+            addTensors(argument, m_inputs);
+        const Alias alias = call.binding().alias;
+        if (call.has("out") || alias == Alias::InPlace)
+            m_target = (call.has("out") ? call["out"] : call[0]).value.as<TensorValue>();
+        if (m_target) {
+            m_memoryBefore = m_target->tensor().storage()->memory();
+            m_generationBefore = m_target->tensor().storage()->generation();
+        }
+        m_watchesNan =
+            runtime().state.stopOnNan && alias != Alias::Created && alias != Alias::View && !anyNan(m_inputs);
+    }
+
+    void observe(const Value& result) const {
+        std::vector<TensorValue*> outputs;
+        if (m_target)
+            outputs.push_back(m_target);
+        else
+            addTensors(result, outputs);
+        for (const TensorValue* output : outputs)
+            m_target ? recordWrite(output->tensor()) : recordResult(*output);
+        if (m_watchesNan && anyNan(outputs))
+            fail("the result has NaN, though no input has");
+    }
+
+private:
+    void recordWrite(const Tensor& tensor) const {
+        const Storage& storage = *tensor.storage();
+        if (storage.memory() != m_memoryBefore)
+            runtime().record(Effect::Unshared, tensor, storage.size());
+        if (storage.generation() != m_generationBefore)
+            runtime().record(Effect::InPlace, tensor, m_call->bytesWritten().value_or(tensor.bytes()));
+    }
+
+    void recordResult(const TensorValue& output) const {
+        const Tensor& tensor = output.tensor();
+        const Binding& binding = m_call->binding();
+        if (tensor.storage()->id() < m_firstNewStorage)
+            return runtime().record(std::ranges::count(m_inputs, &output) > 0 ? Effect::Same : Effect::View, tensor, 0);
+        if (m_inputs.empty() || binding.alias == Alias::Created || binding.alias == Alias::Computed)
+            return runtime().record(Effect::New, tensor, tensor.bytes());
+        if (const Tensor& source = m_inputs.front()->tensor(); tensor.storage()->sharesBufferWith(*source.storage()))
+            return runtime().record(Effect::LazyCopy, source, tensor.bytes());
+        std::string reason(m_call->reason());
+        if (reason.empty())
+            reason = binding.alias == Alias::Copy       ? binding.fullName() + " always copies"
+                     : binding.alias == Alias::LazyCopy ? "a small part of a large storage is copied at once"
+                                                        : "the argument has no memory that can be shared";
+        runtime().record(Effect::Copy, tensor, tensor.bytes(), reason);
+    }
+
+    const Call* m_call;
+    std::uint64_t m_firstNewStorage;
+    std::vector<TensorValue*> m_inputs;
+    TensorValue* m_target = nullptr;
+    const std::byte* m_memoryBefore = nullptr;
+    std::uint64_t m_generationBefore = 0;
+    bool m_watchesNan;
+};
+
+} // namespace
+
+Value Binding::invoke(Arguments arguments) const {
+    try {
+        Call call(*this, bound(*this, std::move(arguments)));
+        std::optional<Witness> witness;
+        if (alias != Alias::NoTensor && (runtime().memory || runtime().state.stopOnNan))
+            witness.emplace(call);
+        Value result = body(call);
+        if (call.has("out") && !identical(result, call["out"].value)) {
+            rules->storeResult(call["out"].value, rules->tensorOf(result));
+            result = call["out"].value;
+        }
+        if (witness)
+            witness->observe(result);
+        return result;
+    } catch (const ScriptError&) {
+        throw;
+    } catch (const Error& error) {
+        if (name.starts_with("__"))
+            throw;
+        throw error.in(fullName());
+    }
+}
+
+} // namespace loupe::script

@@ -1,0 +1,46 @@
+#include "engine/script/binding/memory_log.h"
+
+#include "engine/platform/checked.h"
+#include "engine/platform/text.h"
+
+#include <algorithm>
+
+namespace loupe::script {
+
+void MemoryLog::record(Effect effect, std::int64_t bytes, std::uint64_t storage, std::string_view reason) {
+    auto total = std::ranges::find(m_totals, effect, &Total::effect);
+    if (total == m_totals.end())
+        total = m_totals.insert(total, {effect, m_nameOf(storage), std::string(reason)});
+    ++total->times;
+    total->bytes = std::min(total->bytes + bytes, largestSize);
+}
+
+std::string MemoryLog::describe(const Total& total) {
+    const bool once = total.times == 1;
+    const std::string times = once ? "" : " ×" + grouped(total.times);
+    const std::string size = byteSize(total.bytes);
+    const auto named = [&](std::string_view link) {
+        return once && !total.name.empty() ? std::string(link) + total.name : "";
+    };
+    switch (total.effect) {
+    case Effect::New: return fmt::format("new{}, {}", times, size);
+    case Effect::Copy: return fmt::format("copy{}, {}: {}{}", times, size, once ? "" : "first, ", total.reason);
+    case Effect::View: return fmt::format("view{}{}, nothing copied", times, named(" of "));
+    case Effect::Same: return fmt::format("same tensor{}{}, nothing copied", times, named(" as "));
+    case Effect::LazyCopy:
+        return fmt::format("lazy copy{}{}: {} shared until one side writes", times, named(" of "), size);
+    case Effect::InPlace: return fmt::format("in place{}, {}{}", times, size, named(" of "));
+    case Effect::Unshared: return fmt::format("copy{}, {}: the first write since a lazy copy", times, size);
+    case Effect::Disposed: return fmt::format("disposed{}, {}", times, size);
+    }
+    return {};
+}
+
+std::string MemoryLog::line() const {
+    std::string text;
+    for (const Total& total : m_totals)
+        text += (text.empty() ? "" : " · ") + describe(total);
+    return text;
+}
+
+} // namespace loupe::script

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "engine/ops/creation.h"
+#include "engine/script/binding/memory_log.h"
+#include "engine/script/language.h"
+#include "engine/script/values/value.h"
+
+#include <deque>
+
+namespace loupe::script {
+
+/// What the bindings of one console have in common.
+class Runtime {
+public:
+    /// While it lives, this is the thread's runtime.
+    class Use {
+    public:
+        explicit Use(Runtime& runtime);
+        ~Use();
+        Use(const Use&) = delete;
+        Use& operator=(const Use&) = delete;
+
+    private:
+        Runtime* m_outer;
+    };
+
+    /// What an interrupted statement puts back.
+    struct State {
+        std::array<ops::RandomStream, 3> random; ///< By library.
+        std::int64_t undisposedTensors = 0;
+        std::int64_t undisposedBytes = 0;
+        bool stopOnNan = false;
+    };
+
+    Runtime();
+
+    void record(MemoryLog::Effect effect, const Tensor& tensor, std::int64_t bytes,
+                std::string_view reason = {}) const {
+        if (memory)
+            memory->record(effect, bytes, tensor.storage()->id(), reason);
+    }
+
+    /// Runs the oldest callback that is due. Returns false if there is none.
+    bool runCallback();
+
+    State state;
+    std::function<void(std::string_view)> print;
+    MemoryLog* memory = nullptr;
+    Language language = Language::Python; ///< Of the code that is running.
+    std::vector<Values> tidyScopes;
+    std::deque<std::function<void()>> dueCallbacks;
+};
+
+Runtime& runtime();
+
+/// A JavaScript promise. None is ever rejected, since an error stops the script.
+class Promise final : public Object {
+public:
+    static std::shared_ptr<Promise> of(const Value& value);
+
+    /// With another promise, it follows that one.
+    void resolve(const Value& value);
+
+    /// `callback` becomes due once there is a value.
+    void then(std::function<void(const Value&)> callback);
+
+    /// Runs due callbacks until `value`, if it is a promise, has its result.
+    static Value awaited(const Value& value);
+
+    std::string_view typeName() const override { return "Promise"; }
+
+private:
+    std::optional<Value> m_result;
+    std::vector<std::function<void(const Value&)>> m_waiting;
+};
+
+} // namespace loupe::script

@@ -1,0 +1,184 @@
+#include "engine/script/binding/tensor_value.h"
+
+#include "engine/ops/host.h"
+#include "engine/script/binding/members.h"
+#include "engine/script/binding/runtime.h"
+
+#include <map>
+
+namespace loupe::script {
+
+std::shared_ptr<TensorValue> TensorValue::of(Library library, Tensor tensor) {
+    auto made = make<TensorValue>(library, std::move(tensor));
+    if (library == Library::Tfjs) {
+        ++runtime().state.undisposedTensors;
+        runtime().state.undisposedBytes += made->tensor().bytes();
+        if (!runtime().tidyScopes.empty())
+            runtime().tidyScopes.back().emplace_back(made);
+    }
+    return made;
+}
+
+std::shared_ptr<TensorValue> TensorValue::numpyScalar(Tensor tensor) {
+    auto made = of(Library::NumPy, std::move(tensor));
+    made->m_isNumpyScalar = true;
+    return made;
+}
+
+std::shared_ptr<TensorValue> TensorValue::viewOf(TensorValue& source, Library library, Tensor tensor,
+                                                 std::string_view operation) {
+    auto view = of(library, std::move(tensor));
+    view->m_madeBy = operation;
+    view->m_state.writeable = source.m_state.writeable || library != Library::NumPy;
+    if (library != Library::Tfjs) // There, each tensor is disposed by itself.
+        view->m_base = source.m_base.isNone() || source.library() != library ? source.self() : source.m_base;
+    return view;
+}
+
+const Tensor& TensorValue::tensor() const {
+    if (m_state.disposed)
+        fail("this tensor is disposed");
+    return m_state.tensor;
+}
+
+const Tensor& TensorValue::writable() const {
+    if (m_library == Library::Tfjs || m_isNumpyScalar)
+        fail("{} never changes", m_isNumpyScalar ? "a NumPy scalar" : "a TensorFlow.js tensor");
+    if (!m_state.writeable)
+        fail("this array is read-only; write to a copy of it");
+    return tensor();
+}
+
+void TensorValue::dispose() {
+    if (m_state.disposed)
+        return;
+    runtime().record(MemoryLog::Effect::Disposed, tensor(), tensor().bytes());
+    --runtime().state.undisposedTensors;
+    runtime().state.undisposedBytes -= tensor().bytes();
+    // Its shape and type can still be asked for, but its memory is let go.
+    edit() = {.tensor = ops::broadcastTo(ops::zeros(tensor().scalar(), {}), tensor().shape()), .disposed = true};
+}
+
+Value TensorValue::operate(std::string_view method, Values operands) {
+    const Binding* binding = bindings().find(typeName(), method);
+    if (!binding && m_library == Library::Tfjs)
+        fail("a TensorFlow.js tensor has no operators and takes no index; call a method, such as add or slice");
+    if (!binding)
+        fail("{} has no operator {}", typeName(), method);
+    return binding->invoke({std::move(operands)});
+}
+
+std::string_view TensorValue::typeName() const {
+    constexpr std::array<std::string_view, 3> names = {"ndarray", "Tensor", "tf.Tensor"};
+    return names[static_cast<std::size_t>(m_library)];
+}
+
+std::string TensorValue::spelling() const {
+    return *stringOf(callMethod(self(), "__repr__"));
+}
+
+std::string TensorValue::text() const {
+    return m_library == Library::NumPy ? *stringOf(callMethod(self(), "__str__")) : spelling();
+}
+
+bool TensorValue::truth() const {
+    if (m_library == Library::Tfjs)
+        return true;
+    if (tensor().count() != 1)
+        fail("a tensor of {} elements is neither true nor false; use .any() or .all()", tensor().count());
+    return truthOf(valueOf(ops::item(tensor())));
+}
+
+std::size_t TensorValue::hash() const {
+    if (m_library == Library::NumPy && !m_isNumpyScalar)
+        fail("an array cannot be a key");
+    return m_isNumpyScalar ? hashOf(valueOf(ops::item(tensor()))) : Object::hash();
+}
+
+std::optional<Value> TensorValue::number() const {
+    if (m_library == Library::Tfjs)
+        return std::nullopt;
+    if (m_library == Library::NumPy && tensor().rank() > 0)
+        fail("an array of shape {} is not one number; index it, or use .item()", ops::tupleText(tensor().shape()));
+    return valueOf(ops::item(tensor()));
+}
+
+std::optional<std::int64_t> TensorValue::length() const {
+    return m_library == Library::Tfjs || tensor().rank() == 0 ? std::nullopt : std::optional(tensor().shape().front());
+}
+
+Value TensorValue::item(const Value& key) {
+    return operate("__getitem__", {self(), key});
+}
+
+void TensorValue::setItem(const Value& key, const Value& value) {
+    operate("__setitem__", {self(), key, value});
+}
+
+std::string TypeValue::spelling() const {
+    if (m_library == Library::Torch)
+        return fmt::format("torch.{}", nameOf(m_type));
+    return m_isClass ? fmt::format("<class 'numpy.{}'>", nameOf(m_type)) : fmt::format("dtype('{}')", nameOf(m_type));
+}
+
+std::string TypeValue::text() const {
+    return m_library == Library::Torch || m_isClass ? spelling() : std::string(nameOf(m_type));
+}
+
+bool TypeValue::equals(const Value& other) const {
+    if (const TypeValue* type = other.as<TypeValue>())
+        return type->m_library == m_library && type->m_type == m_type;
+    return m_library == Library::NumPy && !m_isClass && numpyTypeMeant(other) == m_type;
+}
+
+std::optional<Value> TypeValue::field(std::string_view name) const {
+    if (name == "name" || name == "__name__")
+        return nameOf(m_type);
+    if (name == "is_floating_point")
+        return classOf(m_type) == TypeClass::Float;
+    return name == "itemsize" ? std::optional<Value>(sizeOf(m_type)) : std::nullopt;
+}
+
+Value TypeValue::call(Arguments&& arguments) {
+    if (!m_isClass)
+        return Object::call({});
+    arguments.positional.resize(std::max<std::size_t>(arguments.positional.size(), 1), 0);
+    arguments.keywords.emplace_back("dtype", shared_from_this());
+    const Value array = bindings().find("np", "array")->invoke(std::move(arguments));
+    const Tensor& tensor = array.as<TensorValue>()->tensor();
+    return tensor.rank() == 0 ? TensorValue::numpyScalar(tensor) : array;
+}
+
+std::optional<Scalar> numpyTypeMeant(const Value& value) {
+    if (const TypeValue* type = value.as<TypeValue>())
+        return type->library() == Library::NumPy ? std::optional(type->type()) : std::nullopt;
+    using enum Scalar;
+    static const std::map<std::string_view, Scalar> shortNames = {
+        {"int", Int64},    {"float", Float64},  {"complex", Complex128}, {"double", Float64}, {"i1", Int8},
+        {"i2", Int16},     {"i4", Int32},       {"i8", Int64},           {"u1", UInt8},       {"u2", UInt16},
+        {"u4", UInt32},    {"u8", UInt64},      {"f2", Float16},         {"f4", Float32},     {"f8", Float64},
+        {"c8", Complex64}, {"c16", Complex128}, {"f", Float32},          {"d", Float64},      {"i", Int32},
+        {"?", Bool}};
+    std::string_view name = stringOf(value) ? *stringOf(value) : classNameOf(value);
+    name.remove_prefix(name.starts_with('<') ? 1 : 0);
+    if (const auto found = shortNames.find(name); found != shortNames.end())
+        return found->second;
+    const auto type = DType::named(name);
+    return type ? std::optional(type->scalar()) : std::nullopt;
+}
+
+Value valueOf(const Element& element) {
+    return std::visit(
+        []<typename T>(const T& held) -> Value {
+            if constexpr (std::is_same_v<T, std::uint64_t>)
+                return std::in_range<std::int64_t>(held) ? Value(static_cast<std::int64_t>(held))
+                                                         : Value(static_cast<double>(held));
+            else if constexpr (std::is_same_v<T, std::complex<float>>)
+                return Complex(held);
+            else
+                return held;
+        },
+        element);
+}
+
+} // namespace loupe::script

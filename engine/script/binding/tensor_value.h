@@ -1,0 +1,99 @@
+#pragma once
+
+#include "engine/script/values/journal.h"
+#include "engine/script/values/operators.h"
+#include "engine/tensor/tensor.h"
+
+namespace loupe::script {
+
+enum class Library : std::uint8_t { NumPy, Torch, Tfjs };
+
+/// A tensor with the library whose rules it follows.
+class TensorValue final : public Operand {
+public:
+    struct State {
+        Tensor tensor;
+        bool writeable = true;
+        bool disposed = false;
+        bool kept = false; ///< From tf.tidy.
+    };
+
+    /// Use the functions below, which also count a TensorFlow.js tensor and put it in its scope.
+    TensorValue(Library library, Tensor tensor) : m_state{std::move(tensor)}, m_library(library) {}
+
+    static std::shared_ptr<TensorValue> of(Library library, Tensor tensor);
+
+    /// What NumPy gives for one element: a number that never changes.
+    static std::shared_ptr<TensorValue> numpyScalar(Tensor tensor);
+
+    /// A view of `source`. `operation` is the name of the binding that made it.
+    static std::shared_ptr<TensorValue> viewOf(TensorValue& source, Library library, Tensor tensor,
+                                               std::string_view operation);
+
+    Library library() const { return m_library; }
+    bool isNumpyScalar() const { return m_isNumpyScalar; }
+    const State& state() const { return m_state; }
+    State& edit() { return Journal::changing(*this, m_state); }
+
+    /// These throw if it is disposed, or cannot be written to.
+    const Tensor& tensor() const;
+    const Tensor& writable() const;
+
+    /// For a view, the tensor that owns its memory, and what made the view.
+    const Value& base() const { return m_base; }
+    std::string_view madeBy() const { return m_madeBy; }
+
+    void dispose();
+
+    int priority() const override { return static_cast<int>(m_library); }
+    Value operate(std::string_view method, Values operands) override;
+    std::string_view typeName() const override;
+    std::string spelling() const override;
+    std::string text() const override;
+    bool truth() const override;
+    std::size_t hash() const override;
+    std::optional<Value> number() const override;
+    std::optional<std::int64_t> length() const override;
+    Value item(const Value& key) override;
+    void setItem(const Value& key, const Value& value) override;
+
+private:
+    Value self() const { return std::const_pointer_cast<Object>(shared_from_this()); }
+
+    State m_state;
+    Library m_library;
+    bool m_isNumpyScalar = false;
+    Value m_base;
+    std::string_view m_madeBy;
+};
+
+/// np.float32, an array's dtype, or torch.float32.
+class TypeValue final : public Object {
+public:
+    /// `isClass` tells np.float32 from an array's dtype: they are equal, but print differently.
+    TypeValue(Library library, Scalar type, bool isClass = false)
+        : m_library(library), m_type(type), m_isClass(isClass) {}
+
+    Library library() const { return m_library; }
+    Scalar type() const { return m_type; }
+
+    std::string_view typeName() const override { return "dtype"; }
+    std::string spelling() const override;
+    std::string text() const override;
+    bool equals(const Value& other) const override;
+    std::size_t hash() const override { return static_cast<std::size_t>(m_type); }
+    std::optional<Value> field(std::string_view name) const override;
+    Value call(Arguments&& arguments) override;
+
+private:
+    Library m_library;
+    Scalar m_type;
+    bool m_isClass;
+};
+
+/// The element type that NumPy takes a value for: np.float32, "float32", "f4" or float.
+std::optional<Scalar> numpyTypeMeant(const Value& value);
+
+Value valueOf(const Element& element);
+
+} // namespace loupe::script

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "engine/script/syntax/node.h"
+#include "engine/script/values/dict.h"
+
+namespace loupe::script {
+
+/// A local variable. A closure shares the cells that it uses, and no others.
+class Cell final : public Object {
+public:
+    const std::optional<Value>& content() const { return m_content; }
+    void set(std::optional<Value> content) { Journal::changing(*this, m_content) = std::move(content); }
+    std::string_view typeName() const override { return "cell"; }
+
+private:
+    std::optional<Value> m_content;
+};
+
+/// The local variables in sight, the innermost last.
+struct Frame {
+    std::shared_ptr<const Program> program;
+    std::vector<std::pair<std::string_view, std::shared_ptr<Cell>>> cells = {};
+    Value returned = {};
+
+    bool isJavaScript() const { return program->language == Language::JavaScript; }
+    Cell* find(std::string_view name) const;
+    void declare(const std::vector<std::string>& names);
+
+    /// What a Function or a Generator that is made here starts with.
+    Frame capturedBy(const Node& scope) const;
+};
+
+/// Walks the tree.
+class Evaluator {
+public:
+    /// Where a name is looked up if no variable has it.
+    struct Surroundings {
+        std::function<std::optional<Value>(std::string_view)> find;
+        std::function<std::vector<std::string>()> names;
+    };
+
+    Dict& globals() const { return *m_globals; }
+    Surroundings surroundings;
+
+    /// Runs a statement at the top level, and gives its value if it is an expression. Throws a ScriptError.
+    Value run(const Node& statement, const std::shared_ptr<const Program>& program);
+
+    Value callFunction(const Node& function, Frame frame, const std::vector<std::optional<Value>>& defaults,
+                       Arguments arguments);
+
+private:
+    enum class Flow : std::uint8_t { Next, Break, Continue, Return };
+
+    /// Counts a level of recursion, and refuses one too many.
+    class Level {
+    public:
+        Level(std::int64_t& depth, std::int64_t limit);
+        ~Level() { --*m_depth; }
+        Level(const Level&) = delete;
+        Level& operator=(const Level&) = delete;
+
+    private:
+        std::int64_t* m_depth;
+    };
+
+    // expressions.cpp
+    Value evaluate(const Node& node, Frame& frame);
+    Value variable(const Node& name, const Frame& frame);
+    Value operation(const Node& node, Frame& frame);
+    Value comparisons(const Node& node, Frame& frame);
+    Value dictionary(const Node& node, Frame& frame);
+    Value text(const Node& node, Frame& frame);
+    Value collected(const Node& node, Frame& frame);
+    Values items(std::span<const Node> nodes, Frame& frame);
+    Value generator(const Node& node, Frame& frame);
+    bool generate(const Node& node, std::size_t clause, const Value& iterable, Frame& frame, const Visitor& visit);
+    bool holds(const Node& condition, Frame& frame);
+
+    // assignments.cpp
+    Value assignment(const Node& node, Frame& frame);
+    Value update(const Node& node, Frame& frame);
+    void assign(const Node& target, const Value& value, Frame& frame);
+    void unpack(const Node& targets, const Value& value, Frame& frame);
+    void remove(const Node& target, Frame& frame);
+    Value itemOf(const Value& container, const Value& key, const Frame& frame);
+    void setItem(const Value& container, const Value& key, const Value& value, const Frame& frame);
+
+    // statements.cpp
+    Flow execute(const Node& node, Frame& frame);
+    Flow executeBlock(const Node& node, Frame& frame);
+    Flow executeFor(const Node& node, Frame& frame);
+    Flow executeWhile(const Node& node, Frame& frame);
+
+    // functions.cpp
+    Value closure(const Node& node, Frame& frame);
+    Value callOf(const Node& node, Frame& frame);
+    void bindParameters(const Node& function, Frame& frame, const std::vector<std::optional<Value>>& defaults,
+                        Arguments arguments);
+
+    /// Runs `body` in the frame's language, and gives an error in it the place where it happened.
+    Value within(const Frame& frame, const std::function<Value()>& body);
+
+    /// Call before whatever can fail.
+    void at(const Node& node) { m_position = node.position; }
+
+    /// Evaluations within one another. With the limits on calls and on nesting, this bounds the stack.
+    static constexpr std::int64_t deepestEvaluation = 20'000;
+
+    std::shared_ptr<Dict> m_globals = make<Dict>();
+    Position m_position;
+    std::int64_t m_calls = 0;
+    std::int64_t m_evaluations = 0;
+};
+
+} // namespace loupe::script

@@ -1,0 +1,97 @@
+#include "engine/ops/arrange.h"
+#include "engine/ops/host.h"
+#include "engine/script/libraries/numpy/numpy.h"
+
+namespace loupe::script::numpy {
+namespace {
+
+using enum Alias;
+
+Tensor flattened(const Tensor& array) {
+    return ops::reshape(array, {array.count()});
+}
+
+/// A number, a pair, or a pair for each axis, as a pair for each axis.
+Tensor pairsOf(const Argument& argument, int rank) {
+    return ops::broadcastTo(argument.tensor(), {rank, 2});
+}
+
+Tensor padded(const Call& call) {
+    Tensor array = call.self();
+    const Tensor pairs = pairsOf(call[1], array.rank());
+    if (classOf(pairs.scalar()) != TypeClass::Integer)
+        fail("pad_width must hold integers");
+    const std::vector<std::int64_t> widths = ops::integers(pairs);
+    if (std::ranges::any_of(widths, [](std::int64_t width) { return width < 0; }))
+        fail("pad_width cannot be negative");
+    std::vector<ops::Margins> margins;
+    for (std::size_t at = 0; at < widths.size(); at += 2)
+        margins.push_back({widths[at], widths[at + 1]});
+    if (const std::size_t mode = call["mode"].choice({"edge", "reflect", "symmetric", "wrap", "constant"}); mode < 4)
+        return ops::pad(array, margins, static_cast<ops::Border>(mode));
+
+    const Tensor values = call["constant_values"].tensor();
+    array = ops::pad(array, margins, values.rank() == 0 ? values : ops::scalar(false));
+    for (int axis = 0; values.rank() > 0 && axis < array.rank(); ++axis) {
+        const Tensor pair = ops::select(pairsOf(call["constant_values"], array.rank()), 0, axis);
+        const auto [before, after] = margins[axis];
+        ops::copyInto(ops::narrow(array, axis, 0, before), ops::select(pair, 0, 0));
+        ops::copyInto(ops::narrow(array, axis, array.shape()[axis] - after, after), ops::select(pair, 0, 1));
+    }
+    return array;
+}
+
+Tensor rolled(const Call& call) {
+    Tensor array = call[2] ? call.self() : flattened(call.self());
+    const Tensor shifts = ops::indexTensor(call[1].integers());
+    const Tensor axes = ops::indexTensor(call[2] ? call[2].integers() : Index{0});
+    const Shape both = ops::broadcastShapes({shifts, axes});
+    const Index along = ops::integers(ops::broadcastTo(axes, both));
+    for (std::size_t at = 0; const std::int64_t shift : ops::integers(ops::broadcastTo(shifts, both)))
+        array = ops::roll(array, ops::axisOf(along[at++], array.rank()), shift);
+    return ops::reshape(along.empty() ? ops::copy(array) : array, call.self().shape());
+}
+
+Tensor joined(const Call& call, const std::vector<Tensor>& parts, std::int64_t axis) {
+    return ops::concatenate(parts, axis, typeIn(call).value_or(commonType(parts)));
+}
+
+} // namespace
+
+void addArranging(BindingTable& table) {
+    const Section np = section(table);
+    np.add("concatenate(arrays, axis=0, out=None, *, dtype=None)", Copy, "Arrays joined along an axis.",
+           [](Call& call) {
+               std::vector parts = call[0].tensors();
+               if (!call[1])
+                   std::ranges::transform(parts, parts.begin(), flattened);
+               return joined(call, parts, call[1] ? call[1].integer() : 0);
+           });
+    np.add("vstack|hstack(tup, *, dtype=None)", Copy, "Arrays joined downwards, or sideways.", [](Call& call) {
+        const bool downwards = call.binding().name == "vstack";
+        std::vector parts = call[0].tensors();
+        for (Tensor& part : parts)
+            while (part.rank() < (downwards ? 2 : 1))
+                part = ops::unsqueeze(part, 0);
+        return joined(call, parts, downwards || parts.empty() || parts.front().rank() == 1 ? 0 : 1);
+    });
+    np.add("stack(arrays, axis=0, out=None, *, dtype=None)", Copy, "Arrays joined along a new axis.", [](Call& call) {
+        const std::vector parts = call[0].tensors();
+        return ops::stack(parts, call[1].integer(), typeIn(call).value_or(commonType(parts)));
+    });
+    np.add("tile(A, reps)", Copy, "The whole array, repeated.",
+           [](Call& call) { return ops::tile(call.self(), call[1].integers()); });
+    np.under("np ndarray").add("repeat(a, repeats, axis=None)", Copy, "Each slice, repeated.", [](Call& call) {
+        const Tensor array = call[2] && call.self().rank() > 0 ? call.self() : flattened(call.self());
+        return ops::repeat(array, call[2] ? call[2].axis(array.rank()) : 0, call[1].integers());
+    });
+    np.add("pad(array, pad_width, mode='constant', *, constant_values=0)", Copy, "The array with margins.", padded);
+    np.add("roll(a, shift, axis=None)", Copy, "Shifted, with what leaves at one end coming in at the other.", rolled);
+    np.add("triu|tril(m, k=0)", Copy, "The upper, or lower, triangle, with zeros elsewhere.", [](Call& call) {
+        const Tensor array = call.self();
+        return ops::triangle(array.rank() == 1 ? ops::broadcastTo(array, {array.count(), array.count()}) : array,
+                             call[1].integer(), call.binding().name == "triu");
+    });
+}
+
+} // namespace loupe::script::numpy

@@ -1,0 +1,112 @@
+#include "engine/ops/reductions.h"
+
+#include "engine/ops/lines.h"
+#include "engine/script/libraries/numpy/numpy.h"
+
+namespace loupe::script::numpy {
+namespace {
+
+using enum Alias;
+using ops::Reduction;
+
+ops::Over overOf(const Call& call) {
+    ops::Over over{.keepDims = call["keepdims"].flag()};
+    const Argument axis = call["axis"];
+    const int rank = call.self().rank();
+    // A single axis of 0 or −1 is accepted of a scalar.
+    if (axis && !(rank == 0 && axis.value.isInteger() && axis.axis(1) == 0))
+        over.axes = axis.axes(rank);
+    return over;
+}
+
+Scalar sumType(const Call& call) {
+    const Scalar type = call.self().scalar();
+    return typeIn(call).value_or(isInexact(type) ? type : isUnsigned(type) ? Scalar::UInt64 : Scalar::Int64);
+}
+
+Scalar meanType(const Call& call) {
+    return typeIn(call).value_or(isInexact(call.self().scalar()) ? call.self().scalar() : Scalar::Float64);
+}
+
+/// Without an axis, the elements are taken as one line.
+struct Lines {
+    explicit Lines(const Call& call)
+        : tensor(call["axis"] && call.self().rank() > 0 ? call.self()
+                                                        : ops::reshape(call.self(), {call.self().count()})),
+          axis(call["axis"] ? call["axis"].axis(tensor.rank()) : 0) {}
+
+    Tensor tensor;
+    int axis;
+};
+
+void addSorting(const Section& np) {
+    const auto sorted = [](Call& call) {
+        if (call["axis"])
+            call["axis"].axis(call.self().rank());
+        const Lines lines(call);
+        return ops::sort(lines.tensor, lines.axis, false, orderLike(lines.tensor));
+    };
+    np.add("sort(a, axis=-1, kind=None, *, stable=None)", Copy, "A sorted copy, with NaN last.", sorted);
+    np.under("ndarray").add("sort(a, axis=-1, kind=None, *, stable=None)", InPlace, "Sorts in place, with NaN last.",
+                            [=](Call& call) {
+                                call["axis"].integer();
+                                ops::copyInto(call[0].tensorValue().writable(), sorted(call));
+                            });
+    np.under("np ndarray")
+        .add("argsort(a, axis=-1, kind=None, *, stable=None)", Computed,
+             "The positions that would sort it. Equal elements keep their order.", [](Call& call) {
+                 const Lines lines(call);
+                 return ops::argsort(lines.tensor, lines.axis);
+             });
+}
+
+} // namespace
+
+void addReductions(BindingTable& table) {
+    const Section np = section(table);
+    const Section both = np.under("np ndarray");
+    both.add("sum|prod(a, axis=None, dtype=None, out=None, keepdims=False)", Computed, "The sum, or the product.",
+             [](Call& call) {
+                 return ops::reduce(call.binding().name == "sum" ? Reduction::Sum : Reduction::Product, call.self(),
+                                    overOf(call), sumType(call));
+             });
+    both.add("mean(a, axis=None, dtype=None, out=None, keepdims=False)", Computed, "The mean.",
+             [](Call& call) { return ops::mean(call.self(), overOf(call), meanType(call)); });
+    both.add("std|var(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False)", Computed,
+             "The standard deviation, or the variance, with the divisor n − ddof.", [](Call& call) {
+                 const auto spread = call.binding().name == "std" ? ops::standardDeviation : ops::variance;
+                 return spread(call.self(), overOf(call), call["ddof"].real(), realTypeOf(meanType(call)));
+             });
+    const auto extreme = [](Call& call) {
+        return ops::reduce(call.binding().name.ends_with("min") ? Reduction::Min : Reduction::Max, call.self(),
+                           overOf(call), call.self().scalar());
+    };
+    both.add("min|max(a, axis=None, out=None, keepdims=False)", Computed, "The least, or largest, element.", extreme);
+    np.add("amin|amax(a, axis=None, out=None, keepdims=False)", Computed, "The least, or largest, element.", extreme);
+    both.add("argmin|argmax(a, axis=None, out=None, *, keepdims=False)", Computed,
+             "Where the first least, or largest, element is.", [](Call& call) {
+                 if (call["axis"])
+                     call["axis"].integer();
+                 return ops::reduce(call.binding().name == "argmin" ? Reduction::ArgMin : Reduction::ArgMax,
+                                    call.self(), overOf(call), call.self().scalar());
+             });
+    both.add(
+        "any|all(a, axis=None, out=None, keepdims=False)", Computed, "Whether any element is true, or each.",
+        [](Call& call) { return (call.binding().name == "any" ? ops::any : ops::all)(call.self(), overOf(call)); });
+    np.add("count_nonzero(a, axis=None, *, keepdims=False)", Computed, "How many elements are not zero.",
+           [](Call& call) { return ops::vectorNorm(call.self(), overOf(call), 0, Scalar::Int64); });
+    both.add("cumsum(a, axis=None, dtype=None, out=None)", Computed, "The running sums.", [](Call& call) {
+        const Lines lines(call);
+        return ops::cumulativeSum(lines.tensor, lines.axis, sumType(call));
+    });
+    both.add("trace(a, offset=0, axis1=0, axis2=1, dtype=None, out=None)", Computed, "The sum of a diagonal.",
+             [](Call& call) {
+                 const int rank = call.self().rank();
+                 const Tensor diagonal =
+                     ops::diagonal(call.self(), call[1].integer(), call[2].axis(rank), call[3].axis(rank));
+                 return ops::reduce(Reduction::Sum, diagonal, {ops::Axes{rank - 2}}, sumType(call));
+             });
+    addSorting(np);
+}
+
+} // namespace loupe::script::numpy

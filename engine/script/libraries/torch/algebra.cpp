@@ -1,0 +1,81 @@
+#include "engine/ops/linear_algebra.h"
+#include "engine/ops/products.h"
+#include "engine/script/libraries/torch/torch.h"
+
+namespace loupe::script::torch {
+namespace {
+
+using enum Alias;
+
+Tensor matmul(const Call& call) {
+    const Tensor a = call[0].tensor();
+    const Tensor b = call[1].tensor();
+    if (sameType({a, b}) == Scalar::Bool)
+        fail("tensors of bool have no matrix product");
+    return ops::matmul(a, b, a.scalar());
+}
+
+Scalar floatType(const Tensor& tensor) {
+    if (!isInexact(tensor.scalar()) || sizeOf(realTypeOf(tensor.scalar())) < 4)
+        fail("float32, float64 or a complex type is needed, not {}", tensor.type().name());
+    return tensor.scalar();
+}
+
+Tensor norm(const Call& call) {
+    const Tensor self = call.self();
+    if (!isInexact(self.scalar()))
+        floatType(self);
+    const Argument order = call["ord"];
+    if (!order)
+        return ops::vectorNorm(self, overOf(call), 2, realTypeOf(self.scalar()));
+    return ops::norm(self, overOf(call), stringOf(order.value) ? ops::NormOrder(order.text()) : order.real(),
+                     realTypeOf(self.scalar()));
+}
+
+void addDecompositions(const Section& linalg) {
+    linalg.add("norm(A, ord=None, dim=None, keepdim=False)", Computed, "The norm of vectors or matrices.", norm);
+    linalg.add("solve(A, B)", Computed, "X with A @ X = B.", [](Call& call) {
+        const Tensor a = call.self();
+        const Tensor b = call[1].tensor();
+        sameType({a, b});
+        const bool vectors = b.rank() == 1 || (a.rank() == b.rank() + 1 &&
+                                               std::ranges::equal(b.shape(), std::span(a.shape()).first(b.rank())));
+        return ops::solve(a, b, vectors, floatType(a));
+    });
+    linalg.add("inv(A)", Computed, "The inverse.",
+               [](Call& call) { return ops::inverse(call.self(), floatType(call.self())); });
+    linalg.add("det(A)", Computed, "The determinant.",
+               [](Call& call) { return ops::determinant(call.self(), floatType(call.self())); });
+    linalg.add("svdvals(A)", Computed, "The singular values, descending.",
+               [](Call& call) { return ops::singularValues(call.self(), realTypeOf(floatType(call.self()))); });
+    linalg.add("eigvalsh(A)", Computed, "The eigenvalues of a symmetric matrix, ascending.",
+               [](Call& call) { return ops::eigenvalues(call.self(), realTypeOf(floatType(call.self()))); });
+}
+
+} // namespace
+
+void addAlgebra(BindingTable& table) {
+    const Section both = section(table, "torch Tensor");
+    both.add("matmul(input, other, *, out=None)", Computed, "The matrix product.", matmul);
+    both.under("Tensor").add("__matmul__|__imatmul__(input, other)", Computed, "The matrix product.", matmul);
+    both.add("dot|mm|bmm(input, other, *, out=None)", Computed,
+             "The product of two vectors, matrices or stacks of matrices.", [](Call& call) {
+                 const std::string& name = call.binding().name;
+                 const int rank = name == "dot" ? 1 : name == "mm" ? 2 : 3;
+                 if (call[0].tensor().rank() != rank || call[1].tensor().rank() != rank)
+                     fail("both tensors must have rank {}", rank);
+                 return matmul(call);
+             });
+    both.under("torch").add(
+        "einsum(equation, *operands)", ViewElseCopy,
+        "Sums of products in Einstein's notation. With one operand and no sum, a view.", [](Call& call) {
+            const Values given = itemsOf(call[1].value);
+            const bool listed = given.size() == 1 && given.front().is<Sequence>();
+            const std::vector operands = Argument{listed ? given.front() : call[1].value, "operands", &rules}.tensors();
+            return call.copied(ops::einsum(call[0].text(), operands, commonType(operands)),
+                               "there are products or sums to make");
+        });
+    addDecompositions(both.under("torch.linalg"));
+}
+
+} // namespace loupe::script::torch

@@ -1,0 +1,89 @@
+#include "engine/ops/host.h"
+#include "engine/script/libraries/common/nested.h"
+#include "engine/script/libraries/torch/torch.h"
+
+namespace loupe::script::torch {
+namespace {
+
+Value sizeOf(const Shape& shape) {
+    return make<Tuple>(valuesOf(shape), "torch.Size");
+}
+
+void addGeometry(const Section& tensor) {
+    tensor.add("shape", "The length of each axis.", [](Call& call) { return sizeOf(call.self().shape()); });
+    tensor.add("size(input, dim=None)", "The length of each axis, or of one.", [](Call& call) {
+        const Tensor self = call.self();
+        return call[1] ? self.shape()[call[1].axis(self.rank())] : sizeOf(self.shape());
+    });
+    tensor.under("torch").add("Size(lengths)", "A shape.", [](Call& call) { return sizeOf(call[0].integers()); });
+    tensor.add("stride(input, dim=None)", "The elements from one to the next, along each axis or along one.",
+               [](Call& call) -> Value {
+                   Index strides = call.self().layout().strides;
+                   for (std::int64_t& stride : strides)
+                       stride /= call.self().type().size();
+                   if (call[1])
+                       return strides[call[1].axis(call.self().rank())];
+                   return make<Tuple>(valuesOf(strides));
+               });
+    tensor.add("storage_offset(input)", "The elements before the first, in its storage.",
+               [](Call& call) { return call.self().layout().offset / call.self().type().size(); });
+    tensor.add("data_ptr(input)", "A stand-in for the first element's address, to compare and to subtract.",
+               [](Call& call) {
+                   constexpr int offsetBits = 40;
+                   constexpr std::uint64_t storages = 1 << 22;
+                   const Tensor self = call.self();
+                   return static_cast<std::int64_t>((self.storage()->id() % storages + 1) << offsetBits) +
+                          self.layout().offset;
+               });
+    tensor.add("dim(input)", "The number of axes.", [](Call& call) { return call.self().rank(); });
+    tensor.add("ndim", "The number of axes.", [](Call& call) { return call.self().rank(); });
+    tensor.under("torch Tensor").add("numel(input)", "The number of elements.", [](Call& call) {
+        return call.self().count();
+    });
+    tensor.add("element_size(input)", "The bytes of one element.",
+               [](Call& call) { return call.self().type().size(); });
+    tensor.add("nbytes", "The bytes of all elements.", [](Call& call) { return call.self().bytes(); });
+    tensor.add("_base", "For a view, the tensor that owns its memory.", [](Call& call) {
+        const Value& base = call[0].tensorValue().base();
+        return base.typeName() == "Tensor" ? base : Value();
+    });
+}
+
+/// What can be said of tensors that have no gradients.
+void addGradients(const Section& tensor) {
+    const auto refuseIfTrue = [](Call& call) {
+        if (call[1].flag())
+            failGradients();
+        return call[0].value;
+    };
+    tensor.constant("requires_grad", "False: this version computes no gradients.", false);
+    tensor.constant("is_leaf", "True: this version computes no gradients.", true);
+    tensor.constant("grad", "None: this version computes no gradients.", {});
+    tensor.add("requires_grad=(input, requires_grad)", "", refuseIfTrue);
+    tensor.add("requires_grad_(input, requires_grad=True)", "Refuses True: this version computes no gradients.",
+               refuseIfTrue);
+    tensor.add("backward(input, *rest, **options)", "Refused: this version computes no gradients.",
+               [](Call&) { failGradients(); });
+    tensor.under("torch").add("no_grad()", "For `with`. It changes nothing, since no gradients are computed.",
+                              [](Call&) {});
+}
+
+} // namespace
+
+void addAttributes(BindingTable& table) {
+    const Section tensor = section(table, "Tensor");
+    addGeometry(tensor);
+    addGradients(tensor);
+    tensor.add("dtype", "The element type.",
+               [](Call& call) { return make<TypeValue>(Library::Torch, call.self().scalar()); });
+    tensor.constant("device", "Always 'cpu'.", "cpu");
+    tensor.under("torch Tensor").add("is_floating_point(input)", "Whether its elements are floats.", [](Call& call) {
+        return classOf(call.self().scalar()) == TypeClass::Float;
+    });
+    tensor.add("item(input)", "Its one element as a plain number.",
+               [](Call& call) { return valueOf(ops::item(call.self())); });
+    tensor.add("tolist(input)", "The values as nested lists.", [](Call& call) { return nestedLists(call.self()); });
+    tensor.add("__repr__(input)", "", [](Call& call) { return spell(call.self()); });
+}
+
+} // namespace loupe::script::torch

@@ -1,0 +1,128 @@
+#pragma once
+
+#include "engine/ops/views.h"
+#include "engine/script/values/journal.h"
+
+namespace loupe::script {
+
+/// UTF-8, counted and indexed by character.
+class String final : public Object {
+public:
+    explicit String(std::string bytes);
+
+    const std::string& bytes() const { return m_bytes; }
+
+    std::string_view typeName() const override { return "str"; }
+    std::string spelling() const override;
+    std::string text() const override { return m_bytes; }
+    bool equals(const Value& other) const override;
+    std::size_t hash() const override { return std::hash<std::string>()(m_bytes); }
+    std::optional<std::int64_t> length() const override;
+    Value item(const Value& key) override;
+
+private:
+    std::string_view characterAt(std::int64_t position) const;
+
+    std::string m_bytes;
+    std::vector<std::size_t> m_starts; ///< Of each character and of the end. Empty for ASCII.
+};
+
+std::int64_t characterCount(std::string_view text);
+
+class SliceValue final : public Object {
+public:
+    SliceValue(const Value& start, const Value& stop, const Value& step);
+
+    const ops::Slice& slice() const { return m_slice; }
+    std::string_view typeName() const override { return "slice"; }
+
+private:
+    ops::Slice m_slice;
+};
+
+/// The position that `key` names among `length` items, where a negative one counts from the end.
+std::int64_t positionIn(std::int64_t length, const Value& key);
+
+class Sequence : public Object {
+public:
+    const Values& items() const { return m_items; }
+
+    bool equals(const Value& other) const override;
+    std::optional<std::int64_t> length() const override { return std::ssize(m_items); }
+    Value item(const Value& key) override;
+
+    /// Another of its kind.
+    virtual Value with(Values items) const = 0;
+
+protected:
+    explicit Sequence(Values items) : m_items(std::move(items)) {}
+
+    Values m_items;
+};
+
+class List final : public Sequence {
+public:
+    explicit List(Values items = {}) : Sequence(std::move(items)) {}
+
+    Values& edit() { return Journal::changing(*this, m_items); }
+
+    std::string_view typeName() const override { return "list"; }
+    std::string spelling() const override;
+    std::size_t hash() const override { fail("a list cannot be a key; use a tuple"); }
+    void setItem(const Value& key, const Value& value) override;
+    void removeItem(const Value& key) override;
+    Value with(Values items) const override { return make<List>(std::move(items)); }
+};
+
+class Tuple final : public Sequence {
+public:
+    explicit Tuple(Values items = {}, std::string label = {}, std::vector<std::string_view> fields = {})
+        : Sequence(std::move(items)), m_label(std::move(label)), m_fields(std::move(fields)) {}
+
+    std::string_view typeName() const override { return "tuple"; }
+    std::string spelling() const override;
+    std::size_t hash() const override;
+    std::optional<Value> field(std::string_view name) const override;
+    Value with(Values items) const override { return make<Tuple>(std::move(items), m_fields.empty() ? m_label : ""); }
+
+private:
+    std::string m_label; ///< Such as "torch.Size".
+    std::vector<std::string_view> m_fields;
+};
+
+template <typename Items>
+Values valuesOf(const Items& items) {
+    return {items.begin(), items.end()};
+}
+
+class RangeValue final : public Object {
+public:
+    RangeValue(std::int64_t start, std::int64_t stop, std::int64_t step);
+
+    std::string_view typeName() const override { return "range"; }
+    std::string spelling() const override;
+    std::optional<std::int64_t> length() const override { return m_length; }
+    Value item(const Value& key) override;
+
+private:
+    std::int64_t m_start;
+    std::int64_t m_stop;
+    std::int64_t m_step;
+    std::int64_t m_length;
+};
+
+/// Items that are made as they are asked for, once.
+class Generator final : public Object {
+public:
+    using Producer = std::function<void(const Visitor&)>;
+
+    explicit Generator(Producer producer) : m_producer(std::move(producer)) {}
+
+    std::string_view typeName() const override { return "generator"; }
+    void forEach(const Visitor& visit) override;
+
+private:
+    Producer m_producer;
+};
+
+} // namespace loupe::script
