@@ -16,6 +16,7 @@ constexpr int failure = 2;
 struct Arguments {
     std::vector<std::string> files;
     std::optional<std::string> tensor;
+    std::string script;
     std::string tab;
     std::string screenshot;
     std::string theme;
@@ -27,6 +28,7 @@ void declare(CLI::App& parser, Arguments& arguments) {
     parser.set_version_flag("--version", "TensorLoupe " LOUPE_VERSION);
     parser.add_option("FILE", arguments.files, "Files, shard indexes or model folders to open");
     parser.add_flag("--sample", arguments.sample, "Open the bundled sample checkpoint");
+    parser.add_option("--script", arguments.script, "Run this script in the console, once the files are open");
     parser.add_option("--tensor", arguments.tensor, "Show the tensor with this name");
     parser.add_option("--tab", arguments.tab, "Show this tab")->check(CLI::IsMember({"overview", "tensor"}));
     parser.add_option("--theme", arguments.theme, "Use this theme, for this run")
@@ -45,7 +47,8 @@ void complain(const std::string& message) {
 }
 
 Launch::Request requestOf(const Arguments& arguments) {
-    Launch::Request request{.screenshot = QString::fromStdString(arguments.screenshot)};
+    Launch::Request request{.script = QString::fromStdString(arguments.script),
+                            .screenshot = QString::fromStdString(arguments.screenshot)};
     for (const std::string& file : arguments.files)
         request.files << QString::fromStdString(file);
     if (arguments.sample)
@@ -90,8 +93,9 @@ int main(int argc, char** argv) try {
     } catch (const CLI::Success& request) {
         return parser.exit(request);
     }
-    if ((arguments.tensor || !arguments.tab.empty()) && arguments.files.empty() && !arguments.sample)
-        fail("--tensor and --tab need a file");
+    if ((arguments.tensor || !arguments.tab.empty()) && arguments.files.empty() && !arguments.sample &&
+        arguments.script.empty())
+        fail("--tensor and --tab need a file or a script");
 
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);

@@ -9,6 +9,10 @@ loupe_layer(ui
     common/ticks.cpp
     common/widgets.cpp
     common/wording.cpp
+    console/code_input.cpp
+    console/console_panel.cpp
+    console/highlighter.cpp
+    console/transcript.cpp
     inspector/fact_list.cpp
     inspector/histogram_plot.cpp
     inspector/inspector_panel.cpp
@@ -18,6 +22,7 @@ loupe_layer(ui
     overview/overview_table.cpp
     overview/property_table.cpp
     start/start_page.cpp
+    state/console_state.cpp
     state/document.cpp
     state/focus.cpp
     state/go_to_actions.cpp
@@ -45,6 +50,7 @@ loupe_layer(ui
     window/activity_bar.cpp
     window/launch.cpp
     window/main_window.cpp
+    window/main_window_dialogs.cpp
     window/main_window_menus.cpp
     window/notice_banner.cpp
     window/workbench.cpp

@@ -29,6 +29,7 @@ constexpr auto colours = std::to_array<NamedColour>({
     {"@faint", &Theme::faint, 0x626a78, 0x9da5b4},
     {"@disabled", &Theme::disabled, 0xb4b9c4, 0x59606d},
     {"@accent", &Theme::accent, 0x2f5fd0, 0x82aaff},
+    {"@keyword", &Theme::keyword, 0x8440b8, 0xd2a0f5},
     {"@fault", &Theme::fault, 0xc62837, 0xff7f8a},
     {"@warning", &Theme::warning, 0xa86400, 0xf0b454},
     {"@sound", &Theme::sound, 0x1b7f4d, 0x63cf96},

@@ -26,7 +26,7 @@ public:
     bool dark = false;
     QColor window, base, stripe, hover, selection, border;
     QColor text, faint, disabled;
-    QColor accent, fault, warning, sound, alarm;
+    QColor accent, keyword, fault, warning, sound, alarm;
 
 signals:
     void changed();

@@ -36,7 +36,10 @@ void FindingsList::presentScan(const Document& document, bool anyFault) {
     else if (document.scanState() == Document::ScanState::Stopped)
         m_scanRow->setContents(iconOf(Severity::Warning), tr("Resume the scan"), progress);
     else if (total == 0)
-        m_scanRow->setContents(iconOf(Severity::Note), tr("The file holds no tensors"), {});
+        m_scanRow->setContents(
+            iconOf(Severity::Note),
+            document.isFile() ? tr("The file holds no tensors") : tr("No variable holds a tensor yet"),
+            document.isFile() ? QString() : tr("try a = np.arange(12).reshape(3, 4) in the console"));
     else if (!anyFault)
         m_scanRow->setContents(iconOf(Severity::None), tr("No NaN and no infinities"), tr("every value was read"));
 }

@@ -30,7 +30,7 @@ QLabel* centred(QLabel* label) {
 
 } // namespace
 
-StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample)
+StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample, QAction* openConsole)
     : m_recentHeading(faintLabel(tr("Recent"))), m_recentRows(new QVBoxLayout) {
     QLabel* logo = centred(new QLabel);
     logo->setPixmap(icon("tensorloupe").pixmap(QSize(80, 80), devicePixelRatio()));
@@ -44,6 +44,7 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample
     buttons->addWidget(first);
     buttons->addWidget(largeButton(tr("Open a model folder…"), openFolder));
     buttons->addWidget(largeButton(tr("Try the sample"), openSample));
+    buttons->addWidget(largeButton(tr("Run some code"), openConsole));
 
     m_recentHeading->setIndent(6);
     m_recentRows->setSpacing(0);
@@ -55,7 +56,8 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample
     column->addSpacing(22);
     column->addLayout(buttons);
     column->addSpacing(6);
-    column->addWidget(centred(faintLabel(tr("Or drop one here: safetensors, PyTorch, .npy or .npz, of any size."))));
+    column->addWidget(
+        centred(faintLabel(tr("Or drop a file here: safetensors, PyTorch, .npy or .npz of any size, or an image."))));
     column->addSpacing(26);
     column->addWidget(m_recentHeading);
     column->addLayout(m_recentRows);

@@ -12,7 +12,7 @@ class StartPage : public QWidget {
     Q_OBJECT
 
 public:
-    StartPage(QAction* openFile, QAction* openFolder, QAction* openSample);
+    StartPage(QAction* openFile, QAction* openFolder, QAction* openSample, QAction* openConsole);
 
     void setRecentFiles(const QStringList& paths);
 

@@ -6,15 +6,29 @@ namespace loupe {
 
 using namespace std::chrono_literals;
 
-Document::Document(Session& session, FileId id, std::shared_ptr<const Listing> listing)
+Document::Document(Session& session, FileId id, std::shared_ptr<const Listing> listing, const Document* earlier)
     : m_session(&session), m_id(id), m_listing(std::move(listing)), m_measurements(m_listing->tensors.size()),
       m_concerns(m_listing->tensors.size()) {
     for (std::uint32_t tensor = 0; tensor < m_listing->tensors.size(); ++tensor)
         addConcerns(tensor, m_listing->tensors[tensor].concerns);
     connect(&m_collector, &QTimer::timeout, this, &Document::collect);
     connect(&m_watcher, &QTimer::timeout, this, &Document::checkForChange);
-    m_watcher.start(1s);
+    if (isFile())
+        m_watcher.start(1s);
+    else if (earlier)
+        inherit(*earlier);
     startScan();
+}
+
+void Document::inherit(const Document& earlier) {
+    std::unordered_map<std::uint64_t, const Measurement*> byRevision;
+    for (std::size_t tensor = 0; const TensorInfo& info : earlier.listing().tensors)
+        byRevision[info.revision] = earlier.measurement(tensor++);
+    m_results = std::make_shared<ScanResults>();
+    for (std::size_t tensor = 0; tensor < m_listing->tensors.size(); ++tensor)
+        if (const Measurement* known = byRevision[m_listing->tensors[tensor].revision])
+            m_results->put(tensor, *known);
+    collect();
 }
 
 Document::~Document() {
@@ -24,7 +38,7 @@ Document::~Document() {
 }
 
 QString Document::title() const {
-    return wording::fileTitle(path());
+    return isFile() ? wording::fileTitle(path()) : tr("Variables");
 }
 
 std::optional<std::size_t> Document::tensorNamed(std::string_view name) const {

@@ -7,21 +7,22 @@
 
 namespace loupe {
 
-/// One open file: its listing, and what the scan has found in it so far.
+/// One open file, or the console's variables: its listing, and what the scan has found in it so far.
 class Document : public QObject {
     Q_OBJECT
 
 public:
     enum class ScanState : std::uint8_t { Running, Stopped, Done };
 
-    /// Starts the scan.
-    Document(Session& session, FileId id, std::shared_ptr<const Listing> listing);
+    /// Starts the scan. Variables that are as they were in `earlier` are not read again.
+    Document(Session& session, FileId id, std::shared_ptr<const Listing> listing, const Document* earlier);
     ~Document() override;
 
     FileId id() const { return m_id; }
     const Listing& listing() const { return *m_listing; }
     const std::shared_ptr<const Listing>& sharedListing() const { return m_listing; }
     QString path() const { return QString::fromStdString(m_listing->path); }
+    bool isFile() const { return !m_listing->ofVariables; }
     QString title() const;
     std::optional<std::size_t> tensorNamed(std::string_view name) const;
 
@@ -48,6 +49,7 @@ signals:
     void failed(const QString& message);
 
 private:
+    void inherit(const Document& earlier);
     void collect();
     void addConcerns(std::uint32_t tensor, Concerns concerns);
     void endScan(ScanState state);

@@ -30,7 +30,12 @@ void Library::openNext() {
         return;
     m_openingId = m_session->newFileId();
     m_opening = m_session->open(m_openingId, m_queue.first().toStdString(),
-                                {[this](std::shared_ptr<const Listing> listing) { add(std::move(listing)); },
+                                {[this](std::shared_ptr<const Listing> listing) {
+                                     const FileId id = m_openingId;
+                                     m_queue.removeFirst();
+                                     openNext();
+                                     add(id, std::move(listing));
+                                 },
                                  [this](const Error& error) {
                                      const QString path = m_queue.takeFirst();
                                      openNext();
@@ -38,17 +43,34 @@ void Library::openNext() {
                                  }});
 }
 
-void Library::add(std::shared_ptr<const Listing> listing) {
+void Library::showVariables(FileId id, std::shared_ptr<const Listing> listing) {
+    add(id, std::move(listing));
+    emit workStarted();
+}
+
+void Library::save(const Document& document, std::optional<std::size_t> tensor, const QString& path) {
+    std::erase_if(m_saving, [](const Ticket& ticket) { return !ticket.pending(); });
+    m_saving.push_back(
+        m_session->save(document.id(), tensor, path.toStdString(),
+                        {[this, path](std::monostate) { emit saved(path); },
+                         [this](const Error& error) { emit saveFailed(wording::plain(error.what())); }}));
+    emit workStarted();
+}
+
+std::optional<double> Library::savingProgress() const {
+    const auto oldest = std::ranges::find_if(m_saving, &Ticket::pending);
+    return oldest != m_saving.end() ? std::optional(oldest->progress()) : std::nullopt;
+}
+
+void Library::add(FileId id, std::shared_ptr<const Listing> listing) {
     Document* replaced = documentAt(QString::fromStdString(listing->path));
     const auto earlier = std::ranges::find(m_documents, replaced, &std::unique_ptr<Document>::get);
     Document* document =
-        m_documents.insert(earlier, std::make_unique<Document>(*m_session, m_openingId, std::move(listing)))->get();
+        m_documents.insert(earlier, std::make_unique<Document>(*m_session, id, std::move(listing), replaced))->get();
     connect(document, &Document::scanStateChanged, this, [this, document] {
         if (document->scanState() == Document::ScanState::Running)
             emit workStarted();
     });
-    m_queue.removeFirst();
-    openNext();
     emit opened(document, replaced);
     if (replaced)
         close(replaced);
@@ -60,6 +82,7 @@ void Library::close(Document* document) {
 }
 
 void Library::cancelWork() {
+    m_saving.clear();
     if (!m_queue.isEmpty()) {
         m_opening = {};
         m_session->close(m_openingId);

@@ -22,30 +22,42 @@ public:
     void open(const QString& path);
     void close(Document* document);
 
+    /// They take the place of the variables before.
+    void showVariables(FileId id, std::shared_ptr<const Listing> listing);
+
+    /// One tensor, or all. Several may be saved at once.
+    void save(const Document& document, std::optional<std::size_t> tensor, const QString& path);
+
+    /// Of the oldest save that is under way, if any is.
+    std::optional<double> savingProgress() const;
+
     /// The file that is being indexed, if any.
     QString opening() const { return m_queue.value(0); }
 
-    /// Stops opening and scanning.
+    /// Stops opening, saving and scanning.
     void cancelWork();
 
 signals:
-    /// A file is being opened, or a scan has been started again.
+    /// A file is being opened or saved, or a scan has been started again.
     void workStarted();
 
     /// `replaced` is an earlier version of the same file, or null. It is closed straight afterwards.
     void opened(loupe::Document* document, loupe::Document* replaced);
     void aboutToClose(loupe::Document* document);
     void openFailed(const QString& path, const QString& message);
+    void saved(const QString& path);
+    void saveFailed(const QString& message);
 
 private:
     void openNext();
-    void add(std::shared_ptr<const Listing> listing);
+    void add(FileId id, std::shared_ptr<const Listing> listing);
 
     std::unique_ptr<Session> m_session;
     std::vector<std::unique_ptr<Document>> m_documents;
     QStringList m_queue;
     FileId m_openingId = 0;
     Ticket m_opening;
+    std::vector<Ticket> m_saving;
 };
 
 } // namespace loupe

@@ -24,7 +24,8 @@ Preferences Preferences::read(const QString& path) {
     const QSettings settings(path, QSettings::IniFormat);
     return {static_cast<ThemeChoice>(std::max<qsizetype>(0, themeNames().indexOf(settings.value("theme").toString()))),
             settings.value("recentFiles").toStringList().mid(0, mostRecentFiles),
-            settings.value("window/geometry").toByteArray(), settings.value("window/docks").toByteArray()};
+            settings.value("window/geometry").toByteArray(), settings.value("window/docks").toByteArray(),
+            settings.value("console/history").toStringList()};
 }
 
 void Preferences::write(const QString& path) const {
@@ -34,6 +35,7 @@ void Preferences::write(const QString& path) const {
     settings.setValue("recentFiles", recentFiles);
     settings.setValue("window/geometry", geometry);
     settings.setValue("window/docks", docks);
+    settings.setValue("console/history", history);
 }
 
 void Preferences::addRecentFile(const QString& path) {

@@ -23,6 +23,7 @@ struct Preferences {
     QStringList recentFiles; ///< The latest first.
     QByteArray geometry;
     QByteArray docks;
+    QStringList history; ///< Of the console, the oldest first.
 };
 
 } // namespace loupe

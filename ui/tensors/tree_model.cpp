@@ -187,6 +187,7 @@ QString TreeModel::toolTipOf(const File& file, std::uint32_t node) const {
                      .arg(wording::plural(item.tensors, tr("1 tensor"), tr("%1 tensors")),
                           wording::roughCount(item.elements), wording::bytes(item.bytes));
     }
+    lines.removeAll(QString());
     return wording::toolTip((lines + ConcernText::remarks(file.concerns[node])).join('\n'));
 }
 

@@ -16,7 +16,7 @@ ActivityBar::ActivityBar(Library& library) : m_library(&library), m_text(faintLa
     m_progress->setFixedWidth(120);
     m_progress->setAccessibleName(tr("Progress"));
     auto* cancel = new QAction(tr("Cancel"), this);
-    cancel->setToolTip(tr("Stop opening and scanning (Esc)"));
+    cancel->setToolTip(tr("Stop opening, saving and scanning (Esc)"));
     cancel->setShortcut(QKeySequence::Cancel);
     auto* button = new QToolButton;
     button->setObjectName("cancel");
@@ -46,9 +46,9 @@ void ActivityBar::look() {
     if (const QString path = m_library->opening(); !path.isEmpty()) {
         m_text->setText(tr("Opening %1").arg(wording::fileTitle(path).left(60)));
         m_progress->setRange(0, 0);
-    } else if (scanning != documents.end()) {
-        const int percent = static_cast<int>(100 * (*scanning)->scanProgress());
-        m_text->setText(tr("Scanning %1 %").arg(percent));
+    } else if (const auto saving = m_library->savingProgress(); saving || scanning != documents.end()) {
+        const int percent = static_cast<int>(100 * (saving ? *saving : (*scanning)->scanProgress()));
+        m_text->setText((saving ? tr("Saving %1 %") : tr("Scanning %1 %")).arg(percent));
         m_progress->setRange(0, 100);
         m_progress->setValue(percent);
     } else {

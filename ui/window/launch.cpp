@@ -13,7 +13,8 @@ Launch::Launch(MainWindow& window, Request request)
     connect(&library, &Library::opened, this, [this](const Document* document) {
         connect(document, &Document::failed, this, &Launch::fail);
         connect(document, &Document::changedOnDisk, this, &Launch::fail);
-        countAnswer();
+        if (document->isFile())
+            countAnswer();
     });
     connect(&library, &Library::openFailed, this, [this](const QString&, const QString& message) {
         fail(message);
@@ -21,6 +22,8 @@ Launch::Launch(MainWindow& window, Request request)
     });
     for (const QString& file : std::as_const(m_request.files))
         library.open(file);
+    if (m_request.files.isEmpty() && !m_request.script.isEmpty())
+        runScript();
 
     connect(&m_poll, &QTimer::timeout, this, &Launch::lookForRest);
     if (!m_request.screenshot.isEmpty())
@@ -34,11 +37,28 @@ void Launch::fail(const QString& message) {
 
 void Launch::countAnswer() {
     const auto& documents = m_window->library().documents();
-    if (--m_unanswered != 0 || documents.empty())
+    if (--m_unanswered != 0)
+        return;
+    if (!m_request.script.isEmpty())
+        return runScript();
+    if (documents.empty())
         return;
     if (m_window->focus().document() != documents.front().get())
         m_window->focus().select(documents.front().get());
     QTimer::singleShot(1, Qt::PreciseTimer, documents.front().get(), [this] { showRequested(); });
+}
+
+void Launch::runScript() {
+    const auto finish = [this](const QString& failure) {
+        if (!failure.isEmpty())
+            fail(failure);
+        if (Document* variables = m_window->library().documentAt({});
+            variables && !variables->listing().tensors.empty())
+            m_window->focus().select(variables);
+        showRequested();
+    };
+    connect(&m_window->console(), &ConsoleState::finished, this, finish, Qt::SingleShotConnection);
+    m_window->runScript(m_request.script);
 }
 
 /// In a turn of its own, and after the window's own choice of tab.

@@ -13,6 +13,7 @@ class Launch : public QObject {
 public:
     struct Request {
         QStringList files;
+        QString script; ///< Runs once the files are open.
         std::optional<QString> tensor;
         std::optional<Workbench::Tab> tab;
         QString screenshot; ///< Where to save the window once every job is done, if anywhere.
@@ -28,6 +29,7 @@ signals:
 
 private:
     void countAnswer();
+    void runScript();
     void showRequested();
     void showTensor(const QString& name);
     void lookForRest();

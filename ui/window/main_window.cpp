@@ -2,6 +2,8 @@
 
 #include "ui/common/icons.h"
 #include "ui/common/widgets.h"
+#include "ui/console/code_input.h"
+#include "ui/console/console_panel.h"
 #include "ui/start/start_page.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/window/activity_bar.h"
@@ -21,17 +23,18 @@ namespace loupe {
 
 MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
     : m_preferences(std::move(preferences)), m_preferencesPath(std::move(preferencesPath)), m_banner(new NoticeBanner),
-      m_pages(new QStackedWidget), m_workbench(new Workbench(m_library, m_focus, m_goTo, m_exporter)) {
+      m_pages(new QStackedWidget), m_workbench(new Workbench(m_library, m_focus, m_console, m_goTo, m_exporter)) {
     setWindowIcon(icon("tensorloupe"));
     setAcceptDrops(true);
     addFileMenu();
     addViewMenu();
     addGoMenu();
+    addRunMenu();
     addHelpMenu();
     addStatusBar();
 
     m_start = new StartPage(findChild<QAction*>("open"), findChild<QAction*>("openFolder"),
-                            findChild<QAction*>("openSample"));
+                            findChild<QAction*>("openSample"), findChild<QAction*>("openConsole"));
     m_pages->addWidget(m_start);
     m_pages->addWidget(m_workbench);
     auto* centre = new QWidget;
@@ -45,18 +48,28 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
     connect(m_start, &StartPage::fileChosen, &m_library, &Library::open);
     connect(m_banner, &NoticeBanner::reloadRequested, &m_library, &Library::open);
     connect(&m_library, &Library::opened, this, &MainWindow::welcome);
-    connect(&m_library, &Library::aboutToClose, this,
-            [this](const Document* document) { m_banner->withdraw(document->path()); });
+    connect(&m_library, &Library::aboutToClose, this, [this](const Document* document) {
+        if (document->isFile())
+            m_banner->withdraw(document->path());
+    });
     connect(&m_library, &Library::openFailed, this, [this](const QString& path, const QString& message) {
         m_banner->post({path, message, m_library.documentAt(path) != nullptr});
     });
     connect(&m_focus, &Focus::documentChanged, this, &MainWindow::followDocument);
+    connect(&m_focus, &Focus::tensorChanged, this, [this] {
+        for (QAction* action : std::as_const(m_needTensor))
+            action->setEnabled(m_focus.info() != nullptr);
+    });
+    connect(&m_library, &Library::saveFailed, this, &MainWindow::report);
     connect(&m_exporter, &PlotExporter::failed, this, &MainWindow::report);
     connect(&m_workbench->tensorPanel(), &TensorPanel::refused, this, &MainWindow::report);
 
     if (!restoreGeometry(m_preferences.geometry))
         resize(QSize(1366, 820).boundedTo(screen()->availableSize()));
     m_workbench->restoreLayout(m_preferences.docks);
+    m_workbench->consolePanel().input().setHistory(m_preferences.history);
+    for (QAction* action : std::as_const(m_needTensor))
+        action->setEnabled(false);
     showRecentFiles();
     followDocument();
 }
@@ -79,15 +92,33 @@ void MainWindow::addStatusBar() {
     statusBar()->addWidget(readout, 1);
     statusBar()->addPermanentWidget(new ActivityBar(m_library));
     connect(&m_workbench->tensorPanel(), &TensorPanel::readOut, readout, &QLabel::setText);
-    connect(&m_exporter, &PlotExporter::saved, readout,
-            [readout](const QString& path) { readout->setText(tr("Saved %1").arg(QDir::toNativeSeparators(path))); });
+    const auto saySaved = [readout](const QString& path) {
+        readout->setText(tr("Saved %1").arg(QDir::toNativeSeparators(path)));
+    };
+    connect(&m_exporter, &PlotExporter::saved, readout, saySaved);
+    connect(&m_library, &Library::saved, readout, saySaved);
 }
 
 void MainWindow::report(const QString& message) {
     m_banner->post({{}, message});
 }
 
+void MainWindow::openConsole() {
+    if (!m_focus.document())
+        m_console.run({}); // Its variables, though there are none yet, are what the panels then show.
+    m_workbench->showConsole();
+}
+
+void MainWindow::runScript(const QString& path) {
+    m_console.runFile(path);
+    m_workbench->showConsole();
+}
+
 void MainWindow::welcome(Document* document) {
+    if (!document->isFile()) {
+        connect(document, &Document::failed, this, &MainWindow::report);
+        return;
+    }
     const QString path = document->path();
     m_banner->withdraw(path);
     connect(document, &Document::changedOnDisk, this,
@@ -110,12 +141,14 @@ void MainWindow::followDocument() {
     const Document* document = m_focus.document();
     if (QWidget* page = document ? static_cast<QWidget*>(m_workbench) : m_start; page != m_pages->currentWidget()) {
         m_pages->setCurrentWidget(page);
-        page->setFocus();
+        document && !document->isFile() ? m_workbench->showConsole() : page->setFocus();
     }
     // Qt takes "[*]" in a title for a placeholder, unless it is doubled.
     setWindowTitle(document ? document->title().replace("[*]", "[*][*]") + " – TensorLoupe" : QString("TensorLoupe"));
     for (QAction* action : std::as_const(m_needDocument))
         action->setEnabled(document != nullptr);
+    for (QAction* action : std::as_const(m_needFile))
+        action->setEnabled(document && document->isFile());
 }
 
 void MainWindow::remember() {
@@ -131,7 +164,9 @@ void MainWindow::remember() {
 
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {
     m_library.cancelWork();
+    m_console.interrupt();
     m_remembering = {};
+    m_preferences.history = m_workbench->consolePanel().input().history();
     m_preferences.geometry = saveGeometry();
     m_preferences.docks = m_workbench->saveLayout();
     if (!m_preferencesPath.isEmpty())

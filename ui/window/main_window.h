@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/common/plot_exporter.h"
+#include "ui/state/console_state.h"
 #include "ui/state/go_to_actions.h"
 #include "ui/state/preferences.h"
 
@@ -26,10 +27,12 @@ public:
 
     Library& library() { return m_library; }
     Focus& focus() { return m_focus; }
+    ConsoleState& console() { return m_console; }
     Workbench& workbench() const { return *m_workbench; }
     PlotExporter& exporter() { return m_exporter; }
 
     void report(const QString& message);
+    void runScript(const QString& path);
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -40,12 +43,16 @@ private:
     void addFileMenu();
     void addViewMenu();
     void addGoMenu();
+    void addRunMenu();
     void addHelpMenu();
     void addStatusBar();
     QAction* addCommand(QMenu* menu, const char* name, const QString& text, const QKeySequence& keys,
                         std::function<void()> run);
 
     void chooseFiles(bool folder);
+    void chooseScript();
+    void chooseWhereToSave(bool all);
+    void openConsole();
     void welcome(Document* document);
     void followDocument();
     void showRecentFiles();
@@ -55,6 +62,7 @@ private:
     QString m_preferencesPath;
     Library m_library;
     Focus m_focus{m_library};
+    ConsoleState m_console{m_library};
     GoToActions m_goTo{m_focus};
     PlotExporter m_exporter{m_library.session()};
     Ticket m_remembering;
@@ -65,6 +73,8 @@ private:
     StartPage* m_start = nullptr;
     QMenu* m_recentMenu = nullptr;
     QList<QAction*> m_needDocument;
+    QList<QAction*> m_needFile;
+    QList<QAction*> m_needTensor;
 };
 
 } // namespace loupe

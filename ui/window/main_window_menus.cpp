@@ -1,6 +1,7 @@
 #include "ui/window/main_window.h"
 
 #include "ui/common/wording.h"
+#include "ui/console/console_panel.h"
 #include "ui/start/start_page.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/window/workbench.h"
@@ -8,7 +9,7 @@
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
+#include <QDir>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -30,11 +31,15 @@ void MainWindow::addFileMenu() {
     m_recentMenu = menu->addMenu(tr("Open &Recent"));
     addCommand(menu, "openSample", tr("Open the &Sample"), {}, [this] { m_library.open(samplePath()); });
     menu->addSeparator();
-    m_needDocument << addCommand(menu, "reload", tr("Re&load"), QKeySequence::Refresh,
-                                 [this] { m_library.open(m_focus.document()->path()); })
-                   << addCommand(menu, "close", tr("&Close"), Qt::CTRL | Qt::Key_W,
-                                 [this] { m_library.close(m_focus.document()); });
+    m_needFile << addCommand(menu, "reload", tr("Re&load"), QKeySequence::Refresh,
+                             [this] { m_library.open(m_focus.document()->path()); })
+               << addCommand(menu, "close", tr("&Close"), Qt::CTRL | Qt::Key_W,
+                             [this] { m_library.close(m_focus.document()); });
     menu->addSeparator();
+    m_needTensor << addCommand(menu, "saveTensor", tr("Save the &Tensor As…"), QKeySequence::Save,
+                               [this] { chooseWhereToSave(false); });
+    m_needDocument << addCommand(menu, "saveAll", tr("Save &All Tensors As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+                                 [this] { chooseWhereToSave(true); });
     menu->addAction(m_workbench->tensorPanel().exportAction());
     menu->addSeparator();
     addCommand(menu, "quit", tr("&Quit"), Qt::CTRL | Qt::Key_Q, [this] { close(); })->setMenuRole(QAction::QuitRole);
@@ -42,13 +47,10 @@ void MainWindow::addFileMenu() {
     QMenu* edit = menuBar()->addMenu(tr("&Edit"));
     m_needDocument << addCommand(edit, "find", tr("&Find a Tensor"), QKeySequence::Find,
                                  [this] { m_workbench->startFiltering(); });
-    QAction* copyName =
-        addCommand(edit, "copyName", tr("Copy the Tensor's &Name"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, [this] {
+    m_needTensor << addCommand(
+        edit, "copyName", tr("Copy the Tensor's &Name"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, [this] {
             QApplication::clipboard()->setText(wording::inertInSpreadsheet(wording::plain(m_focus.info()->name)));
         });
-    copyName->setEnabled(false);
-    connect(&m_focus, &Focus::tensorChanged, copyName,
-            [this, copyName] { copyName->setEnabled(m_focus.info() != nullptr); });
 }
 
 void MainWindow::addViewMenu() {
@@ -90,6 +92,17 @@ void MainWindow::addGoMenu() {
     menuBar()->addMenu(tr("&Go"))->addActions(m_goTo.all());
 }
 
+void MainWindow::addRunMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Run"));
+    addCommand(menu, "openConsole", tr("Go to the &Console"), Qt::CTRL | Qt::Key_J, [this] { openConsole(); });
+    addCommand(menu, "runScript", tr("Run a &Script…"), Qt::CTRL | Qt::SHIFT | Qt::Key_R, [this] { chooseScript(); });
+    menu->addAction(m_workbench->consolePanel().interruptAction());
+    menu->addSeparator();
+    menu->addAction(m_workbench->consolePanel().clearAction());
+    m_needDocument << addCommand(menu, "deleteVariables", tr("&Delete All Variables"), {},
+                                 [this] { m_console.deleteVariables(); });
+}
+
 void MainWindow::addHelpMenu() {
     const auto about = [this] {
         auto* box = new QMessageBox(QMessageBox::NoIcon, tr("About TensorLoupe"),
@@ -103,26 +116,6 @@ void MainWindow::addHelpMenu() {
     };
     addCommand(menuBar()->addMenu(tr("&Help")), "about", tr("&About TensorLoupe"), {}, about)
         ->setMenuRole(QAction::AboutRole);
-}
-
-void MainWindow::chooseFiles(bool folder) {
-    auto* dialog = new QFileDialog(this, folder ? tr("Open Model Folder") : tr("Open"),
-                                   QFileInfo(m_preferences.recentFiles.value(0)).path());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
-    dialog->setOption(QFileDialog::ShowDirsOnly, folder);
-    dialog->setOption(QFileDialog::DontResolveSymlinks); // In the Hugging Face cache, only the links have names.
-    if (!folder) {
-        QStringList patterns;
-        for (const std::string_view extension : Session::knownExtensions())
-            patterns << "*." + wording::plain(extension);
-        dialog->setNameFilters({tr("Tensor files (%1)").arg(patterns.join(' ')), tr("All files (*)")});
-    }
-    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
-        for (const QString& path : paths)
-            m_library.open(path);
-    });
-    dialog->open();
 }
 
 void MainWindow::showRecentFiles() {

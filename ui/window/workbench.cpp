@@ -1,5 +1,6 @@
 #include "ui/window/workbench.h"
 
+#include "ui/console/console_panel.h"
 #include "ui/inspector/inspector_panel.h"
 #include "ui/overview/overview_panel.h"
 #include "ui/tensor/tensor_panel.h"
@@ -10,13 +11,18 @@
 
 namespace loupe {
 
-Workbench::Workbench(Library& library, Focus& focus, const GoToActions& goTo, PlotExporter& exporter)
+Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, const GoToActions& goTo,
+                     PlotExporter& exporter)
     : m_focus(&focus), m_tabs(new QTabWidget), m_tensors(new TensorsPanel(library, focus)),
-      m_tensor(new TensorPanel(focus, goTo, exporter)),
+      m_tensor(new TensorPanel(focus, goTo, exporter)), m_console(new ConsolePanel(console)),
       m_tensorsDock(dock("tensorsDock", tr("Tensors"), m_tensors, Qt::LeftDockWidgetArea)),
       m_inspectorDock(
           dock("inspectorDock", tr("Inspector"), new InspectorPanel(focus, goTo, exporter), Qt::RightDockWidgetArea)),
-      m_wantTensors(toggleFor(m_tensorsDock)), m_wantInspector(toggleFor(m_inspectorDock)) {
+      m_consoleDock(dock("consoleDock", tr("Console"), m_console, Qt::BottomDockWidgetArea)),
+      m_wantTensors(toggleFor(m_tensorsDock)), m_wantInspector(toggleFor(m_inspectorDock)),
+      m_wantConsole(toggleFor(m_consoleDock)) {
+    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     setWindowFlags(Qt::Widget);
     setAnimated(false); // Each step of an animation would lay out and draw the panels again.
     auto* overview = new OverviewPanel(focus);
@@ -66,6 +72,15 @@ void Workbench::startFiltering() {
     m_tensors->startFiltering();
 }
 
+void Workbench::showConsole() {
+    m_wantConsole->setChecked(true);
+    m_consoleDock->raise();
+    // With no file to look at, the transcript is half of what there is to see.
+    if (const Document* document = m_focus->document(); document && !document->isFile())
+        resizeDocks({m_consoleDock}, {std::max(m_consoleDock->height(), window()->height() * 2 / 5)}, Qt::Vertical);
+    m_console->setFocus();
+}
+
 QAction* Workbench::toggleFor(const QDockWidget* dock) {
     auto* toggle = new QAction(dock->windowTitle(), this);
     toggle->setObjectName(dock->objectName() + "Toggle");
@@ -78,6 +93,7 @@ QAction* Workbench::toggleFor(const QDockWidget* dock) {
 /// With no tensor to inspect, the Inspector leaves its room to the Overview's table.
 void Workbench::showDocks() {
     m_tensorsDock->setVisible(m_wantTensors->isChecked());
+    m_consoleDock->setVisible(m_wantConsole->isChecked());
     m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor());
 }
 
@@ -90,9 +106,10 @@ QByteArray Workbench::saveLayout() {
 
 void Workbench::restoreLayout(const QByteArray& layout) {
     if (restoreState(layout)) {
-        const bool inspector = !m_inspectorDock->isHidden();
-        m_wantTensors->setChecked(!m_tensorsDock->isHidden());
-        m_wantInspector->setChecked(inspector);
+        // All are read first, since each toggle shows or hides every dock.
+        const std::array shown = {!m_tensorsDock->isHidden(), !m_inspectorDock->isHidden(), !m_consoleDock->isHidden()};
+        for (std::size_t number = 0; QAction * toggle : dockActions())
+            toggle->setChecked(shown.at(number++));
     }
     showDocks();
 }
@@ -100,8 +117,10 @@ void Workbench::restoreLayout(const QByteArray& layout) {
 void Workbench::resetLayout() {
     addDockWidget(Qt::LeftDockWidgetArea, m_tensorsDock);
     addDockWidget(Qt::RightDockWidgetArea, m_inspectorDock);
+    addDockWidget(Qt::BottomDockWidgetArea, m_consoleDock);
     for (QAction* toggle : dockActions())
         toggle->setChecked(true);
+    resizeDocks({m_consoleDock}, {m_consoleDock->sizeHint().height()}, Qt::Vertical);
     for (QDockWidget* each : {m_tensorsDock, m_inspectorDock})
         resizeDocks({each}, {each->widget()->sizeHint().width()}, Qt::Horizontal);
 }

@@ -1,0 +1,68 @@
+#include "ui/window/main_window.h"
+
+#include "ui/common/wording.h"
+
+#include <QFileDialog>
+#include <QRegularExpression>
+
+namespace loupe {
+
+void MainWindow::chooseFiles(bool folder) {
+    auto* dialog = new QFileDialog(this, folder ? tr("Open Model Folder") : tr("Open"),
+                                   QFileInfo(m_preferences.recentFiles.value(0)).path());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
+    dialog->setOption(QFileDialog::ShowDirsOnly, folder);
+    dialog->setOption(QFileDialog::DontResolveSymlinks); // In the Hugging Face cache, only the links have names.
+    if (!folder) {
+        QStringList patterns;
+        for (const std::string_view extension : Session::knownExtensions())
+            patterns << "*." + wording::plain(extension);
+        dialog->setNameFilters({tr("Tensor files (%1)").arg(patterns.join(' ')), tr("All files (*)")});
+    }
+    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
+        for (const QString& path : paths)
+            m_library.open(path);
+    });
+    dialog->open();
+}
+
+void MainWindow::chooseScript() {
+    auto* dialog = new QFileDialog(this, tr("Run a Script"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->setNameFilters({tr("Scripts (*.py *.js *.mjs)"), tr("All files (*)")});
+    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::runScript);
+    dialog->open();
+}
+
+void MainWindow::chooseWhereToSave(bool all) {
+    static const QRegularExpression unsafe(R"([^\w]+)", QRegularExpression::UseUnicodePropertiesOption);
+    const std::optional<std::string> name = all ? std::nullopt : std::optional(m_focus.info()->name);
+    QStringList filters = {tr("safetensors (*.safetensors)"), tr("PyTorch (*.pt)"), tr("NumPy archive (*.npz)")};
+    if (!all)
+        filters.insert(m_focus.info()->dtype.find("bfloat") == 0 ? filters.size() : 0, tr("NumPy array (*.npy)"));
+    auto* dialog = new QFileDialog(this, all ? tr("Save All Tensors") : tr("Save the Tensor"));
+    const auto useSuffixOf = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.section('.', -1).chopped(1));
+    };
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters(filters);
+    useSuffixOf(filters.first());
+    dialog->selectFile(name ? wording::plain(*name).left(100).replace(unsafe, "_") : QString("tensors"));
+    connect(dialog, &QFileDialog::filterSelected, dialog, useSuffixOf);
+    // Looked up afterwards, since a statement may replace the variables meanwhile.
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, name, source = m_focus.document()->path()](const QString& path) {
+                const Document* document = m_library.documentAt(source);
+                const auto tensor = document && name ? document->tensorNamed(*name) : std::nullopt;
+                if (!document || (name && !tensor))
+                    return report(
+                        tr("%1 was not saved: the tensor is no longer there").arg(QDir::toNativeSeparators(path)));
+                m_library.save(*document, tensor, path);
+            });
+    dialog->open();
+}
+
+} // namespace loupe
