@@ -2,7 +2,7 @@
 # library that exports one function: in static ones, the linker would mix up the templates that they have in common.
 function(loupe_eigen_module level)
   set(module loupe_eigen_${level})
-  add_library(${module} SHARED eigen/decompositions.cpp eigen/module.cpp eigen/products.cpp)
+  add_library(${module} SHARED eigen/decompositions.cpp)
   target_link_libraries(${module} PRIVATE loupe_settings Eigen3::Eigen)
   target_compile_definitions(${module} PRIVATE LOUPE_EIGEN_ENTRY=${module} EIGEN_NO_IO EIGEN_NO_DEBUG)
   # A sanitizer would only check Eigen itself here, at several minutes of compiling.
@@ -32,6 +32,7 @@ loupe_layer(cpu
     simd/cast.cpp
     simd/functions.cpp
     simd/math.cpp
+    simd/product.cpp
     simd/reducers.cpp
     simd/transpose.cpp
     sort.cpp
@@ -41,7 +42,9 @@ loupe_layer(cpu
   PRIVATE hwy::hwy hwy::hwy_contrib PkgConfig::sleef)
 
 # The two SSE targets would double the time to compile, for processors that the baseline serves nearly as well.
-target_compile_definitions(loupe_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+# Vectors of no fixed size cannot be kept in arrays, so NEON serves where there is SVE.
+target_compile_definitions(loupe_cpu PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 # No kernel reads errno or the floating-point flags, and keeping them would stop loops from being vectorised.
 target_compile_options(loupe_cpu PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math)
 

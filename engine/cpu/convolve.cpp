@@ -1,5 +1,5 @@
-#include "engine/cpu/eigen/routines.h"
 #include "engine/cpu/kernels.h"
+#include "engine/cpu/simd/product.h"
 #include "engine/platform/checked.h"
 
 namespace loupe::cpu {
@@ -21,8 +21,8 @@ public:
 
     void run() const {
         const std::int64_t fitting = patchBytes / (m_depth * std::int64_t{sizeof(T)});
-        const std::int64_t tiles = divideRoundingUp(m_positions, std::clamp<std::int64_t>(fitting, 96, 4096));
-        const std::int64_t tileLength = divideRoundingUp(m_positions, tiles * 48) * 48; // Eigen's panels divide it.
+        const std::int64_t tiles = divideRoundingUp(m_positions, std::clamp<std::int64_t>(fitting / 64 * 64, 64, 4096));
+        const std::int64_t tileLength = divideRoundingUp(m_positions, tiles * 64) * 64; // Whole patches of the product.
         const std::int64_t tilesPerImage = divideRoundingUp(m_positions, tileLength);
         const std::int64_t allTiles = m_call->inputs[0].layout.shape[0] * m_groups * tilesPerImage;
         const std::int64_t tilesPerTask =
@@ -50,13 +50,15 @@ private:
 
         const T* filters = m_call->inputs[1].template data<T>() + image % m_groups * m_filters * m_depth;
         T* out = m_call->outputs[0].template data<T>() + image * m_filters * m_positions + positions.begin;
-        multiply(eigen::Product<T>{m_filters,
-                                   positions.size(),
-                                   m_depth,
-                                   {filters, m_depth, false},
-                                   {patches, positions.size(), false},
-                                   out,
-                                   m_positions});
+        multiply(simd::Product<T>{m_filters,
+                                  positions.size(),
+                                  m_depth,
+                                  {filters, m_depth, false},
+                                  {patches, positions.size(), false},
+                                  out,
+                                  m_positions,
+                                  false,
+                                  true});
     }
 
     /// What one tap of the window sees at each of those positions. Padding is zeros.

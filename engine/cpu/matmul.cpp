@@ -1,5 +1,5 @@
-#include "engine/cpu/eigen/routines.h"
 #include "engine/cpu/kernels.h"
+#include "engine/cpu/simd/product.h"
 #include "engine/cpu/strided_loop.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/parallel.h"
@@ -12,12 +12,14 @@ constexpr std::int64_t longestStretch = 1 << 29;
 constexpr std::int64_t smallestTask = 1 << 20;
 
 /// Integers are multiplied as unsigned, which gives the same bits and may wrap.
-void multiply(const eigen::Product<std::uint64_t>& product) {
-    const auto at = [](const eigen::Factor<std::uint64_t>& factor, std::int64_t row, std::int64_t column) {
+void multiply(const simd::Product<std::uint64_t>& product) {
+    const auto at = [](const simd::Factor<std::uint64_t>& factor, std::int64_t row, std::int64_t column) {
         return factor.data[factor.transposed ? column * factor.pitch + row : row * factor.pitch + column];
     };
-    const eigen::Product<std::uint64_t> own = product; // A copy that the stores cannot be taken to change.
+    const simd::Product<std::uint64_t> own = product; // A copy that the stores cannot be taken to change.
     for (std::int64_t row = 0; row < own.rows; ++row) {
+        if (!own.adds)
+            std::fill_n(own.out + row * own.outPitch, own.columns, 0);
         for (std::int64_t inner = 0; inner < own.depth; ++inner) {
             const std::uint64_t scale = at(own.left, row, inner);
             for (std::int64_t column = 0; column < own.columns; ++column)
@@ -28,7 +30,7 @@ void multiply(const eigen::Product<std::uint64_t>& product) {
 
 /// The part of a matrix that starts at (row, column).
 template <typename T>
-eigen::Factor<T> factorOf(const Operand& matrices, std::int64_t offset, std::int64_t row, std::int64_t column) {
+simd::Factor<T> factorOf(const Operand& matrices, std::int64_t offset, std::int64_t row, std::int64_t column) {
     constexpr std::int64_t itemSize = sizeof(T);
     const Layout& layout = matrices.layout;
     const int last = layout.rank() - 1;
@@ -62,7 +64,7 @@ void multiplyAll(const Call& call) {
            (batch.count() * tilesPerMatrix() < 2 * threadCount() && std::max(height, width) > 64 &&
             height * width > 2 * smallestTask / depth)) {
         std::int64_t& longer = height >= width ? height : width;
-        longer = divideRoundingUp(longer, 32) * 16;
+        longer = divideRoundingUp(longer, 128) * 64; // Whole patches.
     }
     const std::int64_t stretch =
         std::max<std::int64_t>((std::is_integral_v<T> ? longestStretch / 32 : longestStretch) / (height * width), 1);
@@ -77,11 +79,11 @@ void multiplyAll(const Call& call) {
             const std::int64_t column = tile % across * width;
             for (std::int64_t inner = 0; inner < depth; inner += stretch) {
                 call.job.throwIfCancelled();
-                multiply(eigen::Product<T>{std::min(height, rows - row), std::min(width, columns - column),
-                                           std::min(stretch, depth - inner),
-                                           factorOf<T>(left, batch.offsetAt(1, matrix), row, inner),
-                                           factorOf<T>(right, batch.offsetAt(2, matrix), inner, column),
-                                           out.data<T>(batch.offsetAt(0, matrix)) + row * columns + column, columns});
+                multiply(simd::Product<T>{
+                    std::min(height, rows - row), std::min(width, columns - column), std::min(stretch, depth - inner),
+                    factorOf<T>(left, batch.offsetAt(1, matrix), row, inner),
+                    factorOf<T>(right, batch.offsetAt(2, matrix), inner, column),
+                    out.data<T>(batch.offsetAt(0, matrix)) + row * columns + column, columns, inner > 0});
             }
         }
     });

@@ -8,6 +8,7 @@
 
 /// The kernels that a back end implements. Each struct is one kernel's attributes, and says what its operands are.
 /// The ops have checked those, and made the outputs. An input shares no byte with an output, unless it is that output.
+/// Every kernel but Scatter writes each element of its outputs.
 namespace loupe::kernel {
 
 /// The type in which values of `stored` are worked on. It holds each of them exactly. Throws for text.
@@ -139,7 +140,7 @@ struct Nonzero {
     static constexpr std::string_view name = "nonzero";
 };
 
-/// […, M, K] × […, K, N] into row-major zeros […, M, N]. All are float32, float64 or int64,
+/// […, M, K] × […, K, N] into row-major […, M, N]. All are float32, float64 or int64,
 /// and each matrix has either its rows or its columns packed.
 struct MatMul {
     static constexpr std::string_view name = "matmul";
@@ -158,7 +159,7 @@ struct WindowAxis {
 
 using Window = std::array<WindowAxis, 2>; ///< Down, and across.
 
-/// Images [N, C, H, W] and filters [O, C / groups, h, w] into zeros [N, O, H', W']. All are row-major, and float32 or
+/// Images [N, C, H, W] and filters [O, C / groups, h, w] into [N, O, H', W']. All are row-major, and float32 or
 /// float64.
 struct Convolve {
     static constexpr std::string_view name = "conv2d";

@@ -44,7 +44,7 @@ Tensor concatenate(const std::vector<Tensor>& parts, std::int64_t axis, Scalar t
                  along);
         shape[along] = checkedAdd(shape[along], part.shape()[along]);
     }
-    Tensor joined = zeros(type, shape);
+    Tensor joined = blank(type, shape);
     std::int64_t start = 0;
     for (const Tensor& part : parts) {
         copyInto(narrow(joined, along, start, part.shape()[along]), part);

@@ -13,6 +13,14 @@ double realOf(const Number& number) {
     return std::visit([](auto value) { return static_cast<double>(std::real(value)); }, number);
 }
 
+Tensor allocated(Scalar type, const Shape& shape, const AxisOrder& order, Filling filling) {
+    if (std::ranges::any_of(shape, [](std::int64_t length) { return length < 0; }))
+        fail("the shape {} has a negative length", tupleText(shape));
+    if (std::ranges::is_sorted(order))
+        return Tensor::inMemory(type, shape, filling);
+    return permute(Tensor::inMemory(type, lengthsOf(shape, order), filling), inverted(order));
+}
+
 Tensor draw(RandomStream& stream, Scalar type, const Shape& shape, bool normal) {
     if (classOf(type) != TypeClass::Float)
         fail("random numbers of this kind need a floating-point type, not {}", nameOf(type));
@@ -31,15 +39,15 @@ AxisOrder columnMajorOrder(int rank) {
 }
 
 Tensor zeros(Scalar type, const Shape& shape, const AxisOrder& order) {
-    if (std::ranges::any_of(shape, [](std::int64_t length) { return length < 0; }))
-        fail("the shape {} has a negative length", tupleText(shape));
-    if (std::ranges::is_sorted(order))
-        return Tensor::zeros(type, shape);
-    return permute(Tensor::zeros(type, lengthsOf(shape, order)), inverted(order));
+    return allocated(type, shape, order, Filling::Zeros);
+}
+
+Tensor blank(Scalar type, const Shape& shape, const AxisOrder& order) {
+    return allocated(type, shape, order, Filling::Blank);
 }
 
 Tensor full(Scalar type, const Shape& shape, const Number& value, const AxisOrder& order) {
-    Tensor filled = zeros(type, shape, order);
+    Tensor filled = blank(type, shape, order);
     copyInto(filled, scalar(value));
     return filled;
 }

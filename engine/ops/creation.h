@@ -12,6 +12,10 @@ using AxisOrder = Axes;
 AxisOrder columnMajorOrder(int rank);
 
 Tensor zeros(Scalar type, const Shape& shape, const AxisOrder& order = {});
+
+/// For a result that a kernel is about to write in full.
+Tensor blank(Scalar type, const Shape& shape, const AxisOrder& order = {});
+
 Tensor full(Scalar type, const Shape& shape, const Number& value, const AxisOrder& order = {});
 
 /// Of rank 0, in the type that holds `value` exactly unless another is given.

@@ -59,7 +59,7 @@ void mapInto(const Tensor& output, Function function, Scalar type, std::vector<T
 }
 
 Tensor map(Function function, Scalar type, std::vector<Tensor> inputs, const AxisOrder& order) {
-    Tensor output = zeros(kernel::resultType(function, type), broadcastShapes(inputs), order);
+    Tensor output = blank(kernel::resultType(function, type), broadcastShapes(inputs), order);
     mapInto(output, function, type, std::move(inputs));
     return output;
 }

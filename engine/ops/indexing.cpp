@@ -147,7 +147,7 @@ Picks Picks::along(const Tensor& source, int axis, const Tensor& indices) {
 }
 
 Tensor Picks::gather() const {
-    Tensor output = zeros(m_table.scalar(), m_shape);
+    Tensor output = blank(m_table.scalar(), m_shape);
     std::vector<Tensor> inputs = {m_table};
     for (const Tensor& index : m_indices)
         inputs.push_back(broadcastTo(index, m_shape));

@@ -8,7 +8,7 @@ namespace {
 
 Tensor alongLines(const kernel::Attributes& attributes, const Tensor& tensor, int axis, Scalar type,
                   const AxisOrder& order = {}) {
-    Tensor output = zeros(type, tensor.shape(), order);
+    Tensor output = blank(type, tensor.shape(), order);
     if (tensor.rank() == 0) {
         dispatch(attributes, {unsqueeze(tensor, 0)}, {unsqueeze(output, 0)});
     } else {

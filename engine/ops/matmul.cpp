@@ -29,9 +29,9 @@ Tensor realProduct(const Tensor& a, const Tensor& b, Scalar type) {
     const Shape batch = broadcastShapes(batchOf(a), batchOf(b));
     Shape shape = batch;
     shape.insert(shape.end(), {a.shape()[a.rank() - 2], b.shape().back()});
-    Tensor product = zeros(type, shape);
     if (a.count() == 0 || b.count() == 0)
-        return product;
+        return zeros(type, shape);
+    Tensor product = blank(type, shape);
     const Tensor left = packed(a, type);
     const Tensor right = packed(b, type);
     // A stack of matrices times one matrix is one tall product, which packs that matrix only once.

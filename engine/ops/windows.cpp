@@ -43,7 +43,8 @@ Tensor convolve(const Tensor& images, const Tensor& filters, Window window, std:
     window[0].size = filters.shape()[2];
     window[1].size = filters.shape()[3];
     const Scalar working = isInexact(type) ? kernel::computeType(type) : Scalar::Float64;
-    const Tensor result = zeros(working, resultShape(images, filters.shape()[0], window));
+    const Tensor result =
+        (images.count() > 0 ? blank : zeros)(working, resultShape(images, filters.shape()[0], window), {});
     if (images.count() > 0)
         dispatch(kernel::Convolve{window, groups}, {contiguous(images, working), contiguous(filters, working)},
                  {result});

@@ -9,12 +9,19 @@ namespace loupe {
 /// Throws if one allocation of `size` bytes is more than the machine's physical memory.
 void requireMemory(std::int64_t size);
 
-/// Memory that reads as zeros until it is written, aligned for any SIMD vector.
+/// Blank memory holds anything. It is only for what is wholly written before anyone else can reach it.
+enum class Filling : std::uint8_t { Zeros, Blank };
+
+/// Large blank blocks are kept when they are freed, since new pages cost more than the arithmetic that fills them.
+/// This gives them back to the system.
+void releaseKeptMemory();
+
+/// Aligned for any SIMD vector.
 class Memory {
 public:
     Memory() = default;
 
-    explicit Memory(std::int64_t size);
+    explicit Memory(std::int64_t size, Filling filling = Filling::Zeros);
 
     Bytes bytes() { return {m_data.get(), size()}; }
     ByteView bytes() const { return {m_data.get(), size()}; }
@@ -23,6 +30,7 @@ public:
 private:
     struct Release {
         std::size_t size;
+        Filling filling;
         void operator()(std::byte* data) const;
     };
 

@@ -10,7 +10,7 @@ constexpr std::int64_t pageBytes = 64 << 10;
 
 } // namespace
 
-Buffer::Buffer(std::int64_t size) : m_memory(size) {}
+Buffer::Buffer(std::int64_t size, Filling filling) : m_memory(size, filling) {}
 
 Buffer::Buffer(SourcePtr source) : m_source(std::move(source)) {}
 

@@ -14,8 +14,7 @@ class Buffer {
 public:
     using Edit = std::function<void(Bytes)>;
 
-    /// Memory that reads as zeros.
-    explicit Buffer(std::int64_t size);
+    explicit Buffer(std::int64_t size, Filling filling = Filling::Zeros);
     explicit Buffer(SourcePtr source);
 
     std::int64_t size() const;

@@ -52,9 +52,9 @@ Tensor::Tensor(DType type, Layout layout, std::shared_ptr<Storage> storage)
              grouped(used.end), grouped(m_storage->size()));
 }
 
-Tensor Tensor::zeros(DType type, Shape shape) {
+Tensor Tensor::inMemory(DType type, Shape shape, Filling filling) {
     const std::int64_t bytes = checkedMultiply(elementCount(shape), type.size());
-    return {type, Layout::rowMajor(std::move(shape), type.size()), std::make_shared<Storage>(Buffer(bytes))};
+    return {type, Layout::rowMajor(std::move(shape), type.size()), std::make_shared<Storage>(Buffer(bytes, filling))};
 }
 
 Tensor Tensor::over(SourcePtr source, DType type, Shape shape) {

@@ -14,7 +14,8 @@ public:
     /// Throws unless every element lies inside the storage.
     Tensor(DType type, Layout layout, std::shared_ptr<Storage> storage);
 
-    static Tensor zeros(DType type, Shape shape);
+    static Tensor inMemory(DType type, Shape shape, Filling filling);
+    static Tensor zeros(DType type, Shape shape) { return inMemory(type, std::move(shape), Filling::Zeros); }
 
     /// A row-major tensor over a storage of its own.
     static Tensor over(SourcePtr source, DType type, Shape shape);

@@ -54,6 +54,7 @@ void Console::run(const std::function<std::string()>& source, script::Language l
         run.update([&](ConsoleRun::News& news) { news.error = asError(exception); });
     }
     publish(run);
+    releaseKeptMemory();
 }
 
 void Console::deleteVariables(ConsoleRun& run) {
@@ -61,6 +62,7 @@ void Console::deleteVariables(ConsoleRun& run) {
         m_interpreter.variables().removeItem(entry.first);
     m_openTensors = {};
     publish(run);
+    releaseKeptMemory();
 }
 
 script::Completions Console::complete(std::string_view line, script::Language language) {

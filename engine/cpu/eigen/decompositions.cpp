@@ -67,12 +67,12 @@ bool eigenvalues(const double* matrix, std::int64_t size, double* out) {
 }
 
 } // namespace
-
-void addDecompositions(Routines& routines) {
-    routines.realLu = {solve<double>, determinant<double>};
-    routines.complexLu = {solve<std::complex<double>>, determinant<std::complex<double>>};
-    routines.singularValues = singularValues;
-    routines.eigenvalues = eigenvalues;
-}
-
 } // namespace loupe::cpu::eigen
+
+extern "C" __attribute__((visibility("default"))) void LOUPE_EIGEN_ENTRY(loupe::cpu::eigen::Routines* routines) {
+    using namespace loupe::cpu::eigen;
+    *routines = {{solve<double>, determinant<double>},
+                 {solve<std::complex<double>>, determinant<std::complex<double>>},
+                 singularValues,
+                 eigenvalues};
+}

@@ -2,6 +2,7 @@
 // not.
 
 #include "engine/cpu/simd/functions.h"
+#include "engine/cpu/simd/prefetch.h"
 
 #include <algorithm>
 #include <cmath>
@@ -81,8 +82,11 @@ HWY_INLINE void transform(const T* a, const T* b, T* out, std::int64_t count, co
     const Tag<T> d;
     constexpr std::int64_t lanes = hn::MaxLanes(d);
     std::int64_t done = 0;
-    for (; done + lanes <= count; done += lanes)
+    for (; done + lanes <= count; done += lanes) {
+        prefetchAhead(a + done, 1);
+        prefetchAhead(out + done, 1);
         hn::StoreU(apply(hn::LoadU(d, a + done), hn::LoadU(d, b + done)), d, out + done);
+    }
     if (done < count) {
         std::array<T, 2 * lanes> rest{};
         std::copy(a + done, a + count, rest.begin());

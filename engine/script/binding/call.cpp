@@ -93,7 +93,14 @@ Value Call::give(Tensor tensor) const {
         if (source && source->state().tensor.storage() == tensor.storage())
             return TensorValue::viewOf(*source, library, std::move(tensor), m_binding->name);
     }
-    if (library == Library::NumPy && m_binding->alias == Alias::Computed && tensor.rank() == 0)
+    // NumPy's methods keep a scalar a scalar, and so do the functions that only call them.
+    const std::string& name = m_binding->name;
+    const TensorValue* self = m_arguments.empty() ? nullptr : m_arguments.front().as<TensorValue>();
+    const bool isMethod = m_binding->prefix == "ndarray"
+                              ? name != "__getitem__"
+                              : name == "reshape" || name == "squeeze" || name == "transpose";
+    const bool makesScalar = m_binding->alias == Alias::Computed || (self && self->isNumpyScalar() && isMethod);
+    if (library == Library::NumPy && makesScalar && tensor.rank() == 0)
         return TensorValue::numpyScalar(std::move(tensor));
     return TensorValue::of(library, std::move(tensor));
 }

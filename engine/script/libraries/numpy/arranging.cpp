@@ -82,8 +82,8 @@ void addArranging(BindingTable& table) {
     np.add("tile(A, reps)", Copy, "The whole array, repeated.",
            [](Call& call) { return ops::tile(call.self(), call[1].integers()); });
     np.under("np ndarray").add("repeat(a, repeats, axis=None)", Copy, "Each slice, repeated.", [](Call& call) {
-        const Tensor array = call[2] && call.self().rank() > 0 ? call.self() : flattened(call.self());
-        return ops::repeat(array, call[2] ? call[2].axis(array.rank()) : 0, call[1].integers());
+        const auto [array, axis] = Lines(call);
+        return ops::repeat(array, axis, call[1].integers());
     });
     np.add("pad(array, pad_width, mode='constant', *, constant_values=0)", Copy, "The array with margins.", padded);
     np.add("roll(a, shift, axis=None)", Copy, "Shifted, with what leaves at one end coming in at the other.", rolled);

@@ -67,10 +67,8 @@ void addConversions(const Section& np) {
     np.add("copy(a, order='K')", Copy, "A copy with its axes in the same order.", copy);
     const Section array = np.under("ndarray");
     array.add("copy(a, order='C')", Copy, "A row-major copy.", copy);
-    array.add("astype(a, dtype, order='K', *, copy=True)", Copy, "The values as another type.", [](Call& call) {
-        const Value result = converted(call, call["order"], call["copy"].flag() ? Value(true) : Value());
-        return call[0].tensorValue().isNumpyScalar() ? scalarOrArray(result.as<TensorValue>()->tensor()) : result;
-    });
+    array.add("astype(a, dtype, order='K', *, copy=True)", Copy, "The values as another type.",
+              [](Call& call) { return converted(call, call["order"], call["copy"].flag() ? Value(true) : Value()); });
 }
 
 void addFilled(const Section& np) {

@@ -14,14 +14,18 @@ Scalar loopType(ops::Function function, Scalar type) {
         return function == Divide ? Scalar::Float64 : promoted(type, Scalar::Float16, Integers::WidenFloats);
     const bool countsBooleans = function == FloorDivide || function == Modulo || function == Power ||
                                 function == ShiftLeft || function == ShiftRight || function == Conjugate;
-    if (type == Scalar::Bool && function == Sign)
-        fail("sign is not defined for bool");
+    if (type == Scalar::Bool && (function == Sign || function == Copy))
+        fail("{} is not defined for bool", function == Sign ? "sign" : "+");
     return type == Scalar::Bool && countsBooleans ? Scalar::Int8 : type;
 }
 
 Value applyFunction(Call& call, ops::Function function, const Values& values, const Value& out) {
     const Operands operands(values);
-    Scalar type = loopType(function, typeIn(call).value_or(operands.type));
+    // The operator squares an array in the array's own type.
+    const bool squares = call.binding().name == "__pow__" && values[1].is<std::int64_t>() &&
+                         integerOf(values[1]) == 2 && values[0].is<TensorValue>() &&
+                         !values[0].as<TensorValue>()->isNumpyScalar();
+    Scalar type = loopType(function, typeIn(call).value_or(squares ? operands.tensors[0].scalar() : operands.type));
     for (const Value& value : values) {
         if (!value.isInteger() || fits(value, type))
             continue;
@@ -116,6 +120,8 @@ void addElementwise(BindingTable& table) {
     both.add("round(a, decimals=0, out=None)", Alias::Computed, "Rounded, with halves going to the even neighbour.",
              [](Call& call) {
                  const Tensor source = call.self();
+                 if (source.scalar() == Scalar::Bool && call[1].integer() != 0)
+                     fail("bool has no decimals to round");
                  return ops::round(source.scalar() == Scalar::Bool ? ops::cast(source, Scalar::Float16) : source,
                                    call[1].integer(), orderOfResult({source}));
              });

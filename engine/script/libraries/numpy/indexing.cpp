@@ -46,8 +46,7 @@ void addAt(Call& call) {
 }
 
 Tensor take(const Call& call) {
-    const Tensor array = call["axis"] ? call.self() : ops::reshape(call.self(), {call.self().count()});
-    const int axis = call["axis"] ? call["axis"].axis(array.rank()) : 0;
+    const auto [array, axis] = Lines(call);
     Tensor indices = arrayOf(call[1].value, Scalar::Int64);
     const Tensor length = ops::scalar(array.shape()[axis]);
     const std::size_t mode = call["mode"].choice({"raise", "wrap", "clip"});
@@ -61,8 +60,7 @@ Tensor take(const Call& call) {
 }
 
 Tensor takeAlongAxis(const Call& call) {
-    const Tensor array = call["axis"] ? call.self() : ops::reshape(call.self(), {call.self().count()});
-    const int axis = call["axis"] ? call["axis"].axis(array.rank()) : 0;
+    const auto [array, axis] = Lines(call);
     const Tensor indices = call[1].tensor();
     if (indices.rank() != array.rank())
         fail("the indices have {} axes, but the array has {}", indices.rank(), array.rank());

@@ -41,6 +41,14 @@ ops::AxisOrder orderOfResult(const std::vector<Tensor>& inputs);
 char letterOf(const Argument& order, const Tensor& model);
 ops::AxisOrder orderOf(const Argument& order, const Tensor& model);
 
+/// The first argument with its `axis`. Without an axis, or of rank 0, the elements are taken as one line.
+struct Lines {
+    explicit Lines(const Call& call);
+
+    Tensor tensor;
+    int axis;
+};
+
 /// Of rank 0, a scalar.
 Value scalarOrArray(Tensor tensor);
 Value readOnly(Value array);

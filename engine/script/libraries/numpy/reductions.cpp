@@ -13,8 +13,9 @@ ops::Over overOf(const Call& call) {
     ops::Over over{.keepDims = call["keepdims"].flag()};
     const Argument axis = call["axis"];
     const int rank = call.self().rank();
-    // A single axis of 0 or −1 is accepted of a scalar.
-    if (axis && !(rank == 0 && axis.value.isInteger() && axis.axis(1) == 0))
+    // Of a scalar, all but the statistics accept a single axis of 0 or −1.
+    const bool isStatistic = call.binding().name == "mean" || call.has("ddof");
+    if (axis && !(rank == 0 && !isStatistic && axis.value.isInteger() && axis.axis(1) == 0))
         over.axes = axis.axes(rank);
     return over;
 }
@@ -27,17 +28,6 @@ Scalar sumType(const Call& call) {
 Scalar meanType(const Call& call) {
     return typeIn(call).value_or(isInexact(call.self().scalar()) ? call.self().scalar() : Scalar::Float64);
 }
-
-/// Without an axis, the elements are taken as one line.
-struct Lines {
-    explicit Lines(const Call& call)
-        : tensor(call["axis"] && call.self().rank() > 0 ? call.self()
-                                                        : ops::reshape(call.self(), {call.self().count()})),
-          axis(call["axis"] ? call["axis"].axis(tensor.rank()) : 0) {}
-
-    Tensor tensor;
-    int axis;
-};
 
 void addSorting(const Section& np) {
     const auto sorted = [](Call& call) {

@@ -133,6 +133,12 @@ ops::AxisOrder orderOf(const Argument& order, const Tensor& model) {
                            : ops::allAxes(model.rank());
 }
 
+Lines::Lines(const Call& call)
+    : tensor(call.self()), axis(call["axis"] ? call["axis"].axis(std::max(tensor.rank(), 1)) : 0) {
+    if (!call["axis"] || tensor.rank() == 0)
+        tensor = ops::reshape(tensor, {tensor.count()});
+}
+
 Value scalarOrArray(Tensor tensor) {
     return tensor.rank() == 0 ? TensorValue::numpyScalar(std::move(tensor))
                               : TensorValue::of(Library::NumPy, std::move(tensor));

@@ -7,6 +7,7 @@ namespace {
 using enum Alias;
 
 Value reshaped(Call& call) {
+    call["order"].choice({"C", "F", "A"});
     const bool byColumns = letterOf(call["order"], call.self()) == 'F';
     const auto turned = [&](const Tensor& tensor) { return byColumns ? ops::reverseAxes(tensor) : tensor; };
     const Tensor source = turned(call.self());
@@ -34,6 +35,8 @@ Tensor inReadingOrder(const Call& call) {
 
 Tensor squeezed(const Call& call) {
     const Tensor array = call.self();
+    if (array.rank() == 0 && call[1].value.isInteger() && call[1].axis(1) == 0)
+        return array;
     const ops::Axes axes = call[1] ? call[1].axes(array.rank()) : ops::allAxes(array.rank());
     for (const int axis : axes)
         if (call[1] && array.shape()[axis] != 1)
