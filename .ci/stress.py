@@ -5,12 +5,10 @@ import re
 import subprocess
 import sys
 
-ABSENT_FORMATS = (
-    r"\.gguf|\.onnx|\.h5|external_onnx|corpus/(gguf|hdf5|image|matlab|onnx|tensorflow|text|tfjs|torch7|zarr)"
-)
+ABSENT_FORMATS = r"\.gguf|\.onnx|\.h5|external_onnx|corpus/(gguf|hdf5|matlab|onnx|tensorflow|text|tfjs|torch7|zarr)"
 EXCUSED = re.compile(
-    rf"FAIL \w+/({ABSENT_FORMATS}|convert|script)[/:]"
-    r'|FAIL .*"(convert|diff|run)" is not a command'
+    rf"FAIL \w+/({ABSENT_FORMATS}|convert)[/:]"
+    r'|FAIL .*"(convert|diff)" is not a command'
     r"|FAIL guards/locale/decimal comma in diff"
 )
 

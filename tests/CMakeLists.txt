@@ -1,7 +1,7 @@
 set(CMAKE_AUTOMOC ON)
 
 loupe_layer(test_support
-  SOURCES support/properties.cpp support/sample_files.cpp
+  SOURCES support/properties.cpp support/sample_files.cpp support/script_driver.cpp
   PUBLIC loupe_workspace Qt6::Test TBB::tbb
   PRIVATE hwy::hwy rapidcheck)
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -22,6 +22,11 @@ loupe_test(engine/platform/platform)
 loupe_test(engine/tensor/layout)
 loupe_test(engine/tensor/storage)
 loupe_test(engine/formats/formats)
+loupe_test(engine/formats/images)
+loupe_test(engine/cpu/kernels)
+foreach(name files javascript libraries promises python reference)
+  loupe_test(engine/script/${name})
+endforeach()
 loupe_test(engine/analysis/sharing)
 loupe_test(engine/analysis/statistics)
 loupe_test(engine/analysis/tile)
@@ -30,7 +35,7 @@ loupe_test(app/command_line loupe_cli)
 
 if(LOUPE_WINDOW)
   loupe_layer(window_driver SOURCES support/window_driver.cpp PUBLIC loupe_test_support loupe_ui Qt6::Svg)
-  foreach(name arrangement picture overview tensor window)
+  foreach(name arrangement console picture overview tensor window)
     loupe_test(ui/${name} loupe_window_driver)
   endforeach()
   loupe_test(app/launch)

@@ -55,15 +55,15 @@ void multiplyAll(const Call& call) {
     const StridedLoop batch(std::array{&out.layout, &left.layout, &right.layout}, StridedLoop::Order::Logical,
                             [&](int axis) { return axis < last - 1; });
 
-    // Tiles are as large as leaves each thread some, since each tile packs its own copy of the factors.
+    // Each tile packs its own columns of the right factor, so tiles are made narrow before they are made low.
     const std::int64_t largestTile = std::is_integral_v<T> ? 1 << 16 : 1 << 20;
     std::int64_t height = rows;
     std::int64_t width = columns;
     const auto tilesPerMatrix = [&] { return divideRoundingUp(rows, height) * divideRoundingUp(columns, width); };
     while (height * width > largestTile ||
-           (batch.count() * tilesPerMatrix() < 2 * threadCount() && std::max(height, width) > 64 &&
+           (batch.count() * tilesPerMatrix() < 4 * threadCount() && std::max(height, width) > 64 &&
             height * width > 2 * smallestTask / depth)) {
-        std::int64_t& longer = height >= width ? height : width;
+        std::int64_t& longer = height >= width && width <= 256 ? height : width;
         longer = divideRoundingUp(longer, 128) * 64; // Whole patches.
     }
     const std::int64_t stretch =

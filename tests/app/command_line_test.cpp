@@ -127,6 +127,25 @@ private slots:
         }
     }
 
+    void runListsVariablesOverlapsAndKernels() {
+        const QString script =
+            writeFile(m_folder.filePath("a.py"), "\xef\xbb\xbfimport numpy as np\r\na = np.zeros(4)\r\n"
+                                                 "b = a[1::2]; c = a[::2]; d = a + 0.5; print('\\x1b\\t\"')\r\n");
+        QCOMPARE(run({"run", script}).out, "\\x1b\t\"\n");
+        const Outcome outcome = run({"run", script, "--json", "--profile", "--backend", "cpu"});
+        const QJsonDocument document = QJsonDocument::fromJson(outcome.out);
+        QCOMPARE(document["stdout"].toString(), "\x1b\t\"\n");
+        QCOMPARE(outcome.names(), QStringList({"a", "b", "c", "d"}));
+        QCOMPARE(
+            QJsonDocument(outcome.records()[1].toObject()).toJson(QJsonDocument::Compact),
+            R"({"backend":null,"dtype":"float64","name":"b","offset":8,"shape":[2],"storage":0,"strides":[16],"values":[0,0]})");
+        QCOMPARE(document["tensors"][3]["backend"].toString(), "cpu");
+        QCOMPARE(QJsonDocument(document["overlaps"].toArray()).toJson(QJsonDocument::Compact),
+                 R"([["a","b"],["a","c"]])");
+        QCOMPARE(document["kernels"][0]["op"].toString(), "add");
+        QCOMPARE(run({"run", writeFile(m_folder.filePath("a.js"), "const a = [1]; console.log(a.length)")}).out, "1\n");
+    }
+
     void anErrorIsOneLineAndStatusTwo_data() {
         const QString intact = fixture("formats/types.pt");
         QTest::addColumn<QStringList>("arguments");
@@ -136,6 +155,11 @@ private slots:
         QTest::newRow("no file") << QStringList{"ls"} << "FILE";
         QTest::newRow("missing file") << QStringList{"ls", "absent\n.pt"} << "absent";
         QTest::newRow("unknown name") << QStringList{"stats", intact, "nothing"} << "\"nothing\"";
+        const QString failing = writeFile(m_folder.filePath("failing.py"), "x = 1\nassert x == 2, 'two\\nlines'");
+        QTest::newRow("script") << QStringList{"run", failing} << "failing.py:2: ";
+        QTest::newRow("UTF-16") << QStringList{"run", writeFile(m_folder.filePath("wide.py"), {"\xff\xfex\0", 4})}
+                                << "save it as UTF-8";
+        QTest::newRow("no Vulkan") << QStringList{"run", failing, "--backend", "vulkan"} << "no Vulkan";
         QTest::newRow("no threads") << QStringList{"ls", intact, "--threads", "0"} << "--threads";
     }
 

@@ -35,6 +35,13 @@ private slots:
                  3);
     }
 
+    void runsAScriptOnTheOpenFiles() {
+        const QString script = writeFile(m_folder.filePath("a.py"), "twice = history.loss * 2");
+        QCOMPARE(screenshot("script.png", {"--sample", "--script", script, "--tensor", "twice"}), 0);
+        QCOMPARE(screenshot("script.png", {"--script", script}), 2);
+        LOUPE_VERIFY_CONTAINS(m_errors, "a.py:1: 'history' is not defined");
+    }
+
     void failsWithStatusTwo_data() {
         QTest::addColumn<QString>("picture");
         QTest::addColumn<QStringList>("arguments");

@@ -204,6 +204,33 @@ void measureCrowd(const QString& file) {
     say("stall", stalls.longest());
 }
 
+/// Shows one tensor after another during half a minute of matrix products, and then interrupts those.
+void measureConsole(const QString& file) {
+    WindowDriver driver;
+    driver.open(file);
+    driver.showTensor("0");
+    ConsoleState& console = driver.window().console();
+    console.run("a = torch.randn(4096, 4096)");
+    driver.settle();
+    const StallMeter stalls;
+    console.run("while True: b = a @ a");
+    FrameMeter meter(driver.find<HeatmapView>("heatmap"));
+    std::vector<double> waits;
+    for (const double end = now() + 30'000; now() < end;) {
+        QTest::qWait(200);
+        const double start = now();
+        driver.focus().select(driver.focus().document(), (waits.size() + 1) % 4);
+        meter.gesture(1, [](int) {});
+        waits.push_back(now() - start);
+    }
+    const double start = now();
+    console.interrupt();
+    eventually([&] { return !console.busy(); });
+    say("interrupt", now() - start);
+    say("busyTensor", std::ranges::max(waits));
+    say("busyStall", stalls.longest());
+}
+
 void writeLargeTensor(const QString& path) {
     std::mt19937 random(1); // Every run measures the same file.
     std::vector<float> noise(1 << 22);
@@ -244,6 +271,9 @@ int compareWithTargets(const QString& checkpoint) {
     const QString crowd = folder.filePath("crowd.safetensors");
     writeLargeTensor(large);
     writeCrowd(crowd);
+    const QString four = writeSafetensors(folder.filePath("four.safetensors"),
+                                          {counting("0", {2048, 2048}), counting("1", {2048, 2048}),
+                                           counting("2", {2048, 2048}), counting("3", {2048, 2048})});
 
     const QString self = QApplication::applicationFilePath();
     const QString cli = QApplication::applicationDirPath() + "/tensorloupe-cli";
@@ -260,6 +290,9 @@ int compareWithTargets(const QString& checkpoint) {
         all["ratio"].push_back(heatmap["heatmap"] / all["stats"].back());
         all["missed"].push_back(4 - heatmap["marks"]);
         all["crowdStall"].push_back(run(self, {"--crowd", crowd})["stall"]);
+        const Figures console = run(self, {"--console", four});
+        for (const char* name : {"busyTensor", "busyStall", "interrupt"})
+            all[name].push_back(console[name]);
     }
 
     const std::initializer_list<std::tuple<const char*, const char*, std::optional<double>>> rows = {
@@ -275,8 +308,11 @@ int compareWithTargets(const QString& checkpoint) {
         {"transposedSharp", "  transposed", 150},
         {"stall", "longest stall, ms", 50},
         {"crowdStall", "  with 100,000 tensors", 50},
+        {"busyStall", "  during matrix products", 50},
+        {"busyTensor", "another tensor during those, ms", 200},
+        {"interrupt", "interrupting them, ms", 200},
     };
-    const QStringList mustAlwaysHold = {"megabytes", "missed", "stall", "crowdStall"};
+    const QStringList mustAlwaysHold = {"megabytes", "missed", "stall", "crowdStall", "busyTensor", "interrupt"};
     bool met = true;
     fmt::print("{:<36}{:>8}{:>8}{:>8}   ({} runs)\n", "", "median", "worst", "target", runs);
     for (const auto& [name, label, target] : rows) {
@@ -296,8 +332,10 @@ int main(int argc, char** argv) try {
     using namespace loupe::testing;
     const QApplication application(argc, argv);
     const QStringList arguments = QApplication::arguments();
-    const QMap<QString, void (*)(const QString&)> parts = {
-        {"--tree", measureTree}, {"--heatmap", measureHeatmap}, {"--crowd", measureCrowd}};
+    const QMap<QString, void (*)(const QString&)> parts = {{"--tree", measureTree},
+                                                           {"--heatmap", measureHeatmap},
+                                                           {"--crowd", measureCrowd},
+                                                           {"--console", measureConsole}};
     if (arguments.size() == 2)
         return compareWithTargets(arguments[1]);
     if (arguments.size() != 3 || !parts.contains(arguments[1]))

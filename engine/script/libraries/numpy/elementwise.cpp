@@ -112,7 +112,10 @@ void addElementwise(BindingTable& table) {
     array.add("conj|conjugate(a)", Alias::ViewElseCopy, "The complex conjugate. A real array is its own.",
               [](Call& call) {
                   const bool real = classOf(call.self().scalar()) != TypeClass::Complex;
-                  return real ? call[0].value : applyFunction(call, Conjugate, {call[0].value}, {});
+                  return real ? call[0].value
+                              : call.copied(ops::map(Conjugate, call.self().scalar(), {call.self()},
+                                                     orderOfResult({call.self()})),
+                                            "the imaginary halves change their sign");
               });
     const Section both = np.under("np ndarray");
     both.add("clip(a, min=None, max=None, out=None, *, a_min=None, a_max=None)", Alias::Computed,

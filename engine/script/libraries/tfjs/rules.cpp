@@ -25,7 +25,9 @@ Tensor tensorOf(const Value& value, std::optional<Scalar> type) {
     if (const TypedArray* array = value.as<TypedArray>(); array || held) {
         const Tensor& source = array ? array->values() : held->tensor();
         const Scalar wanted = type.value_or(nearestType(source.scalar()));
-        return wanted == source.scalar() ? source.lazyClone() : ops::copy(source, wanted);
+        // A large tensor of another library is not copied for each op that takes it.
+        return held && wanted == source.scalar() && source.isRowMajor() ? source.lazyClone()
+                                                                        : ops::copy(source, wanted);
     }
     const Nested data(value);
     if (data.plainClass() == TypeClass::Complex)

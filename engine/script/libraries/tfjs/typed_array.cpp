@@ -11,7 +11,7 @@ Value TypedArray::from(const Value& items, Scalar type) {
     const Tensor values = tensorOf(items, type);
     if (values.rank() != 1)
         fail("a typed array is made of a flat list of numbers");
-    return make<TypedArray>(ops::cast(values.lazyClone(), type));
+    return make<TypedArray>(items.is<TensorValue>() ? ops::copy(values, type) : values);
 }
 
 std::string TypedArray::spelling() const {

@@ -1,0 +1,355 @@
+#include "engine/ops/elementwise.h"
+#include "engine/ops/host.h"
+#include "engine/script/binding/binding.h"
+#include "engine/script/values/sequences.h"
+#include "tests/support/checks.h"
+#include "tests/support/sample_files.h"
+#include "tests/support/script_driver.h"
+
+#include <QTemporaryDir>
+
+using namespace loupe;
+using namespace loupe::script;
+using namespace loupe::testing;
+
+namespace {
+
+/// What fresh heap memory holds. All ones are a NaN in every floating-point type.
+std::atomic<int> litter = 0;
+
+} // namespace
+
+void* operator new(std::size_t size, std::align_val_t alignment) {
+    const auto unit = static_cast<std::size_t>(alignment);
+    return std::memset(std::aligned_alloc(unit, (size / unit + 1) * unit), litter, size);
+}
+
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+    std::free(memory);
+}
+
+namespace {
+
+enum class Arranged : std::uint8_t { Contiguous, Transposed, Reversed, Broadcast, Offset, Empty };
+
+struct Sample {
+    QString code;
+    Scalar type;
+    Shape shape;
+};
+
+/// Arguments by the name of the parameter. `x` and `y` are the inputs.
+const QMap<QString, QStringList>& argumentsByParameter() {
+    static const QMap<QString, QStringList> all = [] {
+        const std::initializer_list<std::pair<QString, QStringList>> groups = {
+            {"a A ary arr array condition container dst indices input logits m object real ndarray data obj result "
+             "self "
+             "tensor tensors v val x x1 a1",
+             {"x"}},
+            {"b B a2 exponent imag other others src target weight x2 y source", {"y", "1"}},
+            {"arrays tup", {"[x, y]"}},
+            {"axis axis1 destination dim dim0 dimension start begin low", {"0"}},
+            {"axis2 dim1 chunks fill_value value k kernel_size filterSize length pad_width repeats reps shift step "
+             "strides "
+             "split_size_or_sections indices_or_sections clipValueMin clipValueMax seed write requires_grad",
+             {"1"}},
+            {"N n numRows num steps stop depth end", {"2"}},
+            {"shape size lengths", {"[2, 2]", "1"}},
+            {"dtype", {"np.int16", "'int32'"}},
+            {"index", {"0", "slice_", "[1, 0]", "torch.tensor([1, 0])"}},
+            {"values", {"1", "[1]", "[[1]]", "[[[1]]]", "[[[[1]]]]"}},
+            {"mask", {"y > 0"}},
+            {"pad", {"[1, 1]", "'same'"}},
+            {"paddings", {"[[1, 0], [0, 1]]"}},
+            {"filter", {"y"}},
+            {"file f path", {"folder + '/saved.npz'"}},
+            {"buffer", {"x.bufferSync()"}},
+            {"locs", {"[0, 0]"}},
+            {"nameOrFn", {"lambda: None"}},
+        };
+        QMap<QString, QStringList> byName;
+        for (const auto& [names, arguments] : groups)
+            for (const QString& name : names.split(' '))
+                byName[name] = arguments;
+        return byName;
+    }();
+    return all;
+}
+
+/// For what the names of its parameters do not tell.
+const QMap<QString, QStringList>& argumentsByBinding() {
+    static const QMap<QString, QStringList> all = {
+        {"reshape", {"x, [-1]"}},
+        {"view", {"x, -1", "x"}},
+        {"expand", {"x, 3, -1, -1"}},
+        {"broadcast_to", {"x, (3,) + x.shape"}},
+        {"permute", {"x, 1, 0"}},
+        {"moveaxis", {"x, 0, 1"}},
+        {"movedim", {"x, 0, 1"}},
+        {"flip", {"x, 0"}},
+        {"repeat", {"x, 2"}},
+        {"tile", {"x, [2, 1]"}},
+        {"clamp", {"x, 0, 1"}},
+        {"clamp_", {"x, 0, 1"}},
+        {"clip", {"x, 0, 1"}},
+        {"clip_", {"x, 0, 1"}},
+        {"where", {"x, y, y"}},
+        {"to", {"x, torch.float64", "x"}},
+        {"cat", {"[x, y]"}},
+        {"concat", {"[x, y]", "x, y"}},
+        {"stack", {"[x, y]"}},
+        {"take", {"x, [1, 0]"}},
+        {"at", {"x, [1, 1], 1"}},
+        {"take_along_axis", {"x, y.argsort()"}},
+        {"gather", {"x, 0, y.argsort(0)", "x, [1, 0]"}},
+        {"scatter_", {"x, 0, y.argsort(0), y"}},
+        {"index_copy_", {"x, 0, torch.tensor([1, 0]), y"}},
+        {"stridedSlice", {"x, [0], [2], [2]"}},
+        {"as_strided", {"x, [1], [1]", "x"}},
+        {"sliding_window_view", {"x, 2, 0"}},
+        {"einsum", {"'ij->ji', x", "'ij,jk', x, y"}},
+        {"svd", {"x, compute_uv=False"}},
+        {"item", {"x, 0", "x[0, 0]"}},
+        {"from_numpy", {"x.numpy()"}},
+        {"randint", {"0, 5, [2]"}},
+        {"arange", {"3"}},
+        {"scalar", {"1"}},
+        {"set", {"x.bufferSync(), 1, 0, 0"}},
+        {"get", {"x.bufferSync(), 0, 0"}},
+        {"load", {"folder + '/given.npz'", "folder + '/given.pt'"}},
+        {"fromPixels", {"image"}},
+        {"requires_grad_", {"x, False"}},
+        {"requires_grad=", {"x, False"}},
+        {"data=", {"x, x"}},
+        {"writeable=", {"x.flags, True"}},
+    };
+    return all;
+}
+
+QStringList argumentListsOf(const Binding& binding) {
+    if (const QString name = QString::fromStdString(binding.name); argumentsByBinding().contains(name))
+        return argumentsByBinding()[name];
+    if (!binding.signature)
+        return {binding.prefix == "TensorBuffer"    ? "x.bufferSync()"
+                : binding.prefix == "ndarray.flags" ? "x.flags"
+                                                    : "x"};
+    QStringList lists = {""};
+    for (const Parameter& parameter : binding.parameters) {
+        if (parameter.fallback || parameter.kind != Parameter::Kind::Ordinary)
+            continue;
+        QStringList longer;
+        for (const QString& list : std::as_const(lists))
+            for (const QString& argument : argumentsByParameter().value(QString::fromStdString(parameter.name)))
+                longer << list + argument + ", ";
+        lists = longer;
+    }
+    return lists;
+}
+
+/// Calls a binding by itself, whatever syntax leads to it.
+class Callee final : public Object {
+public:
+    explicit Callee(const Binding& binding) : m_binding(&binding) {}
+    std::string_view typeName() const override { return "function"; }
+    Value call(Arguments&& arguments) override { return m_binding->invoke(std::move(arguments)); }
+
+private:
+    const Binding* m_binding;
+};
+
+Tensor input(const Sample& sample, Arranged arranged, bool packed) {
+    Shape roomy = sample.shape;
+    roomy.front() += 1;
+    const Tensor numbers =
+        ops::map(ops::Function::Modulo, Scalar::Int64,
+                 {ops::sequence(Scalar::Int64, elementCount(roomy), 3, 7), ops::scalar(std::int64_t{5})});
+    const Tensor whole = ops::reshape(ops::map(ops::Function::Add, sample.type, {numbers, ops::scalar(true)}), roomy);
+    const Tensor plain = ops::copy(ops::narrow(whole, 0, 0, sample.shape.front()));
+    const std::array all = {plain,
+                            ops::reverseAxes(plain),
+                            ops::flip(plain, ops::allAxes(plain.rank())),
+                            ops::broadcastTo(ops::narrow(plain, 0, 0, 1), sample.shape),
+                            ops::narrow(whole, 0, 1, sample.shape.front()),
+                            ops::narrow(plain, 0, 1, 0)};
+    const Tensor& chosen = all.at(static_cast<std::size_t>(arranged));
+    return packed ? ops::copy(chosen) : chosen;
+}
+
+void collect(const Value& value, std::vector<Tensor>& tensors) {
+    if (const TensorValue* tensor = value.as<TensorValue>())
+        tensors.push_back(tensor->state().tensor);
+    if (const Sequence* sequence = value.as<Sequence>())
+        for (const Value& item : sequence->items())
+            collect(item, tensors);
+    if (const Record* record = value.as<Record>())
+        for (const auto& field : record->fields())
+            collect(field.second, tensors);
+}
+
+/// With the tensor's own elements blanked.
+std::string bytesAround(const Tensor& tensor) {
+    const Tensor twin = tensor.movedTo(tensor.storage()->loaded(Job()));
+    ops::copyInto(twin, ops::scalar(false));
+    return bytesOf(twin.storage());
+}
+
+} // namespace
+
+/// The promises of docs/architecture.md, for every binding in the registry.
+class PromisesTest : public QObject {
+    Q_OBJECT
+
+    struct Outcome {
+        bool ran = false;
+        QString broken = {};
+        std::string values = {};
+    };
+
+    Outcome attempt(const Binding& binding, const Sample& sample, Arranged arranged, bool packed = false) {
+        const Library library = binding.rules->library;
+        const Tensor x = input(sample, arranged, packed);
+        const Tensor y = input(sample, arranged, packed);
+        Dict& variables = m_driver.interpreter().variables();
+        variables.setItem("x", make<TensorValue>(library, x));
+        variables.setItem("y", make<TensorValue>(library, y));
+        variables.setItem("f", make<Callee>(binding));
+        const auto watched = [&] {
+            return (binding.alias == Alias::InPlace ? bytesAround(x) : bytesOf(x.storage())) + bytesOf(y.storage());
+        };
+        const std::string before = watched();
+        variables.setItem("r", Dots());
+        m_driver.run("r = f(" + sample.code + ")");
+
+        Outcome outcome{!m_driver.variable("r").is<Dots>()};
+        std::vector<Tensor> results;
+        collect(m_driver.variable("r"), results);
+        if (watched() != before)
+            outcome.broken = "it changed an input";
+        for (const Tensor& result : results)
+            if (!sharesAsDeclared(binding, x, result) || result.storage() == y.storage())
+                outcome.broken = "it does not share as it says: " + m_driver.memoryLine();
+        if (outcome.ran && binding.alias == Alias::View && results.empty() && x.count() > 0)
+            outcome.broken = "it gives no view";
+        results.push_back(x);
+        for (const Tensor& result : results)
+            for (const Element& element : ops::elements(result))
+                outcome.values += roundedText(element, 3) + ' ';
+        return outcome;
+    }
+
+    bool sharesAsDeclared(const Binding& binding, const Tensor& x, const Tensor& result) const {
+        const bool view = result.storage() == x.storage();
+        const bool lazy = !view && result.storage()->sharesBufferWith(*x.storage());
+        const QString& line = m_driver.memoryLine();
+        switch (binding.alias) {
+        case Alias::View: // No tensor of TensorFlow.js is really laid out in another way.
+            return view || (binding.rules->library == Library::Tfjs && !x.isRowMajor());
+        case Alias::ViewElseCopy:
+            return view ? !line.contains("copy,") : !lazy && line.contains("copy, ") && !line.contains("no memory");
+        case Alias::LazyCopy: return lazy;
+        case Alias::InPlace:
+        case Alias::NoTensor: return view;
+        default: return !view && !lazy;
+        }
+    }
+
+    /// For each list of arguments, the first inputs that it works on.
+    std::vector<Sample> samplesOf(const Binding& binding) {
+        using enum Scalar;
+        const Scalar integer = binding.rules->library == Library::Tfjs ? Int32 : Int64;
+        std::vector<Sample> samples;
+        for (const QString& code : argumentListsOf(binding))
+            for (const Scalar type : {Float32, integer, Bool, Complex64})
+                for (const Shape& shape : {Shape{2, 2}, Shape{2}, Shape{2, 2, 2}, Shape{2, 2, 2, 2}})
+                    if (const Sample sample{code, type, shape}; attempt(binding, sample, Arranged::Contiguous).ran) {
+                        samples.push_back(sample);
+                        break;
+                    }
+        return samples;
+    }
+
+    ScriptDriver m_driver;
+    QTemporaryDir m_folder;
+    Job m_job;
+    ops::Dispatcher m_dispatcher{m_job};
+
+private slots:
+    void initTestCase() {
+        Dict& variables = m_driver.interpreter().variables();
+        variables.setItem("folder", m_folder.path().toStdString());
+        variables.setItem("image", fixture("images/colours.png").toStdString());
+        variables.setItem("slice_", make<SliceValue>(1, Value(), Value()));
+        QCOMPARE(m_driver.run("np.savez(folder + '/given', [1]); torch.save(torch.ones(1), folder + '/given.pt')"), "");
+    }
+
+    void everyBindingKeepsItsPromises() {
+        static const QRegularExpression dependsOnLayoutOrChance("rand|as_strided");
+        QStringList faults;
+        int calls = 0;
+        for (const Binding& binding : bindings().all()) {
+            if (!binding.rules || binding.name == "backward") // That one only refuses.
+                continue;
+            const QString name = QString::fromStdString(binding.fullName());
+            const std::vector<Sample> samples = samplesOf(binding);
+            if (samples.empty())
+                faults << name + " needs arguments that it works on";
+            for (const Sample& sample : samples) {
+                for (int number = 0; number <= static_cast<int>(Arranged::Empty); ++number) {
+                    const auto arranged = static_cast<Arranged>(number);
+                    litter = 0xff;
+                    Outcome outcome = attempt(binding, sample, arranged);
+                    litter = 0;
+                    const Outcome clean = attempt(binding, sample, arranged, true);
+                    const bool writesTwice = arranged == Arranged::Broadcast && binding.alias == Alias::InPlace;
+                    if (outcome.ran && outcome.values != clean.values && !writesTwice &&
+                        !name.contains(dependsOnLayoutOrChance))
+                        outcome.broken =
+                            QString::fromStdString("it gives " + outcome.values + "and not " + clean.values);
+                    if (!outcome.broken.isEmpty())
+                        faults
+                            << QString("%1(%2), layout %3: %4").arg(name, sample.code).arg(number).arg(outcome.broken);
+                    calls += outcome.ran ? 1 : 0;
+                }
+            }
+        }
+        for (const QString& fault : faults.mid(0, 60))
+            qWarning().noquote() << fault;
+        QCOMPARE(faults.size(), 0);
+        qInfo() << calls << "calls were checked";
+    }
+
+    void largeNewMemoryIsZerosAfterNanWasFreed_data() {
+        QTest::addColumn<QString>("code");
+        for (const char* code :
+             {"np.zeros((1000, 1000))", "np.empty((1000, 1000))", "np.empty_like(np.eye(1000))",
+              "torch.empty(2000, 1000)", "tf.zeros([2000, 1000])", "tf.buffer([2000, 1000]).toTensor()",
+              "np.diag(np.zeros(1000))", "np.pad(np.zeros((2, 2)), 499)", "np.zeros((1000, 0)) @ np.zeros((0, 1000))",
+              "np.zeros((1000, 1)) @ np.zeros((1, 1000))", "np.zeros((1000, 1000, 0)).sum(2)"})
+            QTest::newRow(code) << code;
+    }
+
+    void largeNewMemoryIsZerosAfterNanWasFreed() {
+        QFETCH(QString, code);
+        QCOMPARE(m_driver.run("r = [np.full((1000, 1000), np.nan) for _ in range(4)]\nr = None\nr = " + code), "");
+        QVERIFY(bytesOf(m_driver.tensor("r").storage()) == std::string(8'000'000, '\0'));
+    }
+
+    void aLazyCloneOfAGigabyteCopiesOnlyAtTheFirstWrite() {
+        ScriptDriver driver;
+        const auto memoryOf = [&](const char* name) { return driver.tensor(name).storage()->memory(); };
+        QCOMPARE(driver.run("a = torch.zeros(250_000_000)\nb = a._lazy_clone()"), "");
+        QCOMPARE(driver.memoryLine(), "lazy copy of a: 1 GB shared until one side writes");
+        const std::byte* original = memoryOf("a");
+        QCOMPARE(driver.run("print(b.sum().item(), b[-1].item())"), "0.0 0.0");
+        QVERIFY(memoryOf("b") == original);
+
+        driver.run("b[0] = 1");
+        QCOMPARE(driver.memoryLine(), "copy, 1 GB: the first write since a lazy copy · in place, 4 B of b");
+        const std::byte* own = memoryOf("b");
+        QCOMPARE(driver.run("b[1] = 2; a[2] = 3; print(a[:3], b[:3])"), "tensor([0., 0., 3.]) tensor([1., 2., 0.])");
+        QVERIFY(own != original && memoryOf("b") == own && memoryOf("a") == original);
+    }
+};
+
+QTEST_APPLESS_MAIN(PromisesTest)
+#include "promises_test.moc"
