@@ -2,6 +2,8 @@
 
 #include "engine/platform/error.h"
 
+#include <algorithm>
+
 namespace loupe {
 
 std::filesystem::path pathFromUtf8(std::string_view text) {
@@ -11,6 +13,13 @@ std::filesystem::path pathFromUtf8(std::string_view text) {
 std::string toUtf8(const std::filesystem::path& path) {
     const std::u8string text = path.u8string();
     return {text.begin(), text.end()};
+}
+
+std::string extensionOf(const std::filesystem::path& path) {
+    std::string extension = toUtf8(path.extension());
+    std::ranges::transform(extension, extension.begin(),
+                           [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+    return extension;
 }
 
 std::filesystem::path companionPath(const std::filesystem::path& model, std::string_view location) {

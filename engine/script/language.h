@@ -1,15 +1,14 @@
 #pragma once
 
 #include "engine/platform/error.h"
-
-#include <filesystem>
+#include "engine/platform/paths.h"
 
 namespace loupe::script {
 
 enum class Language : std::uint8_t { Python, JavaScript };
 
 inline Language languageOf(const std::filesystem::path& script) {
-    return script.extension() == ".js" || script.extension() == ".mjs" ? Language::JavaScript : Language::Python;
+    return extensionOf(script) == ".js" || extensionOf(script) == ".mjs" ? Language::JavaScript : Language::Python;
 }
 
 /// Both count from 1, and columns count characters.

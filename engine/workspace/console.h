@@ -41,7 +41,7 @@ private:
     std::optional<FileId> m_variablesId;
     std::map<std::string, Published> m_published;
     std::map<std::uint64_t, std::int64_t> m_storageNumbers;
-    std::int64_t m_storagesNumbered = 0;
+    std::int64_t m_storagesNumbered = 1; ///< The colour of 0 is red, which would make the first view look like a fault.
     std::uint64_t m_lastRevision = 0;
 };
 

@@ -143,7 +143,7 @@ private slots:
         QCOMPARE(QJsonDocument(document["overlaps"].toArray()).toJson(QJsonDocument::Compact),
                  R"([["a","b"],["a","c"]])");
         QCOMPARE(document["kernels"][0]["op"].toString(), "add");
-        QCOMPARE(run({"run", writeFile(m_folder.filePath("a.js"), "const a = [1]; console.log(a.length)")}).out, "1\n");
+        QCOMPARE(run({"run", writeFile(m_folder.filePath("a.JS"), "const a = [1]; console.log(a.length)")}).out, "1\n");
     }
 
     void anErrorIsOneLineAndStatusTwo_data() {

@@ -9,6 +9,7 @@ import itertools
 import json
 import math
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -177,6 +178,8 @@ def is_undefined(line, fields, tensors):
         )
     ):
         return True
+    if ".prod(" in line and operands[0].dtype == np.float16:
+        return True  # Whether it overflows depends on the order.
     if not writes or not operands:
         return False
     if isinstance(operands[0], np.generic) and "=" not in line:
@@ -186,6 +189,14 @@ def is_undefined(line, fields, tensors):
     addresses = {sum(i * s for i, s in zip(index, target.strides, strict=True)) for index in np.ndindex(target.shape)}
     shared = isinstance(operands[0], torch.Tensor) and any(np.shares_memory(target, other) for other in arrays[1:])
     return len(addresses) < target.size or shared
+
+
+def is_listed_difference(line, result, operand):
+    """Those of docs/console.md: complex32 results, and calls that a library lets pass since they touch no element."""
+    if getattr(result, "dtype", None) is torch.complex32:
+        return True
+    empty = any(isinstance(each, torch.Tensor) and each.numel() == 0 for each in (result, operand))
+    return (empty and (",]" in line or "softmax" in line)) or re.search(r"copyto\((\w+), \1\)", line)
 
 
 SPACED = str.maketrans(dict.fromkeys(".,()[]\n", " "))
@@ -207,6 +218,8 @@ def draw_script(rng, templates):
         except Exception as error:
             if not any(words in str(error) for words in UNIMPLEMENTED):
                 failing.append(([*lines, line], error))
+            continue
+        if is_listed_difference(line, result, tensors.get(fields.get("a"))):
             continue
         if kind != "writes" and not (
             isinstance(result, (np.ndarray, np.generic, torch.Tensor)) and as_array(result).size < 3000

@@ -4,10 +4,23 @@
 
 #include <QApplication>
 
+#include <cmath>
+
 namespace loupe {
 namespace {
 
 constexpr double roomForMark = 20;
+
+/// As the floats of a lesson often do, which then need no more room than integers.
+bool holdsShortIntegers(const Picture& picture, Range rows, Range columns) {
+    for (std::int64_t row = rows.begin; row < rows.end; ++row)
+        for (std::int64_t column = columns.begin; column < columns.end; ++column)
+            for (const Tile& channel : *picture.tiles)
+                if (const Cell& cell = channel.cells[picture.cellAt({row, column}).value_or(0)];
+                    cell.hasValue() && (cell.low != std::floor(cell.low) || cell.low < -99 || cell.low > 999))
+                    return false;
+    return true;
+}
 
 } // namespace
 
@@ -35,10 +48,11 @@ void CellLabels::paint(QPainter& painter, const Picture& picture, const Viewport
     const QFontMetricsF metrics(font);
     const auto characters = static_cast<int>((size.width() - 5) / metrics.horizontalAdvance('0') + 0.4);
     const auto lines = static_cast<double>(picture.tiles->size());
-    const bool numbers = characters >= (whole ? 3 : 6) && size.height() >= lines * metrics.height();
-
     const Range rows = viewport.rows().intersected(picture.area().rows);
     const Range columns = viewport.columns().intersected(picture.area().columns);
+    const bool numbers = characters >= (whole || holdsShortIntegers(picture, rows, columns) ? 3 : 6) &&
+                         size.height() >= lines * metrics.height();
+
     for (std::int64_t row = rows.begin; row < rows.end; ++row) {
         for (std::int64_t column = columns.begin; column < columns.end; ++column) {
             const std::size_t number = picture.cellAt({row, column}).value_or(0);

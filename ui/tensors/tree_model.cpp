@@ -50,7 +50,8 @@ TreeModel::TreeModel(Library& library) : m_library(&library) {
 }
 
 void TreeModel::add(Document* document, const Document* replaced) {
-    const int row = replaced ? rowOf(replaced->id()) : rowCount();
+    // Under a checkpoint, the variables would be out of sight.
+    const int row = replaced ? rowOf(replaced->id()) : document->isFile() ? rowCount() : 0;
     beginInsertRows({}, row, row);
     setTree(*m_files.insert(m_files.begin() + row, {document}), filtered(document->sharedListing(), {}, Job()));
     endInsertRows();

@@ -71,9 +71,7 @@ void writeNamed(NewFile& file, WrittenFormat format, const std::vector<NamedTens
 } // namespace
 
 WrittenFormat writtenFormatOf(const std::filesystem::path& path) {
-    std::string extension = toUtf8(path.extension());
-    std::ranges::transform(extension, extension.begin(),
-                           [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+    const std::string extension = extensionOf(path);
     if (extension == ".npy" || extension == ".npz")
         return extension == ".npy" ? WrittenFormat::Npy : WrittenFormat::Npz;
     if (extension == ".safetensors")

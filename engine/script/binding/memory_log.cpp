@@ -10,7 +10,9 @@ namespace loupe::script {
 void MemoryLog::record(Effect effect, std::int64_t bytes, std::uint64_t storage, std::string_view reason) {
     auto total = std::ranges::find(m_totals, effect, &Total::effect);
     if (total == m_totals.end())
-        total = m_totals.insert(total, {effect, m_nameOf(storage), std::string(reason)});
+        total = m_totals.insert(total, {effect, storage, m_nameOf(storage), std::string(reason)});
+    if (total->storage != storage)
+        total->name.clear();
     ++total->times;
     total->bytes = std::min(total->bytes + bytes, largestSize);
 }
@@ -19,9 +21,7 @@ std::string MemoryLog::describe(const Total& total) {
     const bool once = total.times == 1;
     const std::string times = once ? "" : " ×" + grouped(total.times);
     const std::string size = byteSize(total.bytes);
-    const auto named = [&](std::string_view link) {
-        return once && !total.name.empty() ? std::string(link) + total.name : "";
-    };
+    const auto named = [&](std::string_view link) { return !total.name.empty() ? std::string(link) + total.name : ""; };
     switch (total.effect) {
     case Effect::New: return fmt::format("new{}, {}", times, size);
     case Effect::Copy: return fmt::format("copy{}, {}: {}{}", times, size, once ? "" : "first, ", total.reason);

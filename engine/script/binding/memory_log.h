@@ -21,9 +21,10 @@ public:
     std::string line() const;
 
 private:
-    /// The name and the reason are those of the first time.
+    /// The reason is that of the first time. There is a name only while it is always the same storage.
     struct Total {
         Effect effect;
+        std::uint64_t storage;
         std::string name;
         std::string reason;
         std::int64_t times = 0;

@@ -45,6 +45,7 @@ private slots:
         QTest::newRow("b = a.copy()") << "copy, 96 B: ndarray.copy always copies";
         QTest::newRow("b = np.asarray(a)") << "same tensor as a, nothing copied";
         QTest::newRow("b = torch.from_numpy(a)") << "view of a, nothing copied";
+        QTest::newRow("b = a.T[1]") << "view ×2 of a, nothing copied";
         QTest::newRow("b = a + 1") << "new, 96 B";
         QTest::newRow("a[0] = 1") << "in place, 32 B of a";
         QTest::newRow("b = a.shape") << "";

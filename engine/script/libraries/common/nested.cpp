@@ -71,11 +71,11 @@ std::vector<Scalar> Nested::tensorTypes() const {
     return types;
 }
 
-void Nested::requireFits(Scalar type) const {
+void Nested::check(void (*require)(const Value&, Scalar), Scalar type) const {
     for (const auto& run : m_runs)
         if (const auto* numbers = std::get_if<Values>(&run))
             for (const Value& number : *numbers)
-                script::requireFits(number, type);
+                require(number, type);
 }
 
 Tensor Nested::packed(const Values& numbers) const {

@@ -15,8 +15,8 @@ public:
     std::optional<TypeClass> plainClass() const { return m_plainClass; }
     std::vector<Scalar> tensorTypes() const;
 
-    /// Throws if `type` cannot hold one of the plain numbers.
-    void requireFits(Scalar type) const;
+    /// Has `require` look at each plain number.
+    void check(void (*require)(const Value&, Scalar), Scalar type) const;
 
     Tensor tensor(Scalar type) const;
 

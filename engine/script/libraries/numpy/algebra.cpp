@@ -45,13 +45,14 @@ Tensor norm(const Call& call) {
     ops::Over over{.keepDims = call["keepdims"].flag()};
     if (call["axis"])
         over.axes = call["axis"].axes(array.rank());
-    if (!call["ord"] && over.axes.value_or(ops::Axes()).size() <= 2)
+    if (!call["ord"] && !call["axis"])
         return ops::vectorNorm(array, over, 2, type);
     const Argument order = call["ord"];
+    const ops::NormOrder usual = over.axesOf(array).size() == 2 ? ops::NormOrder("fro") : 2.0;
     return ops::norm(array, over,
                      stringOf(order.value) ? ops::NormOrder(order.text())
                      : order               ? order.real()
-                                           : 2.0,
+                                           : usual,
                      type);
 }
 

@@ -33,7 +33,7 @@ Value applyFunction(Call& call, ops::Function function, const Values& values, co
             requireFits(value, type);
         type = type == Scalar::UInt64 ? Scalar::Float64 : Scalar::Int64;
     }
-    if (function == Power && !isInexact(type) &&
+    if (function == Power && !isInexact(type) && operands.tensors[0].count() > 0 &&
         ops::anyTrue(ops::map(Less, type, {operands.tensors[1], ops::scalar(false)})))
         fail("integers cannot be raised to negative powers; make one side a float");
     if (out.isNone())
@@ -112,6 +112,8 @@ void addElementwise(BindingTable& table) {
     array.add("conj|conjugate(a)", Alias::ViewElseCopy, "The complex conjugate. A real array is its own.",
               [](Call& call) {
                   const bool real = classOf(call.self().scalar()) != TypeClass::Complex;
+                  if (!real && call.self().rank() == 0)
+                      return applyFunction(call, Conjugate, {call[0].value}, {});
                   return real ? call[0].value
                               : call.copied(ops::map(Conjugate, call.self().scalar(), {call.self()},
                                                      orderOfResult({call.self()})),

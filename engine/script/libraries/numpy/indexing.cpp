@@ -62,8 +62,8 @@ Tensor take(const Call& call) {
 Tensor takeAlongAxis(const Call& call) {
     const auto [array, axis] = Lines(call);
     const Tensor indices = call[1].tensor();
-    if (indices.rank() != array.rank())
-        fail("the indices have {} axes, but the array has {}", indices.rank(), array.rank());
+    if (const int rank = call["axis"] ? call.self().rank() : 1; indices.rank() != rank || rank == 0)
+        fail("the indices have {} axes, but the array has {}", indices.rank(), rank);
     Shape lines = array.shape();
     lines[axis] = 1;
     const Shape picked = ops::broadcastShapes(lines, indices.shape());

@@ -2,6 +2,7 @@
 #include "engine/script/libraries/common/excerpt.h"
 #include "engine/script/libraries/numpy/numpy.h"
 #include "engine/script/values/spelling.h"
+#include "engine/tensor/small_floats.h"
 
 #include <fmt/ranges.h>
 
@@ -23,12 +24,11 @@ double shortest(double value, Scalar type) {
         return value;
     if (type != Scalar::Float16)
         return parseReal(fmt::format("{}", static_cast<float>(value))).value_or(value);
-    int digits = 1;
-    for (;; ++digits) {
-        const double candidate = roundedToDigits(value, digits);
-        const double spacing = std::ldexp(1, std::max(std::ilogb(candidate), -14) - 10);
-        if (std::nearbyint(candidate / spacing) * spacing == value)
-            return candidate;
+    for (int digits = 1;; ++digits) {
+        // At a power of two the gap above is the wider, so a tie may have to go up.
+        for (const double candidate : {roundedToDigits(value, digits), roundedToDigits(value * (1 + 1e-12), digits)})
+            if (float16ToFloat(floatToFloat16(static_cast<float>(candidate))) == value)
+                return candidate;
     }
 }
 
@@ -37,16 +37,22 @@ double scientificFrom(Scalar type, double forFloat64) {
     return type == Scalar::Float64 ? forFloat64 : type == Scalar::Float16 ? 1e3 : 1e6;
 }
 
-/// The decimals that `value` needs in the style 'e' or 'f', up to the most that are shown.
-int decimalsOf(double value, char style) {
-    const auto text = [&](int decimals) {
-        return style == 'e' ? fmt::format("{:.{}e}", value, decimals) : fmt::format("{:.{}f}", value, decimals);
+struct Shown {
+    double value;
+    int decimals;
+};
+
+/// With the fewest decimals that tell it from its neighbours in `type`, but no more than the most that are shown.
+Shown shown(double value, Scalar type, bool scientific) {
+    const auto rounded = [&](double number, int decimals) {
+        return scientific ? roundedToDigits(number, decimals + 1)
+                          : parseReal(fmt::format("{:.{}f}", number, decimals)).value_or(number);
     };
-    const auto fullest = parseReal(text(mostDecimals));
-    int decimals = 0;
-    while (parseReal(text(decimals)) != value && parseReal(text(decimals)) != fullest)
-        ++decimals;
-    return decimals;
+    const double brief = shortest(value, type);
+    Shown result{rounded(brief, mostDecimals) == brief ? brief : rounded(value, mostDecimals), 0};
+    while (result.decimals < mostDecimals && rounded(result.value, result.decimals) != result.value)
+        ++result.decimals;
+    return result;
 }
 
 /// Texts of one width, with their points in line.
@@ -59,7 +65,7 @@ std::vector<std::string> floatCells(const std::vector<double>& values, Scalar ty
     for (const double value : values) {
         if (!std::isfinite(value))
             continue;
-        decimals = std::max(decimals, decimalsOf(shortest(value, type), scientific ? 'e' : 'f'));
+        decimals = std::max(decimals, shown(value, type, scientific).decimals);
         if (value != 0 && (std::abs(value) >= 1e100 || std::abs(value) < 1e-99))
             exponentDigits = 3;
     }
@@ -74,8 +80,8 @@ std::vector<std::string> floatCells(const std::vector<double>& values, Scalar ty
             const std::size_t exponent = text.find('e') + 2;
             text.insert(exponent, exponentDigits - std::min(exponentDigits, text.size() - exponent), '0');
         } else {
-            const int own = decimalsOf(shortest(value, type), 'f');
-            text += fmt::format("{:#.{}f}{:{}}", value, own, "", decimals - own);
+            const auto [number, own] = shown(value, type, false);
+            text += fmt::format("{:#.{}f}{:{}}", number, own, "", decimals - own);
         }
         width = std::max(width, text.size());
         cells.push_back(std::move(text));

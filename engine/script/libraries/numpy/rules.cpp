@@ -40,7 +40,7 @@ Tensor arrayOf(const Value& value, std::optional<Scalar> type) {
     }
     const Nested data(value);
     if (type) {
-        data.requireFits(*type);
+        data.check(requireFits, *type);
         return data.tensor(*type);
     }
     if (const auto plain = data.plainClass())

@@ -145,9 +145,10 @@ void addTypeViews(const Section& np, const Section& array) {
         const TensorValue* held = call[0].value.as<TensorValue>();
         if (real && !complex && held)
             return call[0].value;
-        const Tensor half = real      ? ops::realPart(source)
-                            : complex ? ops::imaginaryPart(source)
-                                      : ops::zeros(source.scalar(), source.shape(), orderLike(source));
+        const Tensor half = real ? ops::realPart(source)
+                            : complex
+                                ? ops::imaginaryPart(source)
+                                : ops::zeros(source.scalar(), source.shape(), orderOf({"A", "order", &rules}, source));
         if (held && held->isNumpyScalar())
             return scalarOrArray(ops::copy(half));
         return real || complex ? call.give(half) : readOnly(call.copied(half, "a real array has no imaginary half"));

@@ -15,6 +15,19 @@ Tensor matmul(const Call& call) {
     return ops::matmul(a, b, a.scalar());
 }
 
+/// A label of only one operand is summed as sum() does it, which widens integers.
+Scalar einsumType(std::string_view equation, const std::vector<Tensor>& operands) {
+    const std::string_view inputs = equation.substr(0, equation.find("->"));
+    const auto isSummedAlone = [&](char label) {
+        const std::size_t first = inputs.find(label);
+        const bool summed =
+            inputs.size() == equation.size() ? first != inputs.rfind(label) : equation.rfind(label) < inputs.size();
+        return label >= 'A' && summed && inputs.find(',', first) > inputs.rfind(label);
+    };
+    const Scalar type = commonType(operands);
+    return !isInexact(type) && std::ranges::any_of(inputs, isSummedAlone) ? Scalar::Int64 : type;
+}
+
 Scalar floatType(const Tensor& tensor) {
     if (!isInexact(tensor.scalar()) || sizeOf(realTypeOf(tensor.scalar())) < 4)
         fail("float32, float64 or a complex type is needed, not {}", tensor.type().name());
@@ -26,6 +39,10 @@ Tensor norm(const Call& call) {
     if (!isInexact(self.scalar()))
         floatType(self);
     const Argument order = call["ord"];
+    if (call["dim"] && (call["dim"].integers().empty() || call["dim"].integers().size() > 2))
+        fail("dim must name one axis or two");
+    if (self.rank() == 0 && call["dim"] && order.value.isNumber())
+        return ops::vectorNorm(self, overOf(call), order.real(), realTypeOf(self.scalar()));
     if (!order)
         return ops::vectorNorm(self, overOf(call), 2, realTypeOf(self.scalar()));
     return ops::norm(self, overOf(call), stringOf(order.value) ? ops::NormOrder(order.text()) : order.real(),
@@ -72,7 +89,7 @@ void addAlgebra(BindingTable& table) {
             const Values given = itemsOf(call[1].value);
             const bool listed = given.size() == 1 && given.front().is<Sequence>();
             const std::vector operands = Argument{listed ? given.front() : call[1].value, "operands", &rules}.tensors();
-            return call.copied(ops::einsum(call[0].text(), operands, commonType(operands)),
+            return call.copied(ops::einsum(call[0].text(), operands, einsumType(call[0].text(), operands)),
                                "there are products or sums to make");
         });
     addDecompositions(both.under("torch.linalg"));

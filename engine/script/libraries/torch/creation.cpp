@@ -24,7 +24,7 @@ Tensor fromData(const Value& value, std::optional<Scalar> type) {
         return copyAs(requireTorchStrides(held->tensor()), type.value_or(held->tensor().scalar()));
     const Nested data(value);
     if (type) {
-        data.requireFits(*type);
+        data.check(requireConvertible, *type);
         return data.tensor(*type);
     }
     if (const auto plain = data.plainClass())

@@ -1,4 +1,5 @@
 #include "engine/script/libraries/common/functions.h"
+#include "engine/script/libraries/common/nested.h"
 #include "engine/script/libraries/torch/torch.h"
 
 namespace loupe::script::torch {
@@ -21,6 +22,8 @@ void requireDefined(ops::Function function, const Values& values, const Operands
         return;
     if (function == Power && values[1].isInteger() && integerOf(values[1]) < 0)
         fail("integers cannot be raised to negative powers; make one side a float");
+    if (function == Power)
+        requireConvertible(values[1], type);
     if (among({FloorDivide, TruncateDivide, Modulo}) && elementCount(ops::broadcastShapes(operands.tensors)) > 0 &&
         !ops::anyTrue(ops::all(ops::cast(operands.tensors[1], type))))
         fail("an integer is divided by zero");
@@ -43,6 +46,8 @@ Value applyFunction(Call& call, ops::Function function, const Values& values, co
     Operands operands(values);
     requireDefined(function, values, operands);
     const Scalar type = needsFractions(function) && !isInexact(operands.type) ? Scalar::Float32 : operands.type;
+    if (function == Power && type == Scalar::Bool && values[1].is<bool>())
+        return produce(call, Or, type, {operands.tensors[0], ops::scalar(!truthOf(values[1]))}, out);
     if (call.has("alpha")) {
         const Operands factor({call["alpha"].value});
         if (isInexact(factor.type) && !isInexact(type))
@@ -68,8 +73,20 @@ Value clamped(Call& call, const Value& out) {
     const Operands all({call[0].value, call[call[1] ? 1 : 2].value, call[call[2] ? 2 : 1].value});
     requireDefined(Maximum, {}, all);
     const Tensor& self = all.tensors[0];
-    if (!call[1] || !call[2])
-        return produce(call, call[1] ? Maximum : Minimum, all.type, {self, all.tensors[1]}, out);
+    // A bound beyond its own end of the type's range clamps nothing.
+    const auto binds = [&](const Argument& bound, bool below) {
+        if (!bound.value.isInteger() || fits(bound.value, all.type))
+            return static_cast<bool>(bound);
+        if ((bound.integer() < 0) != below)
+            requireFits(bound.value, all.type);
+        return false;
+    };
+    const bool low = binds(call[1], true);
+    const bool high = binds(call[2], false);
+    if (!low && !high)
+        return produce(call, Copy, all.type, {self}, out);
+    if (!low || !high)
+        return produce(call, low ? Maximum : Minimum, all.type, {self, all.tensors[low ? 1 : 2]}, out);
     const Tensor raised = ops::map(Maximum, all.type, {self, all.tensors[1]}, orderOfResult({self, all.tensors[1]}));
     return produce(call, Minimum, all.type, {raised, all.tensors[2]}, out);
 }

@@ -160,6 +160,8 @@ void addIndexing(BindingTable& table) {
                                 if (!call[1] && !call[2])
                                     return nonzeroRows(call);
                                 const Operands pair({call[1].value, call[2].value});
+                                requireConvertible(call[1].value, pair.type);
+                                requireConvertible(call[2].value, pair.type);
                                 const std::vector inputs = {maskOf(call[0]), pair.tensors[0], pair.tensors[1]};
                                 return call.give(
                                     ops::map(ops::Function::Where, pair.type, inputs, orderOfResult(inputs)));

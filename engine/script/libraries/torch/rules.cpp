@@ -114,6 +114,12 @@ Value plainIfScalar(const Value& value) {
     return held && held->isNumpyScalar() ? valueOf(ops::item(held->tensor())) : value;
 }
 
+void requireConvertible(const Value& number, Scalar type) {
+    const bool wraps = isUnsigned(type) && number.isInteger() && integerOf(number) < 0 && fits(-realOf(number), type);
+    if (number.isNumber() && !wraps)
+        requireFits(number, type);
+}
+
 Tensor fillValue(const Argument& value, Scalar type) {
     const Value number = plainIfScalar(value.value);
     if (!number.isNumber()) {
@@ -121,9 +127,7 @@ Tensor fillValue(const Argument& value, Scalar type) {
             fail("{} must be a number or a tensor of rank 0", value.name);
         return value.tensor();
     }
-    // A negative integer may wrap around in an unsigned type.
-    if (!(isUnsigned(type) && number.isInteger() && integerOf(number) < 0 && fits(-realOf(number), type)))
-        requireFits(number, type);
+    requireConvertible(number, type);
     return ops::scalar(numberOf(number));
 }
 

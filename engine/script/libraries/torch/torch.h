@@ -35,6 +35,9 @@ struct Operands {
 /// A NumPy scalar as a plain number. Anything else stays as it is.
 Value plainIfScalar(const Value& value);
 
+/// Throws unless `type` holds it. A negative integer may wrap around in an unsigned type.
+void requireConvertible(const Value& number, Scalar type);
+
 /// A number or a tensor of rank 0, to be written to elements of `type`.
 Tensor fillValue(const Argument& value, Scalar type);
 
