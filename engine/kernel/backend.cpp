@@ -3,8 +3,9 @@
 namespace loupe::kernel {
 
 void Backend::addNamed(std::string_view kernel, Implementation implementation) {
-    if (!m_kernels.try_emplace(kernel, std::move(implementation)).second)
+    if (m_kernels.contains(kernel))
         fail("the {} back end has two kernels named {}", m_name, kernel);
+    m_kernels[kernel] = std::move(implementation);
 }
 
 void Backend::run(const Attributes& attributes, const Operands& operands) const {

@@ -117,7 +117,7 @@ Tensor norm(const Tensor& tensor, const Over& over, const NormOrder& order, Scal
         const Tensor sums = vectorNorm(tensor, {Axes{axes[std::isinf(*p) ? 1 : 0]}, true}, 1, type);
         return reduce(pick, sums, over, type);
     }
-    if (name != "nuc" && !(p && std::abs(*p) == 2))
+    if (name != "nuc" && (!p || std::abs(*p) != 2))
         fail("matrices have no norm of order {}", quote(name));
     const int last = tensor.rank() - 1;
     const Tensor values = singularValues(moveAxes(tensor, axes, {last - 1, last}), type);

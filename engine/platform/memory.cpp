@@ -54,9 +54,11 @@ private:
     }
 
     void trimTo(std::size_t budget) {
-        for (std::size_t total = 0; Bytes & block : m_blocks)
-            if ((total += block.size()) > budget)
+        for (std::size_t total = 0; Bytes & block : m_blocks) {
+            total += block.size();
+            if (total > budget)
                 release(block);
+        }
     }
 
     std::mutex m_mutex;

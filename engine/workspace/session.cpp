@@ -192,7 +192,11 @@ Ticket Session::elements(TensorId tensor, Slicing slicing, Range rows, Range col
 
 Ticket Session::save(FileId file, std::optional<std::size_t> tensor, const std::string& path,
                      Reply<std::monostate> reply) {
-    const auto run = [tensor, path = pathFromUtf8(path)](const TensorFile& index, const Job& job) {
+    const auto run = [engine = m_engine.get(), file, tensor, path = pathFromUtf8(path)](const Job& job) {
+        const std::shared_ptr<const Snapshot> snapshot = engine->snapshot();
+        if (!snapshot->files.contains(file))
+            fail("{}: the tensors were closed or changed before they could be saved", printable(toUtf8(path)));
+        const TensorFile& index = *snapshot->files.at(file);
         std::vector<NamedTensor> tensors;
         for (const TensorEntry& entry :
              std::span(index.tensors).subspan(tensor.value_or(0), tensor ? 1 : std::dynamic_extent)) {
@@ -208,7 +212,7 @@ Ticket Session::save(FileId file, std::optional<std::size_t> tensor, const std::
         }
         return std::monostate();
     };
-    return withFile(Priority::Background, file, run, std::move(reply));
+    return compute<std::monostate>(Priority::Background, run, std::move(reply));
 }
 
 Ticket Session::withConsole(std::function<void(Console&)> work, Reply<std::monostate> reply) {

@@ -117,6 +117,18 @@ private slots:
         QCOMPARE(input().toPlainText(), "draft");
     }
 
+    void historyOutlastsTheWindow() {
+        const QString settings = m_folder.filePath("settings.ini");
+        m_driver = std::make_unique<WindowDriver>(Preferences(), settings);
+        m_driver->key(Qt::Key_J, Qt::ControlModifier);
+        enter("print('a, b',\n      \"@é\")");
+        m_driver->window().close();
+        m_driver = std::make_unique<WindowDriver>(Preferences::read(settings));
+        m_driver->key(Qt::Key_J, Qt::ControlModifier);
+        m_driver->key(Qt::Key_Up);
+        QCOMPARE(input().toPlainText(), "print('a, b',\n      \"@é\")");
+    }
+
     void tabCompletes() {
         m_driver->type("np.linsp");
         m_driver->key(Qt::Key_Tab);

@@ -35,7 +35,10 @@ void Preferences::write(const QString& path) const {
     settings.setValue("recentFiles", recentFiles);
     settings.setValue("window/geometry", geometry);
     settings.setValue("window/docks", docks);
-    settings.setValue("console/history", history);
+    // The file is read before the window appears, so a pasted table of numbers stays out of it.
+    QStringList entries = history;
+    entries.removeIf([](const QString& entry) { return entry.size() > 10'000; });
+    settings.setValue("console/history", entries);
 }
 
 void Preferences::addRecentFile(const QString& path) {

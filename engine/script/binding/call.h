@@ -93,21 +93,21 @@ struct Section {
 
     /// `body` returns a Value, a Tensor to be given, or nothing.
     template <typename Body>
-    void add(std::string_view declaration, Alias alias, std::string_view summary, Body body) const {
-        table.add(prefixes, declaration, alias, summary, rules, [body](Call& call) -> Value {
-            using Result = decltype(body(call));
+    void add(std::string_view declaration, Alias alias, std::string_view summary, const Body& body) const {
+        table.add(prefixes, declaration, alias, summary, rules, [own = body](Call& call) -> Value {
+            using Result = decltype(own(call));
             if constexpr (std::is_void_v<Result>)
-                return body(call), Value();
+                return own(call), Value();
             else if constexpr (std::is_same_v<Result, Tensor>)
-                return call.give(body(call));
+                return call.give(own(call));
             else
-                return body(call);
+                return own(call);
         });
     }
 
     template <typename Body>
-    void add(std::string_view declaration, std::string_view summary, Body body) const {
-        add(declaration, Alias::NoTensor, summary, std::move(body));
+    void add(std::string_view declaration, std::string_view summary, const Body& body) const {
+        add(declaration, Alias::NoTensor, summary, body);
     }
 
     void constant(std::string_view names, std::string_view summary, const Value& value) const {

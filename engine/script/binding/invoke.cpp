@@ -91,7 +91,7 @@ public:
         for (const Value& argument : call.arguments())
             addTensors(argument, m_inputs);
         const Alias alias = call.binding().alias;
-        if (call.has("out") || alias == Alias::InPlace)
+        if (call.has("out") || alias == Alias::InPlace || (call.has("inplace") && call["inplace"].flag()))
             m_target = (call.has("out") ? call["out"] : call[0]).value.as<TensorValue>();
         if (m_target) {
             m_memoryBefore = m_target->tensor().storage()->memory();

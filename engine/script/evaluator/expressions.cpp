@@ -71,6 +71,7 @@ Value Evaluator::variable(const Node& name, const Frame& frame) {
         return *found;
 
     std::vector<std::string> known;
+    known.reserve(frame.cells.size());
     for (const auto& cell : frame.cells)
         known.emplace_back(cell.first);
     for (const auto& entry : m_globals->entries())

@@ -135,7 +135,7 @@ Value arithmetic(Operator op, const Value& a, const Value& b) {
 }
 
 std::int64_t truncated(double number) {
-    if (!(number >= -0x1p63 && number < 0x1p63))
+    if (std::isnan(number) || number < -0x1p63 || number >= 0x1p63)
         fail("{} cannot be an integer of 64 bits", number);
     return static_cast<std::int64_t>(number);
 }

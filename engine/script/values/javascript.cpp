@@ -44,7 +44,7 @@ std::string bracketed(const Object& container, std::string_view brackets,
 } // namespace
 
 Value number(double value) {
-    const bool whole = value == std::trunc(value) && std::abs(value) <= 0x1p53 && !(value == 0 && std::signbit(value));
+    const bool whole = value == std::trunc(value) && std::abs(value) <= 0x1p53 && (value != 0 || !std::signbit(value));
     return whole ? Value(static_cast<std::int64_t>(value)) : Value(value);
 }
 

@@ -112,7 +112,7 @@ Value apply(Operator op, const Value& a, const Value& b) {
     const auto isNumeric = [](const Value& value) {
         return value.isNumber() || value.is<Operand>() || value.is<Sequence>();
     };
-    if ((left || right) && (!asksEquality || (isNumeric(a) && isNumeric(b))) && !(op == Modulo && stringOf(a))) {
+    if ((left || right) && (!asksEquality || (isNumeric(a) && isNumeric(b))) && (op != Modulo || !stringOf(a))) {
         Operand* decider = !left || (right && right->priority() > left->priority()) ? right : left;
         return decider->operate(fmt::format("__{}__", methodOf(op)), {a, b});
     }

@@ -48,6 +48,7 @@ private slots:
         QTest::newRow("b = a.T[1]") << "view ×2 of a, nothing copied";
         QTest::newRow("b = a + 1") << "new, 96 B";
         QTest::newRow("a[0] = 1") << "in place, 32 B of a";
+        QTest::newRow("t = torch.ones(2); F.relu(t, inplace=True)") << "in place, 8 B of t";
         QTest::newRow("b = a.shape") << "";
     }
 

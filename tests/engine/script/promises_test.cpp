@@ -65,6 +65,7 @@ const QMap<QString, QStringList>& argumentsByParameter() {
             {"file f path", {"folder + '/saved.npz'"}},
             {"buffer", {"x.bufferSync()"}},
             {"locs", {"[0, 0]"}},
+            {"storage", {"x.untyped_storage()"}},
             {"nameOrFn", {"lambda: None"}},
         };
         QMap<QString, QStringList> byName;

@@ -54,9 +54,10 @@ Tensor clipped(const Call& call) {
     Tensor result = ops::zeros(all.type, ops::broadcastShapes(all.tensors), orderOfResult(all.tensors));
     ops::copyInto(result, all.tensors[0]);
     // A bound beyond the range of the type clips nothing.
-    if (!low.isNone() && !(low.isInteger() && integerOf(low) < 0 && !fits(low, all.type)))
+    const auto isBeyond = [&](const Value& value) { return value.isInteger() && !fits(value, all.type); };
+    if (isBeyond(low) ? integerOf(low) > 0 : !low.isNone())
         ops::mapInto(result, Maximum, all.type, {result, arrayOf(low, all.type)});
-    if (!high.isNone() && !(high.isInteger() && integerOf(high) > 0 && !fits(high, all.type)))
+    if (isBeyond(high) ? integerOf(high) < 0 : !high.isNone())
         ops::mapInto(result, Minimum, all.type, {result, arrayOf(high, all.type)});
     return result;
 }

@@ -15,7 +15,8 @@ ops::Over overOf(const Call& call) {
     const int rank = call.self().rank();
     // Of a scalar, all but the statistics accept a single axis of 0 or −1.
     const bool isStatistic = call.binding().name == "mean" || call.has("ddof");
-    if (axis && !(rank == 0 && !isStatistic && axis.value.isInteger() && axis.axis(1) == 0))
+    const bool ignored = rank == 0 && !isStatistic && axis.value.isInteger() && axis.axis(1) == 0;
+    if (axis && !ignored)
         over.axes = axis.axes(rank);
     return over;
 }

@@ -34,7 +34,7 @@ Tensor inReadingOrder(const Call& call) {
 }
 
 Tensor squeezed(const Call& call) {
-    const Tensor array = call.self();
+    Tensor array = call.self();
     if (array.rank() == 0 && call[1].value.isInteger() && call[1].axis(1) == 0)
         return array;
     const ops::Axes axes = call[1] ? call[1].axes(array.rank()) : ops::allAxes(array.rank());

@@ -9,6 +9,34 @@ Value sizeOf(const Shape& shape) {
     return make<Tuple>(valuesOf(shape), "torch.Size");
 }
 
+/// Far enough apart that no two storages meet.
+std::int64_t addressOf(const Storage& storage) {
+    constexpr int offsetBits = 40;
+    constexpr std::uint64_t storages = 1 << 22;
+    return static_cast<std::int64_t>((storage.id() % storages + 1) << offsetBits);
+}
+
+class StorageValue final : public Object {
+public:
+    explicit StorageValue(const Storage& storage) : address(addressOf(storage)), bytes(storage.size()) {}
+    std::string_view typeName() const override { return "UntypedStorage"; }
+
+    const std::int64_t address;
+    const std::int64_t bytes;
+};
+
+void addStorage(const Section& tensor) {
+    tensor.add("data_ptr(input)", "A stand-in for the first element's address, to compare and to subtract.",
+               [](Call& call) { return addressOf(*call.self().storage()) + call.self().layout().offset; });
+    tensor.add("untyped_storage(input)", "What its views have in common.",
+               [](Call& call) { return make<StorageValue>(*call.self().storage()); });
+    const Section storage = tensor.under("UntypedStorage");
+    storage.add("data_ptr(storage)", "A stand-in for its address, the same for all views.",
+                [](Call& call) { return call[0].object<StorageValue>("a storage").address; });
+    storage.add("nbytes|size(storage)", "Its size in bytes.",
+                [](Call& call) { return call[0].object<StorageValue>("a storage").bytes; });
+}
+
 void addGeometry(const Section& tensor) {
     tensor.add("shape", "The length of each axis.", [](Call& call) { return sizeOf(call.self().shape()); });
     tensor.add("size(input, dim=None)", "The length of each axis, or of one.", [](Call& call) {
@@ -27,14 +55,6 @@ void addGeometry(const Section& tensor) {
                });
     tensor.add("storage_offset(input)", "The elements before the first, in its storage.",
                [](Call& call) { return call.self().layout().offset / call.self().type().size(); });
-    tensor.add("data_ptr(input)", "A stand-in for the first element's address, to compare and to subtract.",
-               [](Call& call) {
-                   constexpr int offsetBits = 40;
-                   constexpr std::uint64_t storages = 1 << 22;
-                   const Tensor self = call.self();
-                   return static_cast<std::int64_t>((self.storage()->id() % storages + 1) << offsetBits) +
-                          self.layout().offset;
-               });
     tensor.add("dim(input)", "The number of axes.", [](Call& call) { return call.self().rank(); });
     tensor.add("ndim", "The number of axes.", [](Call& call) { return call.self().rank(); });
     tensor.under("torch Tensor").add("numel(input)", "The number of elements.", [](Call& call) {
@@ -73,6 +93,7 @@ void addGradients(const Section& tensor) {
 void addAttributes(BindingTable& table) {
     const Section tensor = section(table, "Tensor");
     addGeometry(tensor);
+    addStorage(tensor);
     addGradients(tensor);
     tensor.add("dtype", "The element type.",
                [](Call& call) { return make<TypeValue>(Library::Torch, call.self().scalar()); });

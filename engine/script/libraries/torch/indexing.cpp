@@ -39,7 +39,7 @@ void setItem(Call& call) {
 
 /// The `index` argument, which counts only from the front.
 Tensor indicesIn(const Call& call, const Tensor& source, int axis) {
-    const Tensor indices = atLeastVector(call["index"].tensor());
+    Tensor indices = atLeastVector(call["index"].tensor());
     if (indices.count() == 0)
         return ops::cast(indices, Scalar::Int64);
     if (sizeOf(indices.scalar()) < 4)

@@ -131,7 +131,7 @@ Tensor fillValue(const Argument& value, Scalar type) {
     return ops::scalar(numberOf(number));
 }
 
-const Tensor& requireTorchStrides(const Tensor& array) {
+Tensor requireTorchStrides(Tensor array) {
     for (const std::int64_t stride : array.layout().strides)
         if (stride < 0 || stride % array.type().size() != 0)
             fail("a tensor cannot have a stride of {} bytes; copy the array first", stride);

@@ -42,7 +42,7 @@ void requireConvertible(const Value& number, Scalar type);
 Tensor fillValue(const Argument& value, Scalar type);
 
 /// Throws for strides that PyTorch cannot have.
-const Tensor& requireTorchStrides(const Tensor& array);
+Tensor requireTorchStrides(Tensor array);
 
 /// That of an elementwise result, and of a clone.
 ops::AxisOrder orderOfResult(const std::vector<Tensor>& inputs);

@@ -67,9 +67,11 @@ Tensor strided(const Call& call) {
                   call[3] ? checkedMultiply(call[3].integer(), size) : self.layout().offset};
     if (layout.shape.size() != layout.strides.size())
         fail("{} axes cannot have {} strides", layout.shape.size(), layout.strides.size());
-    for (std::int64_t& stride : layout.strides)
-        if ((stride = checkedMultiply(stride, size)) < 0)
+    for (std::int64_t& stride : layout.strides) {
+        if (stride < 0)
             fail("strides cannot be negative");
+        stride = checkedMultiply(stride, size);
+    }
     return self.viewAs(std::move(layout));
 }
 
