@@ -31,7 +31,7 @@ Tensor decoded(const Tensor& tensor, const Job& job) {
         distinct.strides.push_back(layout.strides[axis]);
     }
 
-    const Tensor packed = Tensor::zeros(tensor.scalar(), distinct.shape);
+    const Tensor packed = Tensor::inMemory(tensor.scalar(), distinct.shape, Filling::Blank);
     const std::int64_t itemSize = tensor.type().size();
     const TensorReader reader(tensor, job);
     const Pieces pieces(distinct, 1 << 20);

@@ -42,11 +42,8 @@ private:
         const T* planes = m_call->inputs[0].template data<T>() + image * m_channels * m_height * m_width;
         Scratch scratch;
         T* const patches = scratch.take<T>(m_depth * positions.size()).data();
-        T* next = patches;
-        for (std::int64_t channel = 0; channel < m_channels; ++channel)
-            for (std::int64_t row = 0; row < m_down.size; ++row)
-                for (std::int64_t column = 0; column < m_across.size; ++column, next += positions.size())
-                    copyUnderTap(planes + channel * m_height * m_width, row, column, positions, next);
+        for (std::int64_t tap = 0; tap < m_down.size * m_across.size; ++tap)
+            copyUnderTap(planes, tap / m_across.size, tap % m_across.size, positions, patches + tap * positions.size());
 
         const T* filters = m_call->inputs[1].template data<T>() + image % m_groups * m_filters * m_depth;
         T* out = m_call->outputs[0].template data<T>() + image * m_filters * m_positions + positions.begin;
@@ -61,8 +58,8 @@ private:
                                   true});
     }
 
-    /// What one tap of the window sees at each of those positions. Padding is zeros.
-    void copyUnderTap(const T* plane, std::int64_t tapRow, std::int64_t tapColumn, Range positions, T* to) const {
+    /// What one tap of the window sees in each channel, at each of those positions. Padding is zeros.
+    void copyUnderTap(const T* planes, std::int64_t tapRow, std::int64_t tapColumn, Range positions, T* to) const {
         const std::int64_t step = m_across.stride;
         const std::int64_t shift = tapColumn * m_across.dilation - m_across.before;
         const auto firstFrom = [&](std::int64_t x) {
@@ -73,19 +70,21 @@ private:
             const Range wanted{std::max<std::int64_t>(positions.begin - row * m_outWidth, 0),
                                std::min(positions.end - row * m_outWidth, m_outWidth)};
             const std::int64_t y = row * m_down.stride + tapRow * m_down.dilation - m_down.before;
-            const Range seen = wanted.intersected(inImage);
-            if (y < 0 || y >= m_height || seen.empty()) {
-                to = std::fill_n(to, wanted.size(), T(0));
-                continue;
+            Range seen = wanted.intersected(inImage);
+            if (y < 0 || y >= m_height || seen.empty())
+                seen = {wanted.end, wanted.end};
+            for (std::int64_t channel = 0; channel < m_channels; ++channel) {
+                T* const line = to + channel * m_down.size * m_across.size * positions.size();
+                T* const inside = std::fill_n(line, seen.begin - wanted.begin, T(0));
+                const std::int64_t from = (channel * m_height + y) * m_width + seen.begin * step + shift;
+                if (step == 1 && !seen.empty())
+                    std::copy_n(planes + from, seen.size(), inside);
+                else
+                    for (std::int64_t at = 0; at < seen.size(); ++at)
+                        inside[at] = planes[from + at * step];
+                std::fill_n(inside + seen.size(), wanted.end - seen.end, T(0));
             }
-            to = std::fill_n(to, seen.begin - wanted.begin, T(0));
-            const T* from = plane + y * m_width + seen.begin * step + shift;
-            if (step == 1)
-                std::copy_n(from, seen.size(), to);
-            else
-                for (std::int64_t at = 0; at < seen.size(); ++at)
-                    to[at] = from[at * step];
-            to = std::fill_n(to + seen.size(), wanted.end - seen.end, T(0));
+            to += wanted.size();
         }
     }
 

@@ -28,6 +28,7 @@ CodeInput::CodeInput(ConsoleState& console)
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Maximum);
     m_completer->setWidget(this);
     m_completer->setCompletionMode(QCompleter::UnfilteredPopupCompletion);
+    m_completer->popup()->setObjectName("completions");
     m_completer->popup()->setFont(font());
     connect(m_completer, qOverload<const QString&>(&QCompleter::activated), this, &CodeInput::finishName);
     connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
