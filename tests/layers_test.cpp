@@ -46,8 +46,9 @@ private slots:
     }
 
     void everyEngineFolderHasItsRule() {
-        QCOMPARE(QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
-                 QStringList({"analysis", "cpu", "formats", "kernel", "ops", "platform", "script", "tensor", "workspace"}));
+        QCOMPARE(
+            QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
+            QStringList({"analysis", "cpu", "formats", "kernel", "ops", "platform", "script", "tensor", "workspace"}));
     }
 
     void engineAndCommandLineUseNoQt() {

@@ -2,8 +2,8 @@
 #include "engine/ops/reductions.h"
 #include "engine/platform/text.h"
 
-#include <utility>
 #include <map>
+#include <utility>
 
 namespace loupe::ops {
 namespace {
