@@ -5,6 +5,7 @@ loupe_layer(ui
     common/link_row.cpp
     common/plot.cpp
     common/plot_exporter.cpp
+    common/save_dialog.cpp
     common/theme.cpp
     common/ticks.cpp
     common/widgets.cpp

@@ -2,24 +2,17 @@
 
 #include "engine/workspace/session.h"
 #include "ui/common/plot.h"
+#include "ui/common/save_dialog.h"
 
-#include <QFileDialog>
 #include <QSaveFile>
 
 namespace loupe {
 
 void PlotExporter::offer(Plot* plot, const QString& title) {
-    static const QRegularExpression unsafe(R"([^\w]+)", QRegularExpression::UseUnicodePropertiesOption);
-    auto* dialog = new QFileDialog(plot->window(), tr("Export Plot"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters({tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")});
-    dialog->setDefaultSuffix("png");
-    dialog->selectFile(title.section('[', 0, 0).left(100).replace(unsafe, "_"));
-    connect(dialog, &QFileDialog::filterSelected, dialog,
-            [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section('.', -1).chopped(1)); });
+    const QFileDialog* dialog = openSaveDialog(
+        plot->window(), tr("Export Plot"),
+        {tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")}, title.section('[', 0, 0));
     connect(dialog, &QFileDialog::fileSelected, plot, [=, this](const QString& path) { save(*plot, title, path); });
-    dialog->open();
 }
 
 void PlotExporter::save(Plot& plot, const QString& title, const QString& path) {

@@ -1,9 +1,7 @@
 #include "ui/window/main_window.h"
 
+#include "ui/common/save_dialog.h"
 #include "ui/common/wording.h"
-
-#include <QFileDialog>
-#include <QRegularExpression>
 
 namespace loupe {
 
@@ -37,21 +35,12 @@ void MainWindow::chooseScript() {
 }
 
 void MainWindow::chooseWhereToSave(bool all) {
-    static const QRegularExpression unsafe(R"([^\w]+)", QRegularExpression::UseUnicodePropertiesOption);
     const std::optional<std::string> name = all ? std::nullopt : std::optional(m_focus.info()->name);
     QStringList filters = {tr("safetensors (*.safetensors)"), tr("PyTorch (*.pt)"), tr("NumPy archive (*.npz)")};
     if (!all)
         filters.insert(m_focus.info()->dtype.find("bfloat") == 0 ? filters.size() : 0, tr("NumPy array (*.npy)"));
-    auto* dialog = new QFileDialog(this, all ? tr("Save All Tensors") : tr("Save the Tensor"));
-    const auto useSuffixOf = [dialog](const QString& filter) {
-        dialog->setDefaultSuffix(filter.section('.', -1).chopped(1));
-    };
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters(filters);
-    useSuffixOf(filters.first());
-    dialog->selectFile(name ? wording::plain(*name).left(100).replace(unsafe, "_") : QString("tensors"));
-    connect(dialog, &QFileDialog::filterSelected, dialog, useSuffixOf);
+    const QFileDialog* dialog = openSaveDialog(this, all ? tr("Save All Tensors") : tr("Save the Tensor"), filters,
+                                               name ? wording::plain(*name) : QString("tensors"));
     // Looked up afterwards, since a statement may replace the variables meanwhile.
     connect(dialog, &QFileDialog::fileSelected, this,
             [this, name, source = m_focus.document()->path()](const QString& path) {
@@ -62,7 +51,6 @@ void MainWindow::chooseWhereToSave(bool all) {
                         tr("%1 was not saved: the tensor is no longer there").arg(QDir::toNativeSeparators(path)));
                 m_library.save(*document, tensor, path);
             });
-    dialog->open();
 }
 
 } // namespace loupe

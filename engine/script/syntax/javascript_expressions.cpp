@@ -119,22 +119,7 @@ Node JavaScriptParser::unary() {
 
 Node JavaScriptParser::postfix() {
     Node value = atom();
-    for (Position position = here();; position = here()) {
-        if (take(".")) {
-            position = here();
-            value = attribute(std::move(value), expectName(), position);
-        } else if (take("[")) {
-            value = node(Kind::Index, position, std::move(value), expression());
-            expect("]");
-        } else if (take("(")) {
-            Nodes parts = commaSeparated(")", [&] { return spreadOrExpression(); });
-            position = value.position;
-            parts.insert(parts.begin(), std::move(value));
-            value = nodeOf(Kind::Call, position, std::move(parts));
-        } else {
-            return value;
-        }
-    }
+    return withSuffixes(std::move(value), [&] { return expression(); }, [&] { return spreadOrExpression(); });
 }
 
 Node JavaScriptParser::atom() {

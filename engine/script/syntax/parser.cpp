@@ -159,6 +159,25 @@ Node Parser::attribute(Node object, std::string text, Position position) {
     return withText(std::move(text), node(Kind::Attribute, position, std::move(object)));
 }
 
+Node Parser::withSuffixes(Node value, const std::function<Node()>& key, const std::function<Node()>& argument) {
+    for (Position position = here();; position = here()) {
+        if (take(".")) {
+            position = here();
+            value = attribute(std::move(value), expectName(), position);
+        } else if (take("[")) {
+            value = node(Kind::Index, position, std::move(value), key());
+            expect("]");
+        } else if (take("(")) {
+            Nodes parts = commaSeparated(")", argument);
+            position = value.position;
+            parts.insert(parts.begin(), std::move(value));
+            value = nodeOf(Kind::Call, position, std::move(parts));
+        } else {
+            return value;
+        }
+    }
+}
+
 void Parser::requireTarget(const Node& target) {
     switch (target.kind) {
     case Kind::Name:

@@ -53,6 +53,9 @@ protected:
     /// Items with commas between and maybe after them, and then `closer`.
     Nodes commaSeparated(std::string_view closer, const std::function<Node()>& item);
 
+    /// `value` with the attributes, indices and calls that follow it.
+    Node withSuffixes(Node value, const std::function<Node()>& key, const std::function<Node()>& argument);
+
     /// Throws if the tree grows too tall to walk.
     static Node nodeOf(Kind kind, Position position, Nodes children);
 

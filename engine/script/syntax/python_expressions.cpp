@@ -121,22 +121,8 @@ Node PythonParser::unary() {
 
 Node PythonParser::postfix() {
     Node value = atom();
-    for (Position position = here();; position = here()) {
-        if (take(".")) {
-            position = here();
-            value = attribute(std::move(value), expectName(), position);
-        } else if (take("[")) {
-            value = node(Kind::Index, position, std::move(value), tupleOf(&PythonParser::subscript));
-            expect("]");
-        } else if (take("(")) {
-            Nodes parts = commaSeparated(")", [&] { return argument(); });
-            position = value.position;
-            parts.insert(parts.begin(), std::move(value));
-            value = nodeOf(Kind::Call, position, std::move(parts));
-        } else {
-            return value;
-        }
-    }
+    return withSuffixes(
+        std::move(value), [&] { return tupleOf(&PythonParser::subscript); }, [&] { return argument(); });
 }
 
 Node PythonParser::argument() {

@@ -1,0 +1,23 @@
+#include "ui/common/save_dialog.h"
+
+#include <QRegularExpression>
+
+namespace loupe {
+
+QFileDialog* openSaveDialog(QWidget* parent, const QString& title, const QStringList& filters, const QString& name) {
+    static const QRegularExpression unsafe(R"([^\w]+)", QRegularExpression::UseUnicodePropertiesOption);
+    auto* dialog = new QFileDialog(parent, title);
+    const auto useSuffixOf = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.section('.', -1).chopped(1));
+    };
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters(filters);
+    useSuffixOf(filters.first());
+    dialog->selectFile(name.left(100).replace(unsafe, "_"));
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, useSuffixOf);
+    dialog->open();
+    return dialog;
+}
+
+} // namespace loupe
