@@ -2,6 +2,7 @@ loupe_layer(cli
   SOURCES
     cli/command_line.cpp
     cli/json_records.cpp
+    cli/lessons.cpp
     cli/ls.cpp
     cli/output.cpp
     cli/progress_line.cpp
@@ -9,6 +10,7 @@ loupe_layer(cli
     cli/selection.cpp
     cli/show.cpp
     cli/stats.cpp
+    cli/storage.cpp
   PUBLIC loupe_workspace
   PRIVATE CLI11::CLI11 TBB::tbb)
 target_compile_definitions(loupe_cli PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")

@@ -5,6 +5,7 @@
 
 #include <QApplication>
 
+#include <QAction>
 #include <cstdio>
 
 namespace {
@@ -17,20 +18,27 @@ struct Arguments {
     std::vector<std::string> files;
     std::optional<std::string> tensor;
     std::string script;
+    std::string lesson;
+    std::size_t step = 1;
     std::string tab;
     std::string screenshot;
     std::string theme;
     std::vector<int> size;
     bool sample = false;
+    bool present = false;
 };
 
 void declare(CLI::App& parser, Arguments& arguments) {
     parser.set_version_flag("--version", "TensorLoupe " LOUPE_VERSION);
-    parser.add_option("FILE", arguments.files, "Files, shard indexes or model folders to open");
+    parser.add_option("FILE", arguments.files,
+                      "Files, shard indexes or model folders to open, or a workspace or a lesson");
     parser.add_flag("--sample", arguments.sample, "Open the bundled sample checkpoint");
     parser.add_option("--script", arguments.script, "Run this script in the console, once the files are open");
+    parser.add_option("--lesson", arguments.lesson, "Open the bundled lesson with this name, or this lesson file");
+    parser.add_option("--step", arguments.step, "Start the lesson at this step")->check(CLI::Range(1, 100'000));
+    parser.add_flag("--present", arguments.present, "Start in the presentation mode");
     parser.add_option("--tensor", arguments.tensor, "Show the tensor with this name");
-    parser.add_option("--tab", arguments.tab, "Show this tab")->check(CLI::IsMember({"overview", "tensor"}));
+    parser.add_option("--tab", arguments.tab, "Show this tab")->check(CLI::IsMember({"overview", "tensor", "storage"}));
     parser.add_option("--theme", arguments.theme, "Use this theme, for this run")
         ->check(CLI::IsMember({"light", "dark"}));
     parser.add_option("--size", arguments.size, "The size of the window, as in 1366x768")
@@ -47,20 +55,31 @@ void complain(const std::string& message) {
 }
 
 Launch::Request requestOf(const Arguments& arguments) {
-    Launch::Request request{.script = QString::fromStdString(arguments.script),
+    Launch::Request request{.lesson = QString::fromStdString(arguments.lesson),
+                            .step = arguments.step - 1,
+                            .script = QString::fromStdString(arguments.script),
                             .screenshot = QString::fromStdString(arguments.screenshot)};
-    for (const std::string& file : arguments.files)
-        request.files << QString::fromStdString(file);
+    for (const std::string& file : arguments.files) {
+        const std::string extension = extensionOf(pathFromUtf8(file));
+        if (extension != ".loupe" && extension != ".lesson")
+            request.files << QString::fromStdString(file);
+        else if (!std::exchange(extension == ".loupe" ? request.workspace : request.lesson,
+                                QString::fromStdString(file))
+                      .isEmpty())
+            fail("only one workspace or lesson can be open");
+    }
     if (arguments.sample)
         request.files << MainWindow::samplePath();
     if (arguments.tensor)
         request.tensor = QString::fromStdString(*arguments.tensor);
-    if (!arguments.tab.empty())
-        request.tab = arguments.tab == "tensor" ? Workbench::Tab::Tensor : Workbench::Tab::Overview;
+    request.tab = Workbench::tabNamed(QString::fromStdString(arguments.tab));
+    if (!request.lesson.isEmpty() &&
+        (!request.files.isEmpty() || !request.workspace.isEmpty() || !request.script.isEmpty()))
+        fail("a lesson has its own workspace, so it is opened alone");
     return request;
 }
 
-int showWindow(const Arguments& arguments) {
+int showWindow(const Arguments& arguments, const Launch::Request& request) {
     // A screenshot neither depends on the user's settings nor changes them.
     const QString path = arguments.screenshot.empty() ? Preferences::defaultPath() : QString();
     const Preferences preferences = path.isEmpty() ? Preferences() : Preferences::read(path);
@@ -69,12 +88,13 @@ int showWindow(const Arguments& arguments) {
     theme().apply(arguments.theme.empty()     ? preferences.theme
                   : arguments.theme == "dark" ? ThemeChoice::Dark
                                               : ThemeChoice::Light);
+    window.findChild<QAction*>("present")->setChecked(arguments.present);
     if (!arguments.size.empty())
         window.resize(arguments.size[0], arguments.size[1]);
     else if (!arguments.screenshot.empty())
         window.resize(1366, 768);
 
-    const Launch launch(window, requestOf(arguments));
+    const Launch launch(window, request);
     QObject::connect(&launch, &Launch::failed, [](const QString& message) { complain(message.toStdString()); });
     QObject::connect(&launch, &Launch::finished, [](bool succeeded) { QApplication::exit(succeeded ? 0 : failure); });
     window.show();
@@ -97,11 +117,12 @@ int main(int argc, char** argv) try {
         arguments.script.empty())
         fail("--tensor and --tab need a file or a script");
 
+    const Launch::Request request = requestOf(arguments);
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
     QApplication::setApplicationName("TensorLoupe");
     QApplication::setApplicationVersion(LOUPE_VERSION);
-    return showWindow(arguments);
+    return showWindow(arguments, request);
 } catch (const std::exception& exception) {
     complain(exception.what());
     return failure;

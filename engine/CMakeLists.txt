@@ -17,10 +17,13 @@ loupe_layer(tensor
     tensor/decoded_source.cpp
     tensor/dtype.cpp
     tensor/element.cpp
+    tensor/footprint.cpp
     tensor/gather.cpp
     tensor/layout.cpp
+    tensor/lineage.cpp
     tensor/overlap.cpp
     tensor/pieces.cpp
+    tensor/relation.cpp
     tensor/small_floats.cpp
     tensor/source.cpp
     tensor/storage.cpp
@@ -101,6 +104,7 @@ add_subdirectory(script)
 loupe_layer(analysis
   SOURCES
     analysis/mosaic.cpp
+    analysis/packing.cpp
     analysis/search.cpp
     analysis/sharing.cpp
     analysis/simd/bins.cpp
@@ -116,16 +120,26 @@ loupe_layer(analysis
 
 loupe_layer(workspace
   SOURCES
+    workspace/compact_copy.cpp
     workspace/concerns.cpp
     workspace/console.cpp
     workspace/console_run.cpp
     workspace/engine.cpp
     workspace/engine_thread.cpp
+    workspace/history.cpp
+    workspace/lesson.cpp
     workspace/listing.cpp
+    workspace/memory_ledger.cpp
     workspace/name_tree.cpp
-    workspace/open_tensors.cpp
     workspace/pool.cpp
+    workspace/publisher.cpp
+    workspace/replay.cpp
     workspace/scan.cpp
     workspace/session.cpp
+    workspace/step.cpp
+    workspace/step_files.cpp
+    workspace/storage_scene.cpp
+    workspace/workspace_file.cpp
   PUBLIC loupe_analysis loupe_formats loupe_script
-  PRIVATE TBB::tbb)
+  PRIVATE simdjson::simdjson TBB::tbb)
+include(workspace/lessons.cmake)

@@ -1,7 +1,7 @@
 set(CMAKE_AUTOMOC ON)
 
 loupe_layer(test_support
-  SOURCES support/properties.cpp support/sample_files.cpp support/script_driver.cpp
+  SOURCES support/console_driver.cpp support/properties.cpp support/sample_files.cpp support/script_driver.cpp
   PUBLIC loupe_workspace Qt6::Test TBB::tbb
   PRIVATE hwy::hwy rapidcheck)
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -19,6 +19,7 @@ endfunction()
 
 loupe_test(layers)
 loupe_test(engine/platform/platform)
+loupe_test(engine/tensor/footprint)
 loupe_test(engine/tensor/layout)
 loupe_test(engine/tensor/storage)
 loupe_test(engine/formats/formats)
@@ -30,16 +31,19 @@ endforeach()
 loupe_test(engine/analysis/sharing)
 loupe_test(engine/analysis/statistics)
 loupe_test(engine/analysis/tile)
-loupe_test(engine/workspace/session)
+foreach(name compact_copy history lesson session workspace_file)
+  loupe_test(engine/workspace/${name})
+endforeach()
 loupe_test(app/command_line loupe_cli)
 
 if(LOUPE_WINDOW)
   loupe_layer(window_driver SOURCES support/window_driver.cpp PUBLIC loupe_test_support loupe_ui Qt6::Svg)
-  foreach(name arrangement console picture overview tensor window)
+  foreach(name arrangement console diagram lessons picture overview tensor window workspace)
     loupe_test(ui/${name} loupe_window_driver)
   endforeach()
   loupe_test(app/launch)
   add_dependencies(launch_test tensorloupe)
+  add_dependencies(workspace_test tensorloupe)
 
   add_executable(bench_window bench/bench_window.cpp)
   target_link_libraries(bench_window PRIVATE loupe_window_driver)

@@ -14,9 +14,14 @@ loupe_layer(ui
     console/console_panel.cpp
     console/highlighter.cpp
     console/transcript.cpp
+    history/history_panel.cpp
+    history/timeline_plot.cpp
     inspector/fact_list.cpp
     inspector/histogram_plot.cpp
     inspector/inspector_panel.cpp
+    lesson/choice_button.cpp
+    lesson/lesson_panel.cpp
+    lesson/prose.cpp
     overview/findings_list.cpp
     overview/overview_model.cpp
     overview/overview_panel.cpp
@@ -29,6 +34,18 @@ loupe_layer(ui
     state/go_to_actions.cpp
     state/library.cpp
     state/preferences.cpp
+    state/recovery.cpp
+    state/workspace_state.cpp
+    storage/cell_editor.cpp
+    storage/cell_window.cpp
+    storage/diagram.cpp
+    storage/diagram_feed.cpp
+    storage/diagram_layout.cpp
+    storage/diagram_painter.cpp
+    storage/diagram_text.cpp
+    storage/diagram_view.cpp
+    storage/playground.cpp
+    storage/storage_panel.cpp
     tensor/arrangement.cpp
     tensor/axis_bar.cpp
     tensor/cell_labels.cpp
@@ -53,8 +70,10 @@ loupe_layer(ui
     window/main_window.cpp
     window/main_window_dialogs.cpp
     window/main_window_menus.cpp
+    window/main_window_workspace.cpp
     window/notice_banner.cpp
     window/workbench.cpp
+    window/workbench_views.cpp
   PUBLIC loupe_workspace loupe_resources Qt6::Widgets QCustomPlotQt6::QCustomPlotQt6
   PRIVATE Qt6::PrintSupport Qt6::Svg)
 set_target_properties(loupe_ui PROPERTIES AUTOMOC ON)

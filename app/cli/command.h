@@ -25,6 +25,7 @@ struct Command {
 Command lsCommand();
 Command statsCommand();
 Command showCommand();
+Command storageCommand();
 
 /// Runs `write`, and returns the reason if this one tensor could not be decoded.
 template <typename Write>

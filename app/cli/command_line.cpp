@@ -2,6 +2,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/command.h"
+#include "app/cli/lessons.h"
 #include "app/cli/run.h"
 #include "engine/formats/registry.h"
 #include "engine/platform/paths.h"
@@ -23,6 +24,7 @@ struct Options {
     int threads = 0;
     std::string backend = "auto";
     bool profile = false;
+    bool allowWrites = false;
 };
 
 void withThreads(const Options& options, const std::function<void()>& work) {
@@ -31,11 +33,11 @@ void withThreads(const Options& options, const std::function<void()>& work) {
     tbb::task_arena(threads).execute(work);
 }
 
-void runOnEngineThread(const Options& options, Output& out) {
+void runOnEngineThread(const Options& options, Output& out, std::FILE* err) {
     if (options.backend == "vulkan")
         fail("this version has no Vulkan back end; use --backend cpu");
-    const ScriptRequest request{pathFromUtf8(options.file), options.json, options.profile};
-    EngineThread().post([&] { withThreads(options, [&] { runScript(request, out); }); }).get();
+    const ScriptRequest request{pathFromUtf8(options.file), options.json, options.profile, options.allowWrites};
+    EngineThread().post([&] { withThreads(options, [&] { runScript(request, out, err); }); }).get();
 }
 
 void runCommand(const Command& command, const Options& options, Output& out, std::FILE* err) {
@@ -48,7 +50,7 @@ void runCommand(const Command& command, const Options& options, Output& out, std
 }
 
 void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err) {
-    const std::vector<Command> commands = {lsCommand(), statsCommand(), showCommand()};
+    const std::vector<Command> commands = {lsCommand(), statsCommand(), showCommand(), storageCommand()};
     Options options;
     CLI::App app("Looks into safetensors, NumPy, PyTorch and image files, and runs tensor code.", "tensorloupe-cli");
     app.set_version_flag("--version", "TensorLoupe " LOUPE_VERSION);
@@ -66,11 +68,15 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
             subcommand.add_option("NAME", options.names, "Tensors: an exact name, or else a glob (default: all)");
         addCommonOptions(subcommand);
     }
-    CLI::App& run = *app.add_subcommand("run", "Run a script in the console's language");
-    run.add_option("SCRIPT", options.file, "Python, or JavaScript if its name ends in .js")->required();
+    CLI::App& run = *app.add_subcommand("run", "Run a script, a workspace or a lesson");
+    run.add_option("SCRIPT", options.file, "Python, or else a .js, .loupe or .lesson file, or the name of a lesson")
+        ->required();
     run.add_option("--backend", options.backend, "Where kernels run")->check(CLI::IsMember({"auto", "cpu", "vulkan"}));
     run.add_flag("--profile", options.profile, "Also list the kernels that ran, with their times");
+    run.add_flag("--allow-writes", options.allowWrites, "Let a workspace or a lesson write the files that it saves");
     addCommonOptions(run);
+    CLI::App& lessons = *app.add_subcommand("lessons", "List the bundled lessons");
+    addCommonOptions(lessons);
 
     try {
         parseVerbatim(app, std::move(arguments));
@@ -87,7 +93,9 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
         if (app.got_subcommand(command.name))
             return runCommand(command, options, out, err);
     if (run.parsed())
-        return runOnEngineThread(options, out);
+        return runOnEngineThread(options, out, err);
+    if (lessons.parsed())
+        return listLessons(options.json, out);
     fail("a command is required; see \"tensorloupe-cli --help\"");
 }
 

@@ -6,6 +6,7 @@
 #include "engine/script/interpreter.h"
 #include "engine/script/script_file.h"
 #include "engine/tensor/overlap.h"
+#include "engine/workspace/replay.h"
 
 #include <fmt/ranges.h>
 
@@ -58,27 +59,8 @@ void writeProfile(const ops::Trace& trace, Output& out) {
     table.writeTo(out);
 }
 
-} // namespace
-
-void runScript(const ScriptRequest& request, Output& out) {
-    const std::string name = printable(toUtf8(request.script));
-    script::Interpreter interpreter;
-    interpreter.trace().capacity = request.profile ? std::numeric_limits<std::size_t>::max() : 0;
-    std::string printed;
-    const auto print = [&](std::string_view text) {
-        if (request.json)
-            return void(printed += text);
-        out.write(printableLines(text));
-        out.flush();
-    };
-    try {
-        interpreter.run(script::readScript(request.script), script::languageOf(request.script), Job(), {print});
-    } catch (const script::ScriptError& error) {
-        fail("{}:{}: {}", name, error.position().line, printable(error.what()));
-    } catch (const std::exception& exception) {
-        throw asError(exception).in(name);
-    }
-
+void writeResults(const ScriptRequest& request, script::Interpreter& interpreter, const std::string& printed,
+                  Output& out) {
     if (!request.json)
         return request.profile ? writeProfile(interpreter.trace(), out) : void();
     const std::vector<NamedTensor> tensors = interpreter.tensors();
@@ -91,6 +73,69 @@ void runScript(const ScriptRequest& request, Output& out) {
         writeJsonProfile(interpreter.trace(), out);
     }
     out.write("]}\n");
+}
+
+void runPlainScript(const std::filesystem::path& path, script::Interpreter& interpreter, const Print& print) {
+    const std::string name = printable(toUtf8(path));
+    const std::string source = script::readText(path);
+    try {
+        interpreter.run(source, script::languageOf(path), Job(), {print});
+    } catch (const script::ScriptError& error) {
+        fail("{}:{}: {}", name, error.position().line, printable(error.what()));
+    } catch (const std::exception& exception) {
+        throw asError(exception).in(name);
+    }
+}
+
+void runWorkspace(const std::filesystem::path& path, const WorkspaceFile& workspace, Player& player,
+                  const Print& print) {
+    player.files().restart(std::filesystem::absolute(path).parent_path());
+    try {
+        replayWorkspace(workspace, player, print);
+    } catch (const Error& error) {
+        fail("{}: {}{}", printable(toUtf8(path)), error.what(),
+             player.files().trouble ? "; open the workspace in the window to locate it" : "");
+    }
+}
+
+} // namespace
+
+void runScript(const ScriptRequest& request, Output& out, std::FILE* err) {
+    std::string printed;
+    const Print print = [&](std::string_view text) {
+        if (request.json)
+            return void(printed += text);
+        out.write(printableLines(text));
+        out.flush();
+    };
+    const auto runWith = [&](script::Interpreter& interpreter, const std::function<void()>& run) {
+        interpreter.trace().capacity = request.profile ? std::numeric_limits<std::size_t>::max() : 0;
+        run();
+        writeResults(request, interpreter, printed, out);
+    };
+
+    const std::filesystem::path& path = request.script;
+    std::error_code ignored;
+    const bool isLesson = extensionOf(path) == ".lesson" ||
+                          (!path.has_extension() && !is_regular_file(path, ignored) && bundledLesson(toUtf8(path)));
+    if (!isLesson && extensionOf(path) != ".loupe") {
+        script::Interpreter interpreter;
+        return runWith(interpreter, [&] { runPlainScript(path, interpreter, print); });
+    }
+
+    const auto files = std::make_shared<StepFiles>();
+    files->warn = [err](const std::string& message) { std::fputs(("warning: " + message + '\n').c_str(), err); };
+    files->allows = [&](const std::string& file) {
+        if (!request.allowWrites)
+            files->warn(printable(file) + " is not written, since --allow-writes was not given");
+        return request.allowWrites;
+    };
+    const WorkspaceFile workspace = isLesson ? WorkspaceFile{script::Runtime::randomSeed()} : readWorkspace(path);
+    Player player(workspace.seed, files);
+    runWith(player.interpreter(), [&] {
+        isLesson ? replayLesson(*openLesson(toUtf8(path)), player, print)
+                 : runWorkspace(path, workspace, player, print);
+    });
 }
 
 } // namespace loupe::cli

@@ -10,9 +10,10 @@ struct ScriptRequest {
     std::filesystem::path script;
     bool json;
     bool profile;
+    bool allowWrites;
 };
 
 /// The command "run". The calling thread needs the stack that an Interpreter does.
-void runScript(const ScriptRequest& request, Output& out);
+void runScript(const ScriptRequest& request, Output& out, std::FILE* err);
 
 } // namespace loupe::cli

@@ -77,6 +77,9 @@ struct TensorFile {
     void addOtherValue(std::string_view name, std::string_view value);
     bool hasRoomForProperties() const;
 
+    /// Whether a script takes its tensors for NumPy's, and not for PyTorch's.
+    bool holdsArrays() const { return format == "npy" || format == "npz" || format == "image"; }
+
     std::int64_t sizeOnDisk() const;
 
     /// Throws FileChanged if any of its files has changed since it was indexed.

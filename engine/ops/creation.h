@@ -42,6 +42,8 @@ struct RandomStream {
     std::uint64_t seed = 0;
     std::uint64_t drawn = 0;
 
+    bool operator==(const RandomStream&) const = default;
+
     Tensor uniform(Scalar type, const Shape& shape);
     Tensor normal(Scalar type, const Shape& shape);
 

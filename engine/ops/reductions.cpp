@@ -3,6 +3,7 @@
 #include "engine/ops/dispatcher.h"
 #include "engine/ops/host.h"
 #include "engine/ops/lines.h"
+#include "engine/tensor/lineage.h"
 
 #include <cmath>
 
@@ -62,6 +63,18 @@ Tensor complexExtreme(Reduction reduction, const Tensor& tensor, const Over& ove
     return over.finished(reshape(copy(select(sorted, last, 0)), kept));
 }
 
+/// The reduced axes of `result` still have length 1.
+void noteLineage(const Tensor& result, const Tensor& tensor) {
+    if (result.storage() == tensor.storage())
+        return;
+    Lineage::Input input{tensor.storage()->id(), placementOf(tensor), {}};
+    for (int axis = 0; const std::int64_t length : tensor.shape()) {
+        input.axes.push_back(result.shape()[axis] == length ? Lineage::Axis::like(axis) : Lineage::Axis::whole(length));
+        ++axis;
+    }
+    result.storage()->setLineage(std::make_shared<Lineage>(Lineage{placementOf(result), {std::move(input)}}));
+}
+
 } // namespace
 
 Tensor reduce(Reduction reduction, const Tensor& tensor, const Over& over, Scalar type) {
@@ -77,6 +90,7 @@ Tensor reduce(Reduction reduction, const Tensor& tensor, const Over& over, Scala
     const Tensor result = runReduction(reduction, {tensor}, over, type, locates ? Scalar::Int64 : type);
     if (nothingToReduce && reduction == Reduction::Product)
         copyInto(result, scalar(true));
+    noteLineage(result, tensor);
     return over.finished(result);
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/ops/dispatcher.h"
 #include "engine/platform/checked.h"
+#include "engine/tensor/lineage.h"
 
 namespace loupe::ops {
 namespace {
@@ -30,6 +31,18 @@ void requireImages(const Tensor& images) {
         fail("images of complex numbers are not supported");
 }
 
+Lineage::Input underWindow(const Tensor& images, Lineage::Axis channels, const Window& window) {
+    Lineage::Input input{images.storage()->id(), placementOf(images), {Lineage::Axis::like(0), channels}};
+    for (int axis = 2; const kernel::WindowAxis& each : window)
+        input.axes.push_back({each.size, axis++, each.stride, -each.before, each.dilation});
+    return input;
+}
+
+Tensor withLineage(Tensor result, std::vector<Lineage::Input> inputs) {
+    result.storage()->setLineage(std::make_shared<Lineage>(Lineage{placementOf(result), std::move(inputs)}));
+    return result;
+}
+
 } // namespace
 
 Tensor convolve(const Tensor& images, const Tensor& filters, Window window, std::int64_t groups, Scalar type) {
@@ -48,7 +61,13 @@ Tensor convolve(const Tensor& images, const Tensor& filters, Window window, std:
     if (images.count() > 0)
         dispatch(kernel::Convolve{window, groups}, {contiguous(images, working), contiguous(filters, working)},
                  {result});
-    return cast(result, type);
+    const Shape& size = filters.shape();
+    const Lineage::Axis group{.count = size[1], .follows = 1, .stride = size[1], .every = size[0] / groups};
+    const auto whole = Lineage::Axis::whole;
+    const Lineage::Input filter{filters.storage()->id(),
+                                placementOf(filters),
+                                {Lineage::Axis::like(1), whole(size[1]), whole(size[2]), whole(size[3])}};
+    return withLineage(cast(result, type), {underWindow(images, group, window), filter});
 }
 
 Pooled pool(const Tensor& images, Pooling pooling, const Window& window) {
@@ -65,7 +84,8 @@ Pooled pool(const Tensor& images, Pooling pooling, const Window& window) {
     if (pooling == Pooling::Max)
         outputs.push_back(planes(positions));
     dispatch(kernel::Pool{pooling, window}, {planes(contiguous(images, working))}, outputs);
-    return {cast(values, images.scalar()), positions};
+    return {withLineage(cast(values, images.scalar()), {underWindow(images, Lineage::Axis::like(1), window)}),
+            positions};
 }
 
 } // namespace loupe::ops

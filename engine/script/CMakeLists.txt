@@ -2,9 +2,11 @@ loupe_layer(script
   SOURCES
     binding/binding_table.cpp
     binding/call.cpp
+    binding/file_access.cpp
     binding/invoke.cpp
     binding/members.cpp
     binding/memory_log.cpp
+    binding/open_files.cpp
     binding/runtime.cpp
     binding/suggestion.cpp
     binding/tensor_value.cpp
@@ -23,6 +25,7 @@ loupe_layer(script
     libraries/javascript/arrays.cpp
     libraries/javascript/globals.cpp
     libraries/libraries.cpp
+    libraries/loupe.cpp
     libraries/numpy/algebra.cpp
     libraries/numpy/arranging.cpp
     libraries/numpy/attributes.cpp
@@ -66,6 +69,7 @@ loupe_layer(script
     syntax/python_statements.cpp
     syntax/scanner.cpp
     values/arithmetic.cpp
+    values/census.cpp
     values/dict.cpp
     values/javascript.cpp
     values/journal.cpp

@@ -1,80 +1,160 @@
 #include "engine/script/interpreter.h"
 
-#include "engine/script/binding/tensor_value.h"
+#include "engine/script/binding/members.h"
+#include "engine/script/binding/open_files.h"
+#include "engine/script/libraries/tfjs/typed_array.h"
 #include "engine/script/values/javascript.h"
+#include "engine/script/values/sequences.h"
 #include "engine/script/values/spelling.h"
 
 namespace loupe::script {
+namespace {
+
+constexpr auto libraries = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"np", "numpy"}, {"torch", "torch"}, {"F", "torch.nn.functional"}, {"tf", "tfjs"}, {"loupe", "loupe"}});
+
+const TensorValue* liveTensorIn(const Value& value) {
+    const TensorValue* held = value.as<TensorValue>();
+    return held && !held->state().disposed ? held : nullptr;
+}
+
+} // namespace
+
+std::vector<Passage> Passage::split(std::string_view source, Language language) {
+    const auto program = std::make_shared<const Program>(parse(source, language));
+    const std::string_view comment = language == Language::Python ? "#" : "//";
+    std::vector<bool> taken(program->lines.size());
+    std::vector<Passage> passages;
+    for (const Statement& statement : program->statements) {
+        int first = statement.firstLine - 1;
+        if (passages.empty() || !taken[first]) {
+            while (first > 0 && !taken[first - 1] && program->lines[first - 1].starts_with(comment))
+                --first;
+            passages.push_back({program, {&statement, std::size_t{0}}, {}, false});
+        }
+        Passage& passage = passages.back();
+        passage.statements = {passage.statements.data(), passage.statements.size() + 1};
+        for (int line = first; line < statement.lastLine; ++line)
+            if (!taken[line]) {
+                taken[line] = true;
+                passage.code += (passage.code.empty() ? "" : "\n") + program->lines[line];
+            }
+    }
+    if (!passages.empty())
+        passages.back().endsScript = true;
+    return passages;
+}
+
+Passage Passage::whole(std::string_view source, Language language) {
+    const auto program = std::make_shared<const Program>(parse(source, language));
+    return {program, program->statements, std::string(source)};
+}
+
+Interpreter::Interpreter(std::uint64_t seed) : m_runtime(seed) {
+    m_runtime.variables = &variables();
+    surroundings().find = [this](std::string_view name) -> std::optional<Value> {
+        for (const auto& [known, module] : libraries)
+            if (m_librariesImported && name == known)
+                return importModule(module);
+        return m_librariesImported || !openFiles().files().empty() ? openFiles().find(name) : std::nullopt;
+    };
+    surroundings().names = [this] {
+        std::vector<std::string> names;
+        if (m_librariesImported || !openFiles().files().empty())
+            names = openFiles().names();
+        for (const auto& each : std::span(libraries).first(m_librariesImported ? libraries.size() : 0))
+            names.emplace_back(each.first);
+        return names;
+    };
+}
 
 void Interpreter::run(std::string_view source, Language language, const Job& job, const Listener& listener) {
+    run(Passage::whole(source, language), job, listener, nullptr);
+}
+
+void Interpreter::run(const Passage& passage, const Job& job, const Listener& listener, Changes* changes) {
     const Runtime::Use use(m_runtime);
     const ops::Dispatcher dispatcher(job, &m_trace);
     m_runtime.print = listener.print;
-    m_runtime.dueCallbacks.clear(); // Those of a script that failed.
-    const auto program = std::make_shared<const Program>(parse(source, language));
+    m_runtime.language = passage.program->language;
+    if (!changes)
+        return runStatements(passage, listener);
 
-    std::vector<bool> announced(program->lines.size());
-    for (const Statement& statement : program->statements) {
-        if (listener.beforeStatement) {
-            int first = statement.firstLine - 1;
-            const auto isComment = [&](const std::string& line) {
-                return line.starts_with(language == Language::Python ? "#" : "//");
-            };
-            while (first > 0 && !announced[first - 1] && isComment(program->lines[first - 1]))
-                --first;
-            std::string code;
-            for (int line = first; line < statement.lastLine; ++line)
-                if (!announced[line]) {
-                    announced[line] = true;
-                    code += (code.empty() ? "" : "\n") + program->lines[line];
-                }
-            listener.beforeStatement(code);
-        }
-        runStep(job, listener, language, [&] { return m_evaluator.run(statement.node, program); });
+    const Runtime::State before = m_runtime.state;
+    const auto due = m_runtime.dueCallbacks;
+    const auto keepRuntime = [&] {
+        if (m_runtime.state != before || !due.empty() || !m_runtime.dueCallbacks.empty())
+            changes->add(
+                [this, state = Runtime::State(before), callbacks = std::deque(due)]() mutable {
+                    std::swap(m_runtime.state, state);
+                    std::swap(m_runtime.dueCallbacks, callbacks);
+                },
+                sizeof before);
+    };
+    try {
+        const Journal journal(*changes, job);
+        runStatements(passage, listener);
+    } catch (const Cancelled&) {
+        keepRuntime();
+        std::exchange(*changes, {}).exchange();
+        throw;
+    } catch (...) {
+        keepRuntime();
+        throw;
     }
-    if (m_runtime.dueCallbacks.empty())
-        return;
-    runStep(job, listener, language, [&] {
-        while (m_runtime.runCallback()) {
-        }
-        return Value();
-    });
+    keepRuntime();
 }
 
-void Interpreter::runStep(const Job& job, const Listener& listener, Language language,
-                          const std::function<Value()>& step) {
+void Interpreter::runStatements(const Passage& passage, const Listener& listener) try {
+    for (const Statement& statement : passage.statements)
+        runStep(listener, [&] { return m_evaluator.run(statement.node, passage.program); });
+    if (passage.endsScript && !m_runtime.dueCallbacks.empty())
+        runStep(listener, [&] {
+            while (m_runtime.runCallback()) {
+            }
+            return Value();
+        });
+} catch (...) {
     m_runtime.memory = nullptr;
-    m_runtime.language = language;
+    m_runtime.dueCallbacks.clear();
+    throw;
+}
+
+void Interpreter::runStep(const Listener& listener, const std::function<Value()>& step) {
     if (!listener.afterStatement)
         return void(step());
-
     MemoryLog memory([this](std::uint64_t storage) { return variableHolding(storage); });
-    StatementReport report;
-    {
-        Journal journal(job);
-        const Runtime::State before = m_runtime.state;
-        try {
-            m_runtime.memory = &memory;
-            const Value value = step();
-            m_runtime.memory = nullptr;
-            if (!value.isNone() && !value.is<Promise>())
-                report.value = language == Language::Python ? spellingOf(value) : javascript::inspected(value);
-        } catch (const Cancelled&) {
-            journal.rollBack();
-            m_runtime.state = before;
-            throw;
-        }
-    }
-    report.memory = memory.line();
+    m_runtime.memory = &memory;
+    const Value value = step();
+    m_runtime.memory = nullptr;
+    StatementReport report{.memory = memory.line()};
+    if (!value.isNone() && !value.is<Promise>())
+        report.value = m_runtime.language == Language::Python ? spellingOf(value) : javascript::inspected(value);
     listener.afterStatement(report);
 }
 
 std::vector<NamedTensor> Interpreter::tensors() const {
     std::vector<NamedTensor> named;
     for (const auto& [name, value] : variables().entries())
-        if (const TensorValue* held = value.as<TensorValue>(); held && !held->state().disposed)
+        if (const TensorValue* held = liveTensorIn(value))
             named.push_back({textOf(name), held->tensor()});
     return named;
+}
+
+std::vector<Interpreter::Variable> Interpreter::variablesToShow() const {
+    constexpr std::size_t longestList = 16;
+    std::vector<Variable> shown;
+    for (const auto& [name, value] : variables().entries()) {
+        if (const TensorValue* held = liveTensorIn(value))
+            shown.push_back({textOf(name), held->tensor(), held});
+        else if (const auto* array = value.as<tfjs::TypedArray>())
+            shown.push_back({textOf(name), array->values(), nullptr});
+        else if (const Sequence* list = value.as<Sequence>(); list && list->items().size() <= longestList)
+            for (std::size_t at = 0; at < list->items().size(); ++at)
+                if (const TensorValue* item = liveTensorIn(list->items()[at]); item && !item->isNumpyScalar())
+                    shown.push_back({fmt::format("{}[{}]", textOf(name), at), item->tensor(), item});
+    }
+    return shown;
 }
 
 std::string Interpreter::variableHolding(std::uint64_t storage) const {

@@ -7,6 +7,8 @@
 
 namespace loupe::script {
 
+class TensorValue;
+
 /// What became of one statement at the top level.
 struct StatementReport {
     std::string value;  ///< Of an expression, spelt out. Empty for None.
@@ -16,19 +18,43 @@ struct StatementReport {
 /// Whoever runs a script. Only `print` is needed.
 struct Listener {
     std::function<void(std::string_view)> print;
-
-    /// The lines of the statement that is about to run, less those that were given before.
-    std::function<void(const std::string& code)> beforeStatement = {};
-
-    /// With this, the run is a console's: an interrupted statement is rolled back.
     std::function<void(const StatementReport&)> afterStatement = {};
+};
+
+/// Statements at the top level that share their lines. They are run, undone and saved as one.
+struct Passage {
+    /// These throw a ScriptError.
+    static std::vector<Passage> split(std::string_view source, Language language);
+    static Passage whole(std::string_view source, Language language);
+
+    std::shared_ptr<const Program> program;
+    std::span<const Statement> statements;
+    std::string code;       ///< With the comments just above it.
+    bool endsScript = true; ///< Callbacks that are due run after it.
 };
 
 /// Runs scripts one after another, on the same variables. It belongs to one thread, which needs a stack of 64 MB.
 class Interpreter {
 public:
+    struct Variable {
+        std::string name;
+        Tensor tensor;
+        const TensorValue* value; ///< Null for a typed array.
+    };
+
+    /// Random numbers follow from `seed`, until a script gives its own.
+    explicit Interpreter(std::uint64_t seed = Runtime::randomSeed());
+
+    /// Has np, torch, F, tf and loupe go without an import, as in the window.
+    void importLibraries() { m_librariesImported = true; }
+    void setFileAccess(std::shared_ptr<FileAccess> files) { m_runtime.files = std::move(files); }
+
     /// Throws a ScriptError, or Cancelled. The variables stay either way.
     void run(std::string_view source, Language language, const Job& job, const Listener& listener);
+
+    /// With `changes`, it keeps there all that the passage changes, also if it fails. If it is interrupted, it is
+    /// undone.
+    void run(const Passage& passage, const Job& job, const Listener& listener, Changes* changes);
 
     /// The names that could end `line`, in order. It calls no function to find them.
     Completions complete(std::string_view line, Language language);
@@ -36,17 +62,23 @@ public:
     /// The variables that hold a tensor, in the order they were made.
     std::vector<NamedTensor> tensors() const;
 
+    /// Those, and typed arrays, and the tensors in short lists and tuples, as in "parts[0]".
+    std::vector<Variable> variablesToShow() const;
+
     Dict& variables() const { return m_evaluator.globals(); }
-    Evaluator::Surroundings& surroundings() { return m_evaluator.surroundings; }
+    OpenFiles& openFiles() const { return *m_runtime.openFiles; }
     ops::Trace& trace() { return m_trace; }
 
 private:
-    void runStep(const Job& job, const Listener& listener, Language language, const std::function<Value()>& step);
+    Evaluator::Surroundings& surroundings() { return m_evaluator.surroundings; }
+    void runStatements(const Passage& passage, const Listener& listener);
+    void runStep(const Listener& listener, const std::function<Value()>& step);
     std::string variableHolding(std::uint64_t storage) const;
 
     Runtime m_runtime;
     Evaluator m_evaluator;
     ops::Trace m_trace;
+    bool m_librariesImported = false;
 };
 
 } // namespace loupe::script

@@ -5,7 +5,7 @@
 
 namespace loupe::script {
 
-/// The text of a script. The message of an error is only the cause.
-std::string readScript(const std::filesystem::path& path);
+/// The text of a script or a lesson. The message of an error starts with the path.
+std::string readText(const std::filesystem::path& path);
 
 } // namespace loupe::script

@@ -2,10 +2,13 @@
 
 #include "engine/tensor/write_journal.h"
 
+#include <utility>
+
 namespace loupe {
 namespace {
 
 std::atomic<std::uint64_t> storagesMade = 0;
+std::atomic<std::uint64_t> buffersMade = 0;
 
 void requireWithin(const Storage& storage, Range range) {
     if (range.size() < 0 || !Range{0, storage.size()}.contains(range))
@@ -14,10 +17,33 @@ void requireWithin(const Storage& storage, Range range) {
 
 } // namespace
 
-Storage::Storage(Buffer buffer) : Storage(std::make_shared<Buffer>(std::move(buffer))) {}
+SharedBuffer::SharedBuffer(Buffer buffer) : contents(std::move(buffer)), id(buffersMade++) {}
 
-Storage::Storage(std::shared_ptr<Buffer> buffer)
-    : m_buffer(std::move(buffer)), m_id(storagesMade++), m_size(m_buffer->size()), m_inMemory(!m_buffer->source()) {}
+std::uint64_t SharedBuffer::nextId() {
+    return buffersMade;
+}
+
+Storage::Storage(Buffer buffer) : Storage(std::make_shared<SharedBuffer>(std::move(buffer))) {}
+
+Storage::Storage(std::shared_ptr<SharedBuffer> buffer)
+    : m_id(storagesMade++), m_size(buffer->contents.size()), m_inMemory(!buffer->contents.source()) {
+    pointTo(std::move(buffer));
+}
+
+std::shared_ptr<SharedBuffer> Storage::pointTo(std::shared_ptr<SharedBuffer> buffer) {
+    for (const auto& [each, change] : {std::pair(m_buffer.get(), -1), std::pair(buffer.get(), 1)}) {
+        if (each) {
+            each->storages += change;
+            each->retiredStorages += m_retired ? change : 0;
+        }
+    }
+    return std::exchange(m_buffer, std::move(buffer));
+}
+
+void Storage::setRetired(bool retired) {
+    if (std::exchange(m_retired, retired) != retired)
+        m_buffer->retiredStorages += retired ? 1 : -1;
+}
 
 std::shared_ptr<Storage> Storage::lazyClone() const {
     std::shared_ptr<Storage> clone(new Storage(m_buffer));
@@ -26,7 +52,7 @@ std::shared_ptr<Storage> Storage::lazyClone() const {
 }
 
 std::shared_ptr<Storage> Storage::loaded(const Job& job) const {
-    return std::make_shared<Storage>(m_buffer->copyOf({0, m_size}, job));
+    return std::make_shared<Storage>(m_buffer->contents.copyOf({0, m_size}, job));
 }
 
 std::uint64_t Storage::nextId() {
@@ -42,20 +68,23 @@ std::unique_lock<std::shared_mutex> Storage::lockForWriting() {
 
 void Storage::write(Range range, const Buffer::Edit& edit) {
     requireWithin(*this, range);
-    if (WriteJournal* journal = WriteJournal::current())
-        journal->save(*this, range);
+    WriteJournal* journal = WriteJournal::current();
+    // A source's buffer is duplicated without copying a byte, which is the cheapest way to keep it for undo.
+    const bool inPlace = m_buffer->storages == 1 && (m_inMemory || !journal || !journal->isYoungerThan(*m_buffer));
+    if (journal)
+        journal->save(*this, range, inPlace);
     const auto lock = lockForWriting();
-    if (m_buffer.use_count() > 1)
-        m_buffer = std::make_shared<Buffer>(m_buffer->duplicate());
-    m_buffer->write(range, edit);
+    if (!inPlace)
+        pointTo(std::make_shared<SharedBuffer>(m_buffer->contents.duplicate()));
+    m_buffer->contents.write(range, edit);
 }
 
 StorageReader::StorageReader(std::shared_ptr<const Storage> storage, const Job& job)
     : m_storage(std::move(storage)), m_job(&job) {
     const std::shared_lock lock(m_storage->m_mutex);
     m_generation = m_storage->generation();
-    if (!m_storage->m_buffer->edited())
-        m_uneditedSource = m_storage->m_buffer->source();
+    if (!m_storage->m_buffer->contents.edited())
+        m_uneditedSource = m_storage->m_buffer->contents.source();
 }
 
 void StorageReader::read(std::int64_t offset, Bytes out) const {
@@ -64,7 +93,8 @@ void StorageReader::read(std::int64_t offset, Bytes out) const {
     const std::shared_lock lock(m_storage->m_mutex);
     if (m_storage->generation() != m_generation)
         throw Cancelled();
-    m_storage->m_buffer->read(offset, out, *m_job);
+    const std::shared_lock againstUndo(m_storage->m_buffer->mutex);
+    m_storage->m_buffer->contents.read(offset, out, *m_job);
 }
 
 } // namespace loupe

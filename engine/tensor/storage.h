@@ -7,16 +7,38 @@
 
 namespace loupe {
 
+struct Lineage;
+
+/// A buffer, with the storages that point to it. The history may hold it too, which is not sharing.
+struct SharedBuffer {
+    explicit SharedBuffer(Buffer buffer);
+    static std::uint64_t nextId();
+
+    Buffer contents;
+    const std::uint64_t id; ///< Never used twice, and larger for a younger buffer.
+    std::atomic<int> storages = 0;
+    std::atomic<int> retiredStorages = 0;
+    std::shared_mutex mutex; ///< Undo changes the contents while jobs may still read a lazy clone that is gone.
+};
+
 /// What views share: a write through one of them is seen through all.
 ///
 /// Only the engine thread writes and clones. Any thread may read, through a StorageReader.
 class Storage : public std::enable_shared_from_this<Storage> {
 public:
     explicit Storage(Buffer buffer);
+    ~Storage() { pointTo(nullptr); }
+    Storage(const Storage&) = delete;
+    Storage& operator=(const Storage&) = delete;
 
     /// A new storage on the same buffer. The first write on either side gives the writer a buffer of its own.
     std::shared_ptr<Storage> lazyClone() const;
     bool sharesBufferWith(const Storage& other) const { return m_buffer == other.m_buffer; }
+    std::uint64_t bufferId() const { return m_buffer->id; }
+
+    /// A retired storage is one that only the history holds. It keeps its bytes, but the user shares nothing with it.
+    void setRetired(bool retired);
+    bool sharesBuffer() const { return m_buffer->storages - m_buffer->retiredStorages > 1; }
 
     /// A new storage in memory, with the same bytes.
     std::shared_ptr<Storage> loaded(const Job& job) const;
@@ -29,11 +51,15 @@ public:
     bool inMemory() const { return m_inMemory; }
 
     /// The bytes in place, for kernels: only on the engine thread, and until the next write. Null for a source.
-    const std::byte* memory() const { return m_buffer->memory(); }
+    const std::byte* memory() const { return m_buffer->contents.memory(); }
 
     /// The back end whose kernel last wrote here. Empty if none did.
     std::string_view lastWriter() const { return m_lastWriter; }
     void setLastWriter(std::string_view backend) { m_lastWriter = backend; }
+
+    /// Null unless the op that made it left one. It is set before any other thread can reach the storage.
+    const std::shared_ptr<const Lineage>& lineage() const { return m_lineage; }
+    void setLineage(std::shared_ptr<const Lineage> lineage) { m_lineage = std::move(lineage); }
 
     /// Changes with every write. Caches key on it.
     std::uint64_t generation() const { return m_generation; }
@@ -43,20 +69,26 @@ public:
     void write(Range range, const Buffer::Edit& edit);
 
 private:
+    friend class Overwritten;
     friend class StorageReader;
     friend class WriteJournal;
-    explicit Storage(std::shared_ptr<Buffer> buffer);
+    explicit Storage(std::shared_ptr<SharedBuffer> buffer);
+
+    /// Returns the buffer before.
+    std::shared_ptr<SharedBuffer> pointTo(std::shared_ptr<SharedBuffer> buffer);
 
     /// Stops the readers, and keeps them out while the lock is held.
     std::unique_lock<std::shared_mutex> lockForWriting();
 
     mutable std::shared_mutex m_mutex;
-    std::shared_ptr<Buffer> m_buffer; ///< Held only by storages and journals, so its use count says who shares it.
+    std::shared_ptr<SharedBuffer> m_buffer;
+    std::shared_ptr<const Lineage> m_lineage;
     std::atomic<std::uint64_t> m_generation = 0;
     std::uint64_t m_id;
     std::string_view m_lastWriter;
     std::int64_t m_size;
     bool m_inMemory;
+    bool m_retired = false;
 };
 
 /// Copies bytes out of a storage as it was when the reader was made. Thread-safe.

@@ -2,6 +2,7 @@
 
 #include "engine/platform/checked.h"
 
+#include <mutex>
 #include <utility>
 
 namespace loupe {
@@ -13,8 +14,33 @@ thread_local WriteJournal* currentJournal = nullptr;
 
 } // namespace
 
-WriteJournal::WriteJournal(const Job& job)
-    : m_job(&job), m_firstYoungerId(Storage::nextId()), m_outer(std::exchange(currentJournal, this)) {}
+void Overwritten::exchange() {
+    std::vector<std::shared_ptr<Storage>> storages;
+    std::vector<std::unique_lock<std::shared_mutex>> locks;
+    for (auto& [id, kept] : m_storages) {
+        if (const std::shared_ptr<Storage> storage = kept.storage.lock()) {
+            locks.push_back(storages.emplace_back(storage)->lockForWriting());
+            std::swap(storage->m_lastWriter, kept.lastWriter);
+            if (kept.buffer)
+                kept.buffer = storage->pointTo(std::move(kept.buffer));
+        }
+    }
+    for (auto& [id, kept] : m_buffers) {
+        const std::shared_ptr<SharedBuffer> buffer = kept.buffer.lock();
+        if (!buffer)
+            continue;
+        const std::scoped_lock lock(buffer->mutex);
+        for (auto& run : kept.runs)
+            buffer->contents.write({run.first, run.first + run.second.size()}, [&](Bytes present) {
+                run.second.write({0, run.second.size()},
+                                 [&](Bytes held) { std::swap_ranges(held.begin(), held.end(), present.begin()); });
+            });
+    }
+}
+
+WriteJournal::WriteJournal(Overwritten& kept, const Job& job)
+    : m_kept(&kept), m_job(&job), m_firstYoungerStorage(Storage::nextId()),
+      m_firstYoungerBuffer(SharedBuffer::nextId()), m_outer(std::exchange(currentJournal, this)) {}
 
 WriteJournal::~WriteJournal() {
     currentJournal = m_outer;
@@ -24,46 +50,34 @@ WriteJournal* WriteJournal::current() {
     return currentJournal;
 }
 
-void WriteJournal::save(Storage& storage, Range range) {
-    if (storage.id() >= m_firstYoungerId)
+void WriteJournal::save(Storage& storage, Range range, bool inPlace) {
+    if (inPlace && isYoungerThan(*storage.m_buffer))
+        savePages(storage.m_buffer, range);
+    if (storage.id() >= m_firstYoungerStorage)
         return;
-    const auto [entry, isFirst] = m_saved.try_emplace(storage.id());
-    Saved& saved = entry->second;
-    if (isFirst) {
-        saved.storage = storage.weak_from_this();
-        saved.lastWriter = storage.lastWriter();
-        if (!storage.inMemory() || storage.m_buffer.use_count() > 1)
-            saved.whole = storage.m_buffer;
-        else
-            saved.hasPage.resize(divideRoundingUp(storage.size(), pageBytes));
-    }
-    if (saved.whole)
-        return;
+    const auto [entry, isFirst] = m_kept->m_storages.try_emplace(storage.id());
+    if (isFirst)
+        entry->second = {storage.weak_from_this(), storage.lastWriter()};
+    if (!inPlace && !entry->second.buffer)
+        entry->second.buffer = storage.m_buffer;
+    if (!storage.inMemory()) // Its overlay gets new pages, and the buffer before keeps the old ones.
+        m_kept->m_bytes += range.size() + (isFirst ? pageBytes : 0);
+}
 
-    const auto pages = saved.hasPage.begin();
+void WriteJournal::savePages(const std::shared_ptr<SharedBuffer>& buffer, Range range) {
+    const std::int64_t size = buffer->contents.size();
+    const auto [entry, isFirst] = m_kept->m_buffers.try_emplace(buffer->id);
+    Overwritten::OfBuffer& kept = entry->second;
+    if (isFirst)
+        kept = {buffer, std::vector<bool>(divideRoundingUp(size, pageBytes))};
+    const auto pages = kept.hasPage.begin();
     const auto end = pages + divideRoundingUp(range.end, pageBytes);
     for (auto first = pages + range.begin / pageBytes; (first = std::find(first, end, false)) != end;) {
         const auto last = std::find(first, end, true);
-        const Range run{(first - pages) * pageBytes, std::min((last - pages) * pageBytes, storage.size())};
-        saved.runs.emplace_back(run.begin, storage.m_buffer->copyOf(run, *m_job));
+        const Range run{(first - pages) * pageBytes, std::min((last - pages) * pageBytes, size)};
+        kept.runs.emplace_back(run.begin, buffer->contents.copyOf(run, *m_job));
+        m_kept->m_bytes += run.size();
         std::fill(first, last, true);
-    }
-}
-
-void WriteJournal::rollBack() {
-    m_firstYoungerId = 0; // Putting bytes back is a write too.
-    for (auto& [id, saved] : std::exchange(m_saved, {})) {
-        const std::shared_ptr<Storage> storage = saved.storage.lock();
-        if (!storage)
-            continue;
-        storage->setLastWriter(saved.lastWriter);
-        if (saved.whole) {
-            const auto lock = storage->lockForWriting();
-            storage->m_buffer = std::move(saved.whole);
-        }
-        for (const auto& run : saved.runs)
-            storage->write({run.first, run.first + run.second.size()},
-                           [&](Bytes bytes) { run.second.read(0, bytes, Job()); });
     }
 }
 

@@ -1,51 +1,20 @@
 #include "engine/workspace/console.h"
 
 #include "engine/formats/tensor_file.h"
-#include "engine/script/binding/members.h"
-#include "engine/workspace/listing.h"
+#include "engine/platform/text.h"
+#include "engine/script/script_file.h"
+#include "engine/workspace/workspace_file.h"
 
 namespace loupe {
 namespace {
 
-constexpr auto imported = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"np", "numpy"}, {"torch", "torch"}, {"F", "torch.nn.functional"}, {"tf", "tfjs"}, {"loupe", "loupe"}});
+using Mode = History::Mode;
+using script::Language;
+using script::Passage;
 
-} // namespace
-
-Console::Console(Engine& engine) : m_engine(&engine) {
-    m_interpreter.surroundings().find = [this](std::string_view name) -> std::optional<script::Value> {
-        for (const auto& [known, module] : imported)
-            if (name == known)
-                return script::importModule(module);
-        m_openTensors.follow(*m_engine->snapshot());
-        return m_openTensors.find(name);
-    };
-    m_interpreter.surroundings().names = [this] {
-        m_openTensors.follow(*m_engine->snapshot());
-        std::vector<std::string> names = m_openTensors.names();
-        for (const auto& each : imported)
-            names.emplace_back(each.first);
-        return names;
-    };
-}
-
-void Console::run(const std::function<std::string()>& source, script::Language language, ConsoleRun& run) {
-    using enum ConsoleRun::Passage::Kind;
-    const auto sayIfAny = [&](ConsoleRun::Passage::Kind kind, const std::string& text) {
-        if (!text.empty())
-            run.say(kind, text);
-    };
-    const script::Listener listener{.print = [&](std::string_view text) { run.say(Printed, text); },
-                                    .beforeStatement = [&](const std::string& code) { sayIfAny(Code, code); },
-                                    .afterStatement =
-                                        [&](const script::StatementReport& report) {
-                                            sayIfAny(Value, report.value);
-                                            sayIfAny(Memory, report.memory);
-                                            publish(run);
-                                        }};
+void reportFailure(ConsoleRun& run, const std::function<void()>& work) {
     try {
-        run.job().throwIfCancelled();
-        m_interpreter.run(source(), language, run.job(), listener);
+        work();
     } catch (const Cancelled&) {
         run.update([](ConsoleRun::News& news) { news.interrupted = true; });
     } catch (const script::ScriptError& error) {
@@ -53,65 +22,187 @@ void Console::run(const std::function<std::string()>& source, script::Language l
     } catch (const std::exception& exception) {
         run.update([&](ConsoleRun::News& news) { news.error = asError(exception); });
     }
-    publish(run);
-    releaseKeptMemory();
 }
 
-void Console::deleteVariables(ConsoleRun& run) {
-    for (const auto& entry : m_interpreter.variables().entries())
-        m_interpreter.variables().removeItem(entry.first);
-    m_openTensors = {};
-    publish(run);
-    releaseKeptMemory();
-}
+} // namespace
 
-script::Completions Console::complete(std::string_view line, script::Language language) {
-    return m_interpreter.complete(line, language);
+Console::Console(Engine& engine, std::int64_t historyBudget)
+    : m_publisher(engine), m_history(historyBudget, [this] { m_publisher.withdrawVariables(); }) {}
+
+void Console::perform(const Command& command, ConsoleRun& run) {
+    reportFailure(run, [&] {
+        run.job().throwIfCancelled();
+        std::visit([&](const auto& each) { carryOut(each, run); }, command);
+    });
+    StepFiles& files = m_history.files();
+    files.allows = nullptr;
+    files.opened = nullptr;
+    run.update([&](ConsoleRun::News& news) {
+        news.trouble = std::exchange(files.trouble, std::nullopt);
+        news.withheld = std::exchange(files.withheld, {});
+    });
+    reportFailure(run, [&] { publish(run); });
+    releaseKeptMemory();
 }
 
 void Console::publish(ConsoleRun& run) {
-    const std::vector<NamedTensor> tensors = m_interpreter.tensors();
-    const std::uint64_t revisionBefore = m_lastRevision;
-    std::map<std::string, Published> published;
-    for (const auto& [name, tensor] : tensors) {
-        const Look look{tensor.storage()->id(), tensor.storage()->generation(), tensor.type(), tensor.layout(),
-                        tensor.isPlain()};
-        const auto before = m_published.find(name);
-        const bool unchanged = before != m_published.end() && before->second.look == look;
-        published.emplace(name, Published{look, unchanged ? before->second.revision : ++m_lastRevision});
+    run.update(
+        [&](ConsoleRun::News& news) { m_history.report(news.history ? *news.history : news.history.emplace()); });
+    m_publisher.publish(m_history.interpreter(), run);
+}
+
+script::Completions Console::complete(std::string_view line, Language language) {
+    return m_history.interpreter().complete(line, language);
+}
+
+void Console::runScript(std::string_view source, Language language, ConsoleRun& run) {
+    for (const Passage& passage : Passage::split(source, language)) {
+        m_history.append(passage, Mode::Asked, run.job(), &run);
+        publish(run);
     }
-    if (m_variablesId && m_lastRevision == revisionBefore && published.size() == m_published.size())
+}
+
+void Console::carryOut(const command::Run& command, ConsoleRun& run) {
+    m_publisher.showVariables(true);
+    runScript(command.source, command.language, run);
+}
+
+void Console::carryOut(const command::RunFile& command, ConsoleRun& run) {
+    m_publisher.showVariables(true);
+    const std::filesystem::path path = pathFromUtf8(command.path);
+    const std::string source = script::readText(path);
+    const Language language = script::languageOf(path);
+    if (!command.stepwise)
+        return runScript(source, language, run);
+    const std::vector<Passage> passages = Passage::split(source, language);
+    m_history.dropFuture();
+    for (const Passage& passage : passages)
+        m_history.queue({passage.code, language, passage.endsScript}, passage, Mode::Asked);
+    run.say(ConsoleRun::Passage::Kind::Remark,
+            fmt::format("{} is ready. Step forward to run it line by line.", toUtf8(path.filename())));
+}
+
+void Console::carryOut(const command::RunOn& command, ConsoleRun& run) {
+    std::string tensor = command.tensor;
+    if (!command.file.empty()) {
+        const script::OpenFiles::Files& files = m_history.interpreter().openFiles().files();
+        const auto file = std::ranges::find(files, pathFromUtf8(command.file), &script::OpenFile::path);
+        if (file == files.end())
+            fail("{} is not open", quote(command.file));
+        const bool nameWillDo = std::ranges::count(files, (*file)->name(), &script::OpenFile::name) == 1;
+        tensor = fmt::format("files[{}][{}]",
+                             nameWillDo ? jsonString((*file)->name()) : std::to_string(file - files.begin()),
+                             jsonString(tensor));
+    }
+    std::string variable = command.variable;
+    for (int number = 2; m_history.interpreter().variables().find(variable); ++number)
+        variable = command.variable + std::to_string(number);
+    runScript((variable.empty() ? "" : variable + " = ") + command.before + tensor + command.after, Language::Python,
+              run);
+}
+
+void Console::carryOut(const command::NoteOpened& command, ConsoleRun& run) {
+    m_publisher.adopt(command.id, command.index, command.listing);
+    m_history.files().opened = command.index;
+    runScript(Step::codeFor(FileUse::Purpose::Read, command.listing->path), Language::Python, run);
+}
+
+void Console::carryOut(const command::NoteClosed& command, ConsoleRun& run) {
+    runScript(Step::codeFor(FileUse::Purpose::Close, command.path), Language::Python, run);
+}
+
+void Console::travel(std::size_t target, ConsoleRun& run) {
+    m_destination = std::min(target, m_history.size());
+    const std::size_t from = m_history.position();
+    m_history.travel(m_destination, run.job(), &run);
+    if (from <= m_destination)
         return;
-    m_published = std::move(published);
 
-    const auto file = std::make_shared<TensorFile>();
-    std::map<std::uint64_t, std::int64_t> numbers; // A storage keeps its number, and so its colour.
-    std::int64_t bytes = 0;
-    for (const auto& [name, tensor] : tensors) {
-        const auto known = m_storageNumbers.find(tensor.storage()->id());
-        const auto [number, isFirst] = numbers.try_emplace(tensor.storage()->id());
-        if (isFirst) {
-            number->second = known != m_storageNumbers.end() ? known->second : m_storagesNumbered++;
-            bytes += tensor.storage()->size();
-        }
-        TensorEntry& entry = file->tensors.emplace_back(TensorEntry::plain(tensor));
-        entry.name = name;
-        entry.storage = number->second;
+    const std::size_t more = from - m_destination - 1;
+    run.say(ConsoleRun::Passage::Kind::Remark,
+            fmt::format("Undone: {}{}", elided(m_history[m_destination].headline(), 200),
+                        more > 0 ? fmt::format(", and {} after it", more) : ""));
+}
+
+void Console::carryOut(const command::Travel& command, ConsoleRun& run) {
+    const auto start = static_cast<std::int64_t>(command.fromStart ? 0 : m_history.position());
+    travel(std::max<std::int64_t>(start + command.steps, 0), run);
+}
+
+void Console::carryOut(const command::Restart& /*command*/, ConsoleRun& run) {
+    m_history.restart(script::Runtime::randomSeed(), {});
+    m_publisher.showVariables(false);
+    m_lesson = nullptr;
+    run.update([](ConsoleRun::News& news) { news.restarted = true; });
+}
+
+void Console::carryOut(const command::Load& command, ConsoleRun& run) {
+    const std::filesystem::path path = std::filesystem::absolute(pathFromUtf8(command.path));
+    WorkspaceFile file = readWorkspace(path);
+    carryOut(command::Restart{}, run);
+    m_history.restart(file.seed, path.parent_path());
+    m_publisher.showVariables(!std::ranges::all_of(file.steps, &Step::onlyOpensOrCloses));
+    for (Step& step : file.steps)
+        m_history.queue(std::move(step), std::nullopt, Mode::Loaded);
+    run.update([&](ConsoleRun::News& news) { news.view = std::move(file.view); });
+    travel(file.position, run);
+}
+
+void Console::carryOut(const command::Relocate& command, ConsoleRun& run) {
+    m_history.relocate(command.from, command.to);
+    travel(m_destination, run);
+}
+
+void Console::carryOut(const command::ReplayWriting& command, ConsoleRun& run) {
+    m_history.files().allows = [&](const std::string& path) { return std::ranges::count(command.paths, path) > 0; };
+    const std::size_t target = std::max(m_destination, m_history.position());
+    m_history.rewind();
+    travel(target, run);
+}
+
+void Console::carryOut(const command::ShowLesson& command, ConsoleRun& run) {
+    if (m_lesson != command.lesson) {
+        carryOut(command::Restart{}, run);
+        m_lesson = command.lesson;
+        m_history.files().restart(m_lesson->folder);
     }
-    m_storageNumbers = std::move(numbers);
+    m_publisher.showVariables(true);
+    m_publisher.withdrawVariables();
 
-    const auto listing = std::make_shared<Listing>(listingOf(*file, Job()));
-    listing->ofVariables = true;
-    listing->bytes = bytes;
-    for (TensorInfo& info : listing->tensors)
-        info.revision = m_published.at(info.name).revision;
-    const FileId id = m_engine->newFileId();
-    m_engine->change([&](Snapshot& workspace) {
-        if (const auto before = std::exchange(m_variablesId, id))
-            workspace.files.erase(*before);
-        workspace.files[id] = file;
-    });
-    run.update([&](ConsoleRun::News& news) { news.variables = {id, listing}; });
+    // Steps that are as the lesson has them stay. From the first that is not, the code runs anew.
+    std::size_t position = 0;
+    const auto cutHistory = [&] {
+        m_history.travel(position, run.job(), nullptr);
+        m_history.dropFuture();
+    };
+    const auto ensure = [&](std::string_view code, Language language, bool mayFail) {
+        for (const Passage& passage : Passage::split(code, language)) {
+            if (position < m_history.size() && m_history[position].code == passage.code) {
+                if (m_history[position++].fails)
+                    return;
+                continue;
+            }
+            cutHistory();
+            try {
+                m_history.append(passage, Mode::Lesson, run.job(), nullptr);
+            } catch (const script::ScriptError&) {
+                if (!mayFail)
+                    throw;
+                position = m_history.position();
+                return;
+            }
+            position = m_history.position();
+        }
+    };
+    for (std::size_t number = 0; number <= command.page; ++number) {
+        const Lesson::Page& page = m_lesson->pages.at(number);
+        ensure(page.preparation(), Language::Python, false);
+        if (number < command.page)
+            ensure(page.code, page.language, !page.failure.empty());
+    }
+    cutHistory();
+    for (const Passage& passage : Passage::split(command.code, m_lesson->pages[command.page].language))
+        m_history.append(passage, Mode::Lesson, run.job(), &run);
 }
 
 } // namespace loupe

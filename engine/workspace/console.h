@@ -1,48 +1,42 @@
 #pragma once
 
-#include "engine/script/interpreter.h"
-#include "engine/workspace/console_run.h"
-#include "engine/workspace/open_tensors.h"
+#include "engine/workspace/commands.h"
+#include "engine/workspace/history.h"
+#include "engine/workspace/publisher.h"
 
 namespace loupe {
 
-/// The window's interpreter. After each statement, it publishes the variables. Only for the engine thread.
+/// Carries out the window's commands on the history, and publishes what comes of them. Only for the engine thread.
 class Console {
 public:
-    explicit Console(Engine& engine);
+    Console(Engine& engine, std::int64_t historyBudget);
 
-    /// Whatever goes wrong is told to `run`. `source` gives the script's text.
-    void run(const std::function<std::string()>& source, script::Language language, ConsoleRun& run);
-    void deleteVariables(ConsoleRun& run);
+    /// Whatever goes wrong is told to `run`.
+    void perform(const Command& command, ConsoleRun& run);
+
     script::Completions complete(std::string_view line, script::Language language);
 
 private:
-    /// What a variable showed when it was last published. It keeps no memory alive.
-    struct Look {
-        std::uint64_t storage;
-        std::uint64_t generation;
-        DType type;
-        Layout layout;
-        bool plain;
+    void carryOut(const command::Run& command, ConsoleRun& run);
+    void carryOut(const command::RunFile& command, ConsoleRun& run);
+    void carryOut(const command::RunOn& command, ConsoleRun& run);
+    void carryOut(const command::NoteOpened& command, ConsoleRun& run);
+    void carryOut(const command::NoteClosed& command, ConsoleRun& run);
+    void carryOut(const command::Travel& command, ConsoleRun& run);
+    void carryOut(const command::Restart& command, ConsoleRun& run);
+    void carryOut(const command::Load& command, ConsoleRun& run);
+    void carryOut(const command::Relocate& command, ConsoleRun& run);
+    void carryOut(const command::ReplayWriting& command, ConsoleRun& run);
+    void carryOut(const command::ShowLesson& command, ConsoleRun& run);
 
-        bool operator==(const Look&) const = default;
-    };
-
-    struct Published {
-        Look look;
-        std::uint64_t revision;
-    };
-
+    void runScript(std::string_view source, script::Language language, ConsoleRun& run);
+    void travel(std::size_t target, ConsoleRun& run);
     void publish(ConsoleRun& run);
 
-    Engine* m_engine;
-    script::Interpreter m_interpreter;
-    OpenTensors m_openTensors;
-    std::optional<FileId> m_variablesId;
-    std::map<std::string, Published> m_published;
-    std::map<std::uint64_t, std::int64_t> m_storageNumbers;
-    std::int64_t m_storagesNumbered = 1; ///< The colour of 0 is red, which would make the first view look like a fault.
-    std::uint64_t m_lastRevision = 0;
+    Publisher m_publisher;
+    History m_history;
+    std::size_t m_destination = 0; ///< Of the latest journey through the history, which a file may have stopped.
+    std::shared_ptr<const Lesson> m_lesson;
 };
 
 } // namespace loupe

@@ -1,6 +1,7 @@
 #include "engine/workspace/console_run.h"
 
 #include "engine/platform/text.h"
+#include "engine/workspace/listing.h"
 
 #include <utility>
 
@@ -31,6 +32,12 @@ void ConsoleRun::say(Passage::Kind kind, std::string_view text) {
     }
     m_waitingCost += costOf(shown);
     m_news.passages.push_back({kind, std::move(shown)});
+}
+
+void ConsoleRun::show(Shown shown) {
+    const std::scoped_lock lock(m_mutex);
+    std::erase_if(m_news.shown, [&](const Shown& earlier) { return earlier.listing->path == shown.listing->path; });
+    m_news.shown.push_back(std::move(shown));
 }
 
 void ConsoleRun::update(const std::function<void(News&)>& edit) {

@@ -3,8 +3,10 @@
 #include "engine/platform/job.h"
 #include "engine/script/language.h"
 #include "engine/workspace/ids.h"
+#include "engine/workspace/step.h"
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -16,32 +18,45 @@ struct Listing;
 class ConsoleRun {
 public:
     struct Passage {
-        enum class Kind : std::uint8_t { Code, Printed, Value, Memory };
+        enum class Kind : std::uint8_t { Python, JavaScript, Printed, Value, Memory, Remark };
 
         Kind kind;
         std::string text;
     };
 
-    /// The variables that hold tensors, as a file that takes the place of the one before.
-    struct Variables {
-        FileId id;
+    /// A file, or the variables that hold tensors, in place of the one before with that path.
+    struct Shown {
+        FileId id; ///< 0 if the one before is only closed.
         std::shared_ptr<const Listing> listing;
+    };
+
+    struct HistoryNews {
+        std::map<std::size_t, std::shared_ptr<const Step>> steps; ///< Those that are new or have changed.
+        std::size_t size = 0;
+        std::size_t position = 0;
+        std::uint64_t seed = 0;
     };
 
     struct News {
         bool overflowed = false; ///< Whether passages before these were dropped, since they came too fast.
         std::deque<Passage> passages;
-        std::optional<Variables> variables;
+        std::vector<Shown> shown;
+        std::optional<HistoryNews> history;
+        bool restarted = false; ///< Whether the workspace was replaced, before those passages.
+        std::optional<std::map<std::string, std::string>> view; ///< Of a workspace that was loaded.
+        std::vector<std::string> withheld;                      ///< Files that a replay did not write.
 
         // How it ended, if it did not end well.
         std::optional<Error> error;
         std::optional<script::ScriptError> scriptError;
+        std::optional<FileTrouble> trouble;
         bool interrupted = false;
     };
 
     Job& job() { return m_job; }
 
     void say(Passage::Kind kind, std::string_view text);
+    void show(Shown shown);
     void update(const std::function<void(News&)>& edit);
     News take();
 

@@ -13,14 +13,19 @@
 namespace loupe {
 namespace {
 
-TensorInfo infoOf(const TensorEntry& entry, bool sharded) {
+TensorInfo infoOf(const TensorEntry& entry, const TensorFile& file, bool sharded) {
     TensorInfo info{.name = entry.name,
                     .dtype = entry.dtype,
                     .shape = entry.shape,
                     .unsupported = entry.unsupported,
                     .bytes = entry.bytes,
                     .shard = sharded ? toUtf8(entry.file->path().filename()) : "",
-                    .storage = entry.storage};
+                    .storage = entry.storage,
+                    .buffer = entry.storage};
+    if (!entry.values || !entry.stored || entry.values->storage() != entry.stored->storage())
+        info.kind = TensorInfo::Kind::Encoded;
+    else if (file.holdsArrays())
+        info.kind = TensorInfo::Kind::NumPy;
     if (entry.values) {
         info.valueType = entry.values->type();
         info.elements = entry.values->count();
@@ -76,8 +81,10 @@ std::vector<Listing::TypeTotal> totalsByType(std::span<const TensorInfo> tensors
 } // namespace
 
 Listing listingOf(const TensorFile& file, const Job& job) {
+    static std::atomic<std::uint64_t> readings = 0;
     Listing listing{.path = toUtf8(file.path),
                     .format = file.format,
+                    .reading = ++readings,
                     .bytes = file.sizeOnDisk(),
                     .shards = std::max<std::int64_t>(std::ssize(file.files) - 1, 0),
                     .unusedBytes = file.strayBytes,
@@ -85,8 +92,8 @@ Listing listingOf(const TensorFile& file, const Job& job) {
                     .otherValues = file.otherValues,
                     .omittedProperties = file.omittedProperties};
     listing.tensors.reserve(file.tensors.size());
-    for (const TensorEntry& entry : file.tensors)
-        listing.tensors.push_back(infoOf(entry, listing.shards > 0));
+    for (std::uint64_t revision = 0; const TensorEntry& entry : file.tensors)
+        listing.tensors.emplace_back(infoOf(entry, file, listing.shards > 0)).revision = ++revision;
     listing.types = totalsByType(listing.tensors);
 
     std::vector<std::uint32_t> order(file.tensors.size());

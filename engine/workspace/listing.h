@@ -13,6 +13,13 @@ struct TensorFile;
 
 /// What a file's index says of one tensor.
 struct TensorInfo {
+    /// What it is to a script. An encoded tensor is quantized or sparse, so that its values are not its stored
+    /// elements.
+    enum class Kind : std::uint8_t { Torch, NumPy, ReadOnlyNumPy, NumPyScalar, Tfjs, TypedArray, Encoded };
+
+    /// Where the bytes of its storage are. Edits to a file are in memory.
+    enum class Place : std::uint8_t { File, EditedFile, Memory };
+
     std::string name;
     std::string dtype;
     std::optional<Shape> shape;
@@ -24,11 +31,14 @@ struct TensorInfo {
     std::string shard; ///< The name of its file, if the model has several.
 
     std::int64_t storage = -1;
+    std::int64_t buffer = -1; ///< The number of the first storage on its buffer, which lazy clones have in common.
     std::int64_t storageBytes = 0;
     std::int64_t unusedBytes = 0;    ///< Of its storage, by any tensor.
     std::int64_t viewsOfStorage = 1; ///< Itself included.
     Concerns concerns;
-    std::uint64_t revision = 0; ///< Of a variable: the same for as long as it shows the same values.
+    Kind kind = Kind::Torch;
+    Place place = Place::File;
+    std::uint64_t revision = 0; ///< Within one reading, the same for as long as it shows the same values.
 
     bool hasNumbers() const { return valueType && valueType->typeClass() != TypeClass::Text; }
     bool hasWholeNumbers() const { return valueType && valueType->typeClass() <= TypeClass::Integer; }
@@ -38,7 +48,8 @@ struct TensorInfo {
 struct Listing {
     std::string path;
     std::string format;
-    bool ofVariables = false; ///< The console's, which have neither of those.
+    std::uint64_t reading = 0; ///< Larger for a file that was opened later. Edits do not change it.
+    bool ofVariables = false;  ///< The console's, which have neither of those.
     std::int64_t bytes = 0;
     std::int64_t shards = 0;      ///< 0 for a single file.
     double elements = 0;          ///< Tied tensors count once.

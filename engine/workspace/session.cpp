@@ -6,7 +6,7 @@
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
-#include "engine/script/script_file.h"
+#include "engine/workspace/compact_copy.h"
 #include "engine/workspace/console.h"
 
 #include <utility>
@@ -23,9 +23,9 @@ ScanResults::Batch ScanResults::take() {
     return std::exchange(m_batch, {});
 }
 
-Session::Session(std::function<void(std::function<void()>)> deliver, int threads)
+Session::Session(std::function<void(std::function<void()>)> deliver, int threads, std::int64_t historyBudget)
     : m_engine(std::make_unique<Engine>(std::move(deliver), threads)) {
-    m_console = std::make_unique<Console>(*m_engine);
+    m_console = std::make_unique<Console>(*m_engine, historyBudget);
 }
 
 Session::~Session() = default;
@@ -190,6 +190,42 @@ Ticket Session::elements(TensorId tensor, Slicing slicing, Range rows, Range col
     return withTensor(Priority::Visible, tensor, run, std::move(reply));
 }
 
+Ticket Session::storageScene(FileId file, std::shared_ptr<const Listing> listing, StorageScene::Request request,
+                             Reply<StorageScene> reply) {
+    const auto run = [listing = std::move(listing), request = std::move(request)](const TensorFile& index,
+                                                                                  const Job& job) {
+        return storageSceneOf(index, *listing, request, job);
+    };
+    return withFile(Priority::Visible, file, run, std::move(reply));
+}
+
+Ticket Session::storedParts(FileId file, std::vector<StoredPart> parts,
+                            Reply<std::vector<std::vector<Element>>> reply) {
+    const auto run = [parts = std::move(parts)](const TensorFile& index, const Job& job) {
+        return readStoredParts(index, parts, job);
+    };
+    return withFile(Priority::Visible, file, run, std::move(reply));
+}
+
+Ticket Session::connections(TensorId written, std::shared_ptr<const Listing> listing, std::vector<std::size_t> others,
+                            Reply<std::vector<Connection>> reply) {
+    const auto run = [written, listing = std::move(listing), others = std::move(others)](const TensorFile& index,
+                                                                                         const Job& job) {
+        std::vector<Connection> found;
+        for (const std::size_t other : others) {
+            job.throwIfCancelled();
+            found.push_back(connectionOf(index, *listing, written.number, other));
+        }
+        return found;
+    };
+    return withFile(Priority::Visible, written.file, run, std::move(reply));
+}
+
+Ticket Session::saveCompactCopy(const std::string& original, const std::string& copy, Reply<std::string> reply) {
+    const auto run = [=](const Job& job) { return writeCompactCopy(pathFromUtf8(original), pathFromUtf8(copy), job); };
+    return compute<std::string>(Priority::Background, run, std::move(reply));
+}
+
 Ticket Session::save(FileId file, std::optional<std::size_t> tensor, const std::string& path,
                      Reply<std::monostate> reply) {
     const auto run = [engine = m_engine.get(), file, tensor, path = pathFromUtf8(path)](const Job& job) {
@@ -224,28 +260,12 @@ Ticket Session::withConsole(std::function<void(Console&)> work, Reply<std::monos
         std::move(reply.failed));
 }
 
-Ticket Session::run(std::string source, script::Language language, std::shared_ptr<ConsoleRun> run,
-                    Reply<std::monostate> reply) {
-    return withConsole([source = std::move(source), language, run = std::move(run)](
-                           Console& console) { console.run([&] { return source; }, language, *run); },
-                       std::move(reply));
-}
-
-Ticket Session::runFile(const std::string& path, std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply) {
-    const auto read = [path] {
-        try {
-            return script::readScript(pathFromUtf8(path));
-        } catch (const Error& error) {
-            throw error.in(printable(path));
-        }
-    };
-    return withConsole([read, language = script::languageOf(pathFromUtf8(path)),
-                        run = std::move(run)](Console& console) { console.run(read, language, *run); },
-                       std::move(reply));
-}
-
-Ticket Session::deleteVariables(std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply) {
-    return withConsole([run = std::move(run)](Console& console) { console.deleteVariables(*run); }, std::move(reply));
+Ticket Session::command(Command command, std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply) {
+    if (auto* opened = std::get_if<command::NoteOpened>(&command)) // Now, since it may be closed before its turn.
+        opened->index = m_engine->snapshot()->files.at(opened->id);
+    return withConsole(
+        [command = std::move(command), run = std::move(run)](Console& console) { console.perform(command, *run); },
+        std::move(reply));
 }
 
 Ticket Session::complete(std::string line, script::Language language, Reply<script::Completions> reply) {

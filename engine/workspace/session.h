@@ -4,10 +4,12 @@
 #include "engine/analysis/sharing.h"
 #include "engine/analysis/tile.h"
 #include "engine/script/completions.h"
+#include "engine/workspace/commands.h"
 #include "engine/workspace/console_run.h"
 #include "engine/workspace/ids.h"
 #include "engine/workspace/listing.h"
 #include "engine/workspace/scan.h"
+#include "engine/workspace/storage_scene.h"
 #include "engine/workspace/ticket.h"
 
 #include <mutex>
@@ -40,8 +42,12 @@ struct Relative {
 /// Each query first and last makes sure that its file has not changed.
 class Session {
 public:
+    /// How much memory undo and redo may hold, beside what the variables do.
+    static constexpr std::int64_t defaultHistoryBudget = 500'000'000;
+
     /// `deliver` has a function run on the interface thread, later. It is called from other threads.
-    explicit Session(std::function<void(std::function<void()>)> deliver, int threads = 0);
+    explicit Session(std::function<void(std::function<void()>)> deliver, int threads = 0,
+                     std::int64_t historyBudget = defaultHistoryBudget);
     ~Session();
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
@@ -72,14 +78,22 @@ public:
                  Reply<std::vector<Tile>> reply);
     Ticket elements(TensorId tensor, Slicing slicing, Range rows, Range columns, Reply<std::vector<Element>> reply);
 
+    Ticket storageScene(FileId file, std::shared_ptr<const Listing> listing, StorageScene::Request request,
+                        Reply<StorageScene> reply);
+    Ticket storedParts(FileId file, std::vector<StoredPart> parts, Reply<std::vector<std::vector<Element>>> reply);
+
+    /// What writing to that tensor does to each of the others.
+    Ticket connections(TensorId written, std::shared_ptr<const Listing> listing, std::vector<std::size_t> others,
+                       Reply<std::vector<Connection>> reply);
+
+    /// See writeCompactCopy, whose remark is the result.
+    Ticket saveCompactCopy(const std::string& original, const std::string& copy, Reply<std::string> reply);
+
     /// One tensor or all, in the format that the path's extension names.
     Ticket save(FileId file, std::optional<std::size_t> tensor, const std::string& path, Reply<std::monostate> reply);
 
     // These go in order. `run` hears what happens, errors included, and cancelling its job interrupts.
-    Ticket run(std::string source, script::Language language, std::shared_ptr<ConsoleRun> run,
-               Reply<std::monostate> reply);
-    Ticket runFile(const std::string& path, std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply);
-    Ticket deleteVariables(std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply);
+    Ticket command(Command command, std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply);
     Ticket complete(std::string line, script::Language language, Reply<script::Completions> reply);
 
     /// Runs work of the interface's own, such as sorting or colouring, off its thread. It must capture values only.

@@ -146,6 +146,44 @@ private slots:
         QCOMPARE(run({"run", writeFile(m_folder.filePath("a.JS"), "const a = [1]; console.log(a.length)")}).out, "1\n");
     }
 
+    void storageReportsUnusedBytesAndOverlaps() {
+        const QString file = m_folder.filePath("views.pt");
+        const auto save = [&](const QString& views) {
+            const QString script = "import torch\na = torch.zeros(4, 6)\ntorch.save(" + views + ", '" + file + "')";
+            QCOMPARE(run({"run", writeFile(m_folder.filePath("save.py"), script.toUtf8())}).status, 0);
+        };
+        save("{'even': a[1:, ::2], 'odd': a[1:, 1::2], 'row': a[1], 'own': a.clone()}");
+        QCOMPARE(QJsonDocument::fromJson(run({"storage", file, "--json"}).out),
+                 QJsonDocument::fromJson(R"({"storages": [
+            {"storage": 0, "bytes": 96, "unused_bytes": 24, "tensors": ["even", "odd", "row"]},
+            {"storage": 1, "bytes": 96, "unused_bytes": 0, "tensors": ["own"]}],
+            "overlaps": [["even", "row"], ["odd", "row"]], "stray_bytes": 0})"));
+        LOUPE_VERIFY_CONTAINS(run({"storage", file}).out, "2 storages, 24 bytes unused; 2 pairs of tensors overlap");
+        save("[a[0] for i in range(150)]");
+        const QJsonDocument many = QJsonDocument::fromJson(run({"storage", file, "--json"}).out);
+        QVERIFY(many["truncated"].toBool() && many["overlaps"].toArray().size() == 10'000);
+    }
+
+    void listsAndRunsLessons() {
+        QVERIFY(run({"lessons"}).out.startsWith("strides\nview-or-copy\n"));
+        QCOMPARE(QJsonDocument::fromJson(run({"lessons", "--json"}).out)["lessons"][0]["library"].toString(),
+                 "PyTorch");
+        QVERIFY(run({"run", "clone"}).out.endsWith("3,2,1\n1,2,3\n3,2,1\n"));
+        QCOMPARE(run({"run", fixture("lessons/version-1.lesson"), "--json"}).names(), QStringList{"t"});
+    }
+
+    void replaysAWorkspaceAndWritesOnlyIfAllowed() {
+        QCOMPARE(run({"run", fixture("workspaces/version-1.loupe")}).out, "then 3\n");
+        const QString workspace = writeFile(
+            m_folder.filePath("w.loupe"),
+            R"json({"format": "tensorloupe-workspace", "version": 1, "steps": [{"code": "np.save('saved', [1])"}]})json");
+        const Outcome refused = run({"run", workspace});
+        QVERIFY(refused.status == 0 && refused.err.startsWith("warning: ") &&
+                !QFile::exists(m_folder.filePath("saved.npy")));
+        QVERIFY(run({"run", workspace, "--allow-writes"}).err.isEmpty() &&
+                QFile::exists(m_folder.filePath("saved.npy")));
+    }
+
     void anErrorIsOneLineAndStatusTwo_data() {
         const QString intact = fixture("formats/types.pt");
         QTest::addColumn<QStringList>("arguments");

@@ -42,6 +42,15 @@ private slots:
         LOUPE_VERIFY_CONTAINS(m_errors, "a.py:1: 'history' is not defined");
     }
 
+    void opensALessonOrAWorkspace() {
+        QCOMPARE(screenshot("first.png", {"--lesson", "strides"}), 0);
+        QCOMPARE(screenshot("second.png", {"--lesson", "strides", "--step", "2"}), 0);
+        QVERIFY(readFile(m_folder.filePath("first.png")) != readFile(m_folder.filePath("second.png")));
+        QCOMPARE(
+            screenshot("workspace.png", {fixture("workspaces/version-1.loupe"), "--tensor", "a", "--tab", "storage"}),
+            0);
+    }
+
     void failsWithStatusTwo_data() {
         QTest::addColumn<QString>("picture");
         QTest::addColumn<QStringList>("arguments");
@@ -50,6 +59,7 @@ private slots:
         QTest::newRow("tensor") << "a.png" << QStringList{"--sample", "--tensor", "absent"}
                                 << "no tensor is named \"absent\"";
         QTest::newRow("tab") << "a.png" << QStringList{"--sample", "--tab", "absent"} << "--tab";
+        QTest::newRow("lesson") << "a.png" << QStringList{"--lesson", "absent"} << "no lesson \"absent\"";
         QTest::newRow("folder") << "absent/a.png" << QStringList() << "cannot write";
     }
 

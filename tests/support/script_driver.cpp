@@ -17,7 +17,13 @@ QString ScriptDriver::run(const QString& source, const Job& job) {
         .afterStatement =
             [&](const script::StatementReport& report) { m_memoryLine = QString::fromStdString(report.memory); }};
     try {
-        thread.post([&] { m_interpreter.run(source.toStdString(), m_language, job, listener); }).get();
+        const auto runEach = [&] {
+            for (const script::Passage& passage : script::Passage::split(source.toStdString(), m_language)) {
+                script::Changes changes;
+                m_interpreter.run(passage, job, listener, &changes);
+            }
+        };
+        thread.post(runEach).get();
     } catch (const script::ScriptError& error) {
         printed += fmt::format("{}:{}: {}", error.position().line, error.position().column, error.what());
     } catch (const Cancelled&) {

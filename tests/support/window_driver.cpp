@@ -5,6 +5,8 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QElapsedTimer>
+#include <QFileDialog>
+#include <QLineEdit>
 #include <QWheelEvent>
 
 namespace loupe::testing {
@@ -117,10 +119,19 @@ void WindowDriver::choose(const QString& comboBox, const QString& text) {
     const int row = box.findText(text);
     if (row < 0 || !box.isVisible())
         qFatal("%s does not offer %s", qPrintable(comboBox), qPrintable(text));
-    QTest::keyClick(&box, Qt::Key_Space);
+    QTest::keyClick(&box, box.isEditable() ? Qt::Key_F4 : Qt::Key_Space);
     while (box.view()->currentIndex().row() != row)
         QTest::keyClick(box.view(), box.view()->currentIndex().row() < row ? Qt::Key_Down : Qt::Key_Up);
     QTest::keyClick(box.view(), Qt::Key_Return);
+    m_window.activateWindow();
+    settle();
+}
+
+void WindowDriver::answerFileDialog(const QString& path) {
+    auto* name = find<QFileDialog>({}).findChild<QLineEdit*>();
+    name->clear();
+    QTest::keyClicks(name, path);
+    QTest::keyClick(name, Qt::Key_Return);
     m_window.activateWindow();
     settle();
 }

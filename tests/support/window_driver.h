@@ -53,6 +53,9 @@ public:
     /// With the arrow keys.
     void choose(const QString& comboBox, const QString& text);
 
+    /// Types the path into the file dialog that is open, and accepts it.
+    void answerFileDialog(const QString& path);
+
 private:
     QPoint inWindow(const QWidget& widget, QPoint position) const { return widget.mapTo(&m_window, position); }
 

@@ -3,9 +3,11 @@
 #include "tests/support/window_driver.h"
 #include "ui/window/workbench.h"
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
 #include <QLabel>
+#include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QTemporaryDir>
 #include <QTextBlock>
@@ -84,7 +86,7 @@ private slots:
         QCOMPARE(enter("bias.tolist()"), "[1.0, 2.0, 3.0]");
         QVERIFY(m_driver->focus().document()->isFile());
         m_driver->showTensor("bias");
-        QCOMPARE(toDouble(m_driver->focus().statistics()->max), 2);
+        QCOMPARE(toDouble(m_driver->focus().statistics()->max), 3);
         LOUPE_VERIFY_CONTAINS(enter("layers[0].wieght"), "did you mean 'weight'");
 
         writeSafetensors(m_folder.filePath("other.safetensors"), {counting("bias", {1})});
@@ -123,6 +125,7 @@ private slots:
         m_driver->key(Qt::Key_J, Qt::ControlModifier);
         enter("print('a, b',\n      \"@é\")");
         m_driver->window().close();
+        m_driver->find<QMessageBox>({}).button(QMessageBox::Discard)->click();
         m_driver = std::make_unique<WindowDriver>(Preferences::read(settings));
         m_driver->key(Qt::Key_J, Qt::ControlModifier);
         m_driver->key(Qt::Key_Up);

@@ -39,10 +39,7 @@ private slots:
         WindowDriver driver;
         QVERIFY(driver.find("openSample").isVisible());
         driver.key(Qt::Key_O, Qt::ControlModifier);
-        auto* name = driver.find<QFileDialog>({}).findChild<QLineEdit*>();
-        QTest::keyClicks(name, write("typed.safetensors"));
-        QTest::keyClick(name, Qt::Key_Return);
-        driver.settle();
+        driver.answerFileDialog(write("typed.safetensors"));
         QCOMPARE(driver.window().windowTitle(), "typed.safetensors – TensorLoupe");
     }
 
@@ -149,8 +146,9 @@ private slots:
         const auto below = [&](qsizetype limit) { return static_cast<int>(random() % limit); };
         const QStringList files = {MainWindow::samplePath(), fixture("formats/types.pt"), fixture("formats/views.pt"),
                                    fixture("formats/stored.npz"), fixture("formats/fortran.npy")};
-        const QStringList commands = {"heatmapView", "gridView",  "imageView", "tableView", "lineView",   "zoomIn",
-                                      "fit",         "tensorTab", "reload",    "close",     "overviewTab"};
+        const QStringList commands = {"heatmapView", "gridView",   "imageView",        "tableView", "lineView",
+                                      "zoomIn",      "fit",        "tensorTab",        "reload",    "close",
+                                      "overviewTab", "storageTab", "playgroundToggle", "undo",      "redo"};
         const std::array keys = {Qt::Key_Down, Qt::Key_Up,   Qt::Key_Left, Qt::Key_Right,
                                  Qt::Key_End,  Qt::Key_Plus, Qt::Key_F3,   Qt::Key_F4};
         for (int step = 0; step < 700; ++step) {

@@ -6,6 +6,7 @@
 #include <QFile>
 #include <QPalette>
 
+#include <QWidget>
 #include <array>
 
 namespace loupe {
@@ -55,6 +56,7 @@ QPalette paletteOf(const Theme& theme) {
 void Theme::apply(ThemeChoice choice) {
     // Qt 6.4 tells of the desktop's preference only through the palette that it starts with.
     static const bool systemIsDark = QApplication::palette().window().color().lightness() < 128;
+    m_choice = choice;
     dark = choice == ThemeChoice::System ? systemIsDark : choice == ThemeChoice::Dark;
 
     QFile file(":/style.qss");
@@ -63,11 +65,30 @@ void Theme::apply(ThemeChoice choice) {
         this->*colour.member = QColor(dark ? colour.dark : colour.light);
         sheet.replace(colour.name, (this->*colour.member).name());
     }
+    sheet.replace("@iconSide", QString("%1px").arg(qRound(16 * m_scale)));
     if (qApp->styleSheet().isEmpty())
         QApplication::setStyle("Fusion"); // The one style that follows a palette on every system.
     QApplication::setPalette(paletteOf(*this));
     qApp->setStyleSheet(sheet);
     emit changed();
+}
+
+void Theme::setScale(double scale) {
+    const double factor = scale / std::exchange(m_scale, scale);
+    const auto scaled = [factor](QFont font) {
+        font.setPointSizeF(font.pointSizeF() * factor);
+        return font;
+    };
+    // A style sheet remembers the font that each widget had, and would put it back.
+    qApp->setStyleSheet({});
+    std::vector<std::pair<QWidget*, QFont>> ownFonts;
+    for (QWidget* widget : QApplication::allWidgets())
+        if (widget->testAttribute(Qt::WA_SetFont) && (widget->font().resolveMask() & QFont::SizeResolved) != 0)
+            ownFonts.emplace_back(widget, scaled(widget->font()));
+    QApplication::setFont(scaled(QApplication::font()));
+    for (const auto& [widget, font] : ownFonts)
+        widget->setFont(font);
+    apply(m_choice);
 }
 
 QColor Theme::colourOf(Severity severity) const {

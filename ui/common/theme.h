@@ -18,6 +18,9 @@ class Theme : public QObject {
 public:
     void apply(ThemeChoice choice);
 
+    /// Enlarges all text, and with it all that is sized by its text.
+    void setScale(double scale);
+
     QColor colourOf(Severity severity) const;
 
     /// The same for a storage in every panel.
@@ -30,6 +33,10 @@ public:
 
 signals:
     void changed();
+
+private:
+    ThemeChoice m_choice = ThemeChoice::System;
+    double m_scale = 1;
 };
 
 Theme& theme();

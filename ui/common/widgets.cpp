@@ -52,6 +52,14 @@ QToolButton* flatButton(QAction* action, Qt::ToolButtonStyle style) {
     return button;
 }
 
+QToolButton* linkButton(QAction* action) {
+    auto* button = new QToolButton;
+    button->setDefaultAction(action);
+    button->setObjectName(action->objectName());
+    setStyled(button, "link");
+    return button;
+}
+
 void removeWidgets(QLayout& layout) {
     while (const QLayoutItem* item = layout.takeAt(0)) {
         if (QWidget* widget = item->widget()) {

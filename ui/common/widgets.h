@@ -18,6 +18,8 @@ void describe(QWidget* widget, const QString& name, const QString& toolTip);
 
 QToolButton* flatButton(QAction* action, Qt::ToolButtonStyle style = Qt::ToolButtonIconOnly);
 
+QToolButton* linkButton(QAction* action);
+
 /// Empties a layout of widgets. They are deleted later, since one of them may be handling a click.
 void removeWidgets(QLayout& layout);
 

@@ -51,8 +51,12 @@ QSize CodeInput::sizeHint() const {
     return minimumSizeHint() + QSize(0, (lines - 1) * (fontMetrics().lineSpacing() + 1));
 }
 
-/// In an empty line Tab moves on, so that the keyboard is never trapped here.
+/// In an empty line Tab moves on, so that the keyboard is never trapped here, and undo is the history's.
 bool CodeInput::event(QEvent* event) {
+    if (event->type() == QEvent::ShortcutOverride && document()->isEmpty() && !document()->isUndoAvailable())
+        if (const auto& key = *static_cast<QKeyEvent*>(event);
+            key.matches(QKeySequence::Undo) || key.matches(QKeySequence::Redo))
+            return false;
     if (event->type() == QEvent::KeyPress)
         setTabChangesFocus(document()->isEmpty() || static_cast<QKeyEvent*>(event)->key() == Qt::Key_Backtab);
     return QPlainTextEdit::event(event);

@@ -33,13 +33,9 @@ ConsolePanel::ConsolePanel(ConsoleState& console)
     m_progress->setTextVisible(false);
     m_progress->setFixedWidth(90);
     m_progress->setAccessibleName(tr("Progress of the kernel"));
-    auto* stop = new QToolButton;
-    stop->setObjectName("interrupt");
-    stop->setDefaultAction(m_interrupt);
-    setStyled(stop, "link");
     auto* activity = new QHBoxLayout(m_activity);
     activity->setContentsMargins(0, 3, 6, 3);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_elapsed, m_progress, stop})
+    for (QWidget* part : std::initializer_list<QWidget*>{m_elapsed, m_progress, linkButton(m_interrupt)})
         activity->addWidget(part);
 
     QLabel* prompt = faintLabel(">>>");

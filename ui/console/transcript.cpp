@@ -26,8 +26,10 @@ void Transcript::wipe() {
     m_lineIsOpen = false;
 }
 
-void Transcript::add(const ConsoleRun::News& news, script::Language language) {
+void Transcript::add(const ConsoleRun::News& news) {
     using Kind = ConsoleRun::Passage::Kind;
+    if (news.restarted)
+        wipe();
     QScrollBar& bar = *verticalScrollBar();
     bool follows = bar.value() == bar.maximum();
     QTextCursor end(document());
@@ -37,13 +39,14 @@ void Transcript::add(const ConsoleRun::News& news, script::Language language) {
         addLines(end, Role::Remark, tr("… lines came too fast to show …"));
     for (const auto& [kind, passage] : news.passages) {
         const QString text = QString::fromStdString(passage);
-        follows = follows || kind == Kind::Code;
-        if (kind == Kind::Code)
-            addLines(end, language == script::Language::Python ? Role::Python : Role::JavaScript, text, ">>> ", "... ");
+        const bool isCode = kind == Kind::Python || kind == Kind::JavaScript;
+        follows = follows || isCode || kind == Kind::Remark;
+        if (isCode)
+            addLines(end, kind == Kind::Python ? Role::Python : Role::JavaScript, text, ">>> ", "... ");
         else if (kind == Kind::Memory)
             addLines(end, Role::Memory, text, "    ↳ ");
-        else if (kind == Kind::Value)
-            addLines(end, Role::Printed, text);
+        else if (kind == Kind::Value || kind == Kind::Remark)
+            addLines(end, kind == Kind::Value ? Role::Printed : Role::Remark, text);
         else
             addPrinted(end, text);
     }

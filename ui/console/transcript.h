@@ -14,7 +14,7 @@ class Transcript : public QPlainTextEdit {
 public:
     Transcript();
 
-    void add(const ConsoleRun::News& news, script::Language language);
+    void add(const ConsoleRun::News& news);
     void wipe();
 
 private:

@@ -24,7 +24,7 @@ QString wordsFor(Relation relation) {
     case Relation::SameElements: return InspectorPanel::tr("The same elements");
     case Relation::Overlapping: return InspectorPanel::tr("Some elements in common");
     case Relation::Disjoint: return InspectorPanel::tr("No element in common");
-    case Relation::Undecided: break;
+    default: break;
     }
     return InspectorPanel::tr("Perhaps some elements in common");
 }

@@ -14,7 +14,7 @@
 
 namespace loupe {
 
-OverviewPanel::OverviewPanel(Focus& focus)
+OverviewPanel::OverviewPanel(Focus& focus, QAction* saveCompactCopy)
     : m_focus(&focus), m_model(focus.session()), m_title(new ElidedLabel), m_summary(new ElidedLabel(Qt::ElideRight)),
       m_findings(new FindingsList), m_sections(new QTabWidget), m_table(new OverviewTable(m_model)),
       m_metadata(new PropertyTable), m_otherValues(new PropertyTable) {
@@ -37,10 +37,20 @@ OverviewPanel::OverviewPanel(Focus& focus)
     for (QWidget* section : std::initializer_list<QWidget*>{m_table, m_metadata, m_otherValues})
         m_sections->addTab(section, {});
 
+    auto* showStorage = new QAction(tr("See what is shared and what is unused"), this);
+    showStorage->setObjectName("showStorage");
+    connect(showStorage, &QAction::triggered, this, &OverviewPanel::storageRequested);
+    m_showStorage = linkButton(showStorage);
+    m_compact = linkButton(saveCompactCopy);
+    auto* titleRow = new QHBoxLayout;
+    titleRow->setSpacing(16);
+    titleRow->addWidget(m_title, 1);
+    titleRow->addWidget(m_showStorage);
+    titleRow->addWidget(m_compact);
     auto* heading = new QVBoxLayout;
     heading->setContentsMargins(6, 0, 6, 6);
     heading->setSpacing(3);
-    heading->addWidget(m_title);
+    heading->addLayout(titleRow);
     heading->addWidget(m_summary);
     auto* top = new QVBoxLayout;
     top->setContentsMargins(8, 12, 8, 0);
@@ -90,6 +100,10 @@ void OverviewPanel::showDocument() {
         types << wording::plain(type.dtype) + (listing.types.size() > 1 ? ' ' + wording::bytes(type.bytes) : QString());
     if (!types.isEmpty())
         facts << types.join(", ") + (std::ssize(listing.types) > types.size() ? ", …" : "");
+    m_compact->setVisible(document->isFile() && listing.unusedBytes > 0);
+    m_showStorage->setVisible(
+        std::ranges::any_of(std::array{Concern::UnusedBytes, Concern::Tied, Concern::Overlapping},
+                            [&](Concern concern) { return !document->tensorsWith(concern).empty(); }));
     m_title->setText(document->title());
     m_title->setToolTip(wording::toolTip(QDir::toNativeSeparators(document->path())));
     m_summary->setText(facts.join("  ·  "));

@@ -20,11 +20,12 @@ class OverviewPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit OverviewPanel(Focus& focus);
+    OverviewPanel(Focus& focus, QAction* saveCompactCopy);
 
 signals:
     /// The user wants to see the values of the tensor in focus.
     void tensorOpened();
+    void storageRequested();
 
 private:
     void showDocument();
@@ -40,6 +41,8 @@ private:
     FindingsList* m_findings;
     QTabWidget* m_sections;
     QToolButton* m_showAll;
+    QToolButton* m_showStorage;
+    QToolButton* m_compact;
     OverviewTable* m_table;
     PropertyTable* m_metadata;
     PropertyTable* m_otherValues;

@@ -1,5 +1,6 @@
 #include "ui/start/start_page.h"
 
+#include "engine/workspace/lesson.h"
 #include "ui/common/icons.h"
 #include "ui/common/link_row.h"
 #include "ui/common/widgets.h"
@@ -8,6 +9,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QDir>
+#include <QGridLayout>
 #include <QPushButton>
 
 namespace loupe {
@@ -59,6 +61,8 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample
     column->addWidget(
         centred(faintLabel(tr("Or drop a file here: safetensors, PyTorch, .npy or .npz of any size, or an image."))));
     column->addSpacing(26);
+    column->addLayout(makeLessons());
+    column->addSpacing(14);
     column->addWidget(m_recentHeading);
     column->addLayout(m_recentRows);
     column->addStretch(3);
@@ -69,10 +73,31 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample
     page->addStretch(1);
 }
 
+QLayout* StartPage::makeLessons() {
+    auto* grid = new QGridLayout;
+    grid->setSpacing(0);
+    QLabel* heading = faintLabel(tr("Lessons"));
+    heading->setIndent(6);
+    grid->addWidget(heading, 0, 0);
+    const int rows = static_cast<int>(bundledLessons().size() + 1) / 2;
+    for (int place = 0; const auto& lesson : bundledLessons()) {
+        auto* row = new LinkRow;
+        row->setObjectName("bundledLesson");
+        row->setContents(icon("lesson", &Theme::faint),
+                         QString("%1. %2").arg(place + 1).arg(wording::plain(lesson->title)), {});
+        row->setToolTip(wording::plain(lesson->library));
+        connect(row, &LinkRow::clicked, this,
+                [this, name = QString::fromStdString(lesson->name)] { emit lessonChosen(name); });
+        grid->addWidget(row, 1 + place % rows, place / rows);
+        ++place;
+    }
+    return grid;
+}
+
 void StartPage::setRecentFiles(const QStringList& paths) {
     removeWidgets(*m_recentRows);
     m_recentHeading->setVisible(!paths.isEmpty());
-    for (const QString& path : paths) {
+    for (const QString& path : paths.mid(0, 5)) { // The menu has the rest, for which a small screen has no room.
         const QFileInfo file(path);
         auto* row = new LinkRow;
         row->setObjectName("recentFile");

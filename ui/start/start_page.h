@@ -18,8 +18,11 @@ public:
 
 signals:
     void fileChosen(const QString& path);
+    void lessonChosen(const QString& name);
 
 private:
+    QLayout* makeLessons();
+
     QLabel* m_recentHeading;
     QVBoxLayout* m_recentRows;
 };

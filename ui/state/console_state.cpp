@@ -2,8 +2,6 @@
 
 #include "ui/common/wording.h"
 
-#include <QDir>
-
 namespace loupe {
 
 using namespace std::chrono_literals;
@@ -11,10 +9,16 @@ using namespace std::chrono_literals;
 ConsoleState::ConsoleState(Library& library) : m_library(&library) {
     m_collector.setInterval(60ms);
     connect(&m_collector, &QTimer::timeout, this, &ConsoleState::collect);
+    connect(&library, &Library::openedByUser, this, [this](const Document* document) {
+        perform(command::NoteOpened{document->id(), document->sharedListing()});
+    });
+    connect(&library, &Library::closedByUser, this,
+            [this](const QString& path) { perform(command::NoteClosed{path.toStdString()}); });
 }
 
 ConsoleState::~ConsoleState() {
-    interrupt();
+    for (const Pending& pending : m_commands)
+        pending.run->job().cancel();
 }
 
 void ConsoleState::setLanguage(script::Language language) {
@@ -22,36 +26,25 @@ void ConsoleState::setLanguage(script::Language language) {
         emit languageChanged();
 }
 
-void ConsoleState::run(const QString& source) {
-    enqueue(m_language, {}, [&](std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply) {
-        return m_library->session().run(source.toStdString(), m_language, std::move(run), std::move(reply));
-    });
-}
-
-void ConsoleState::runFile(const QString& path) {
-    setLanguage(script::languageOf(path.toStdU16String()));
-    enqueue(m_language, path, [&](std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply) {
-        return m_library->session().runFile(path.toStdString(), std::move(run), std::move(reply));
-    });
-}
-
 void ConsoleState::deleteVariables() {
     interrupt();
-    enqueue(m_language, {}, [&](std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply) {
-        return m_library->session().deleteVariables(std::move(run), std::move(reply));
-    });
+    perform(command::Run{"loupe.delete_variables()", script::Language::Python});
 }
 
-void ConsoleState::enqueue(script::Language language, const QString& path,
-                           const std::function<Ticket(std::shared_ptr<ConsoleRun>, Reply<std::monostate>)>& start) {
+void ConsoleState::perform(Command command, QObject* asker, Done done) {
     m_completing = {};
     const auto run = std::make_shared<ConsoleRun>();
     const auto failed = [this, run](const Error& error) {
         run->update([&](ConsoleRun::News& news) { news.error = error; });
         finish();
     };
-    m_scripts.push_back({run, language, path, start(run, {[this](std::monostate) { finish(); }, failed})});
-    if (m_scripts.size() > 1)
+    // The window has done these already, so the console must follow.
+    const bool isNote =
+        std::holds_alternative<command::NoteOpened>(command) || std::holds_alternative<command::NoteClosed>(command);
+    m_commands.push_back(
+        {run, !isNote, asker, std::move(done),
+         m_library->session().command(std::move(command), run, {[this](std::monostate) { finish(); }, failed})});
+    if (m_commands.size() > 1)
         return;
     m_clock.start();
     m_collector.start();
@@ -59,8 +52,9 @@ void ConsoleState::enqueue(script::Language language, const QString& path,
 }
 
 void ConsoleState::interrupt() {
-    for (const Script& script : m_scripts)
-        script.run->job().cancel();
+    for (const Pending& pending : m_commands)
+        if (pending.canBeInterrupted)
+            pending.run->job().cancel();
 }
 
 void ConsoleState::complete(const QString& line, std::function<void(script::Completions)> offer) {
@@ -69,31 +63,50 @@ void ConsoleState::complete(const QString& line, std::function<void(script::Comp
             m_library->session().complete(line.toStdString(), m_language, {std::move(offer), [](const Error&) {}});
 }
 
+void ConsoleState::follow(const ConsoleRun::HistoryNews& history) {
+    m_steps.resize(history.size);
+    for (const auto& [number, step] : history.steps)
+        if (number < history.size)
+            m_steps[number] = step;
+    m_position = history.position;
+    m_seed = history.seed;
+    emit historyChanged();
+}
+
 void ConsoleState::collect() {
-    Script& script = m_scripts.front();
-    const ConsoleRun::News news = script.run->take();
-    if (news.scriptError)
-        script.failure =
-            QString("%1:%2: %3")
-                .arg(QDir::toNativeSeparators(script.path), QString::number(news.scriptError->position().line),
-                     wording::plain(news.scriptError->what()));
-    else if (news.error || news.interrupted)
-        script.failure = news.error ? wording::plain(news.error->what()) : tr("interrupted");
-    emit said(news, script.language);
-    if (news.variables)
-        m_library->showVariables(news.variables->id, news.variables->listing);
+    constexpr std::size_t mostPassagesKept = 300;
+    const ConsoleRun::News news = m_commands.front().run->take();
+    Outcome& outcome = m_commands.front().outcome;
+    if (news.scriptError) {
+        outcome.cause = wording::plain(news.scriptError->what());
+        outcome.line = news.scriptError->position().line;
+    } else if (news.error || news.interrupted) {
+        outcome.cause = news.error ? wording::plain(news.error->what()) : tr("interrupted");
+    }
+    outcome.restarted = outcome.restarted || news.restarted;
+    outcome.view = news.view ? news.view : outcome.view;
+    for (const ConsoleRun::Passage& passage : news.passages)
+        if (outcome.passages.size() < mostPassagesKept)
+            outcome.passages.push_back(passage);
+
+    emit said(news);
+    for (const auto& [id, listing] : news.shown)
+        m_library->follow(id, listing);
+    if (news.history)
+        follow(*news.history);
 }
 
 void ConsoleState::finish() {
     collect();
-    const QString failure = m_scripts.front().failure;
-    m_scripts.pop_front();
+    const Pending ended = std::move(m_commands.front());
+    m_commands.pop_front();
     m_clock.start();
-    if (m_scripts.empty()) {
+    if (m_commands.empty()) {
         m_collector.stop();
         emit busyChanged();
     }
-    emit finished(failure);
+    if (ended.asker && ended.done)
+        ended.done(ended.outcome);
 }
 
 } // namespace loupe

@@ -3,66 +3,88 @@
 #include "ui/state/library.h"
 
 #include <QElapsedTimer>
+#include <QPointer>
+
+#include <deque>
 
 namespace loupe {
 
-/// The scripts that are running or waiting, and what they have to say.
+/// The commands that are running or waiting in the console, what they have to say, and the history that they make.
 class ConsoleState : public QObject {
     Q_OBJECT
 
 public:
+    using Steps = std::vector<std::shared_ptr<const Step>>;
+
+    /// All that a command had to say.
+    struct Outcome {
+        QString cause; ///< Empty if all went well.
+        int line = 0;  ///< Of the script, if it failed in one.
+        bool restarted = false;
+        std::optional<std::map<std::string, std::string>> view = {};
+        std::deque<ConsoleRun::Passage> passages = {}; ///< The first few hundred.
+    };
+
+    using Done = std::function<void(const Outcome&)>;
+
     explicit ConsoleState(Library& library);
     ~ConsoleState() override;
 
     script::Language language() const { return m_language; }
     void setLanguage(script::Language language);
 
-    void run(const QString& source);
+    /// `done` is called when it has ended, however that was, unless `asker` is gone by then.
+    void perform(Command command, QObject* asker = nullptr, Done done = {});
 
-    /// In the language that its extension names.
-    void runFile(const QString& path);
+    void run(const QString& source) { perform(command::Run{source.toStdString(), m_language}); }
     void deleteVariables();
 
-    /// Stops the statement that is running, which is undone, and drops all that waits.
+    /// Stops the statement that is running, which is undone, and drops all the code that waits.
     void interrupt();
 
-    bool busy() const { return !m_scripts.empty(); }
+    bool busy() const { return !m_commands.empty(); }
 
     /// Of the kernel that is running.
-    double progress() const { return busy() ? m_scripts.front().run->job().fraction() : 0; }
+    double progress() const { return busy() ? m_commands.front().run->job().fraction() : 0; }
     qint64 elapsedMilliseconds() const { return m_clock.elapsed(); }
 
     /// Does nothing while a script is running.
     void complete(const QString& line, std::function<void(script::Completions)> offer);
 
+    const Steps& steps() const { return m_steps; }
+    std::size_t position() const { return m_position; }
+    std::uint64_t seed() const { return m_seed; }
+
 signals:
     void languageChanged();
     void busyChanged();
-    void said(const loupe::ConsoleRun::News& news, loupe::script::Language language);
-
-    /// `failure` is empty if all went well.
-    void finished(const QString& failure);
+    void said(const loupe::ConsoleRun::News& news);
+    void historyChanged();
 
 private:
-    struct Script {
+    struct Pending {
         std::shared_ptr<ConsoleRun> run;
-        script::Language language;
-        QString path;
+        bool canBeInterrupted;
+        QPointer<QObject> asker;
+        Done done;
         Ticket ticket = {};
-        QString failure = {};
+        Outcome outcome = {};
     };
 
-    void enqueue(script::Language language, const QString& path,
-                 const std::function<Ticket(std::shared_ptr<ConsoleRun>, Reply<std::monostate>)>& start);
     void collect();
+    void follow(const ConsoleRun::HistoryNews& history);
     void finish();
 
     Library* m_library;
     script::Language m_language = script::Language::Python;
-    std::deque<Script> m_scripts;
+    std::deque<Pending> m_commands;
     Ticket m_completing;
     QTimer m_collector;
     QElapsedTimer m_clock;
+
+    Steps m_steps;
+    std::size_t m_position = 0;
+    std::uint64_t m_seed = 0;
 };
 
 } // namespace loupe

@@ -15,7 +15,7 @@ Document::Document(Session& session, FileId id, std::shared_ptr<const Listing> l
     connect(&m_watcher, &QTimer::timeout, this, &Document::checkForChange);
     if (isFile())
         m_watcher.start(1s);
-    else if (earlier)
+    if (earlier && revises(*earlier))
         inherit(*earlier);
     startScan();
 }

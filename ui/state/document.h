@@ -14,7 +14,7 @@ class Document : public QObject {
 public:
     enum class ScanState : std::uint8_t { Running, Stopped, Done };
 
-    /// Starts the scan. Variables that are as they were in `earlier` are not read again.
+    /// Starts the scan. Tensors that are as they were in `earlier` are not read again.
     Document(Session& session, FileId id, std::shared_ptr<const Listing> listing, const Document* earlier);
     ~Document() override;
 
@@ -23,6 +23,10 @@ public:
     const std::shared_ptr<const Listing>& sharedListing() const { return m_listing; }
     QString path() const { return QString::fromStdString(m_listing->path); }
     bool isFile() const { return !m_listing->ofVariables; }
+
+    /// Whether it is `other` after a statement, and not a file that was read anew.
+    bool revises(const Document& other) const { return m_listing->reading == other.m_listing->reading; }
+
     QString title() const;
     std::optional<std::size_t> tensorNamed(std::string_view name) const;
 

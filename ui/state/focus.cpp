@@ -10,8 +10,9 @@ Focus::Focus(Library& library) : m_library(&library) {
 }
 
 void Focus::follow(Document* document, const Document* replaced) {
-    if (!document->isFile() && m_document && m_document != replaced)
-        return; // A statement does not take the user away from a file.
+    const bool isNewFile = document->isFile() && (!replaced || !document->revises(*replaced));
+    if (!isNewFile && m_document && m_document != replaced)
+        return; // A statement does not take the user away from what is on show.
     const bool reloaded = replaced == m_document && info();
     select(document, reloaded ? document->tensorNamed(info()->name) : std::nullopt);
 }

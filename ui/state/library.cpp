@@ -34,7 +34,7 @@ void Library::openNext() {
                                      const FileId id = m_openingId;
                                      m_queue.removeFirst();
                                      openNext();
-                                     add(id, std::move(listing));
+                                     emit openedByUser(add(id, std::move(listing)));
                                  },
                                  [this](const Error& error) {
                                      const QString path = m_queue.takeFirst();
@@ -43,8 +43,25 @@ void Library::openNext() {
                                  }});
 }
 
-void Library::showVariables(FileId id, std::shared_ptr<const Listing> listing) {
-    add(id, std::move(listing));
+void Library::follow(FileId id, std::shared_ptr<const Listing> listing) {
+    Document* shown = documentAt(QString::fromStdString(listing->path));
+    if (shown && shown->listing().reading > listing->reading) { // The user has opened it anew meanwhile.
+        m_session->close(id);
+    } else if (id != 0) {
+        add(id, std::move(listing));
+        emit workStarted();
+    } else if (shown) {
+        remove(shown);
+    }
+}
+
+void Library::saveCompactCopy(const QString& original, const QString& copy) {
+    m_saving.push_back(m_session->saveCompactCopy(
+        original.toStdString(), copy.toStdString(),
+        {[this, copy](const std::string& remark) { emit saved(copy, QString::fromStdString(remark)); },
+         [this](const Error& error) {
+             emit saveFailed(tr("No compact copy was saved: %1").arg(wording::plain(error.what())));
+         }}));
     emit workStarted();
 }
 
@@ -62,7 +79,7 @@ std::optional<double> Library::savingProgress() const {
     return oldest != m_saving.end() ? std::optional(oldest->progress()) : std::nullopt;
 }
 
-void Library::add(FileId id, std::shared_ptr<const Listing> listing) {
+Document* Library::add(FileId id, std::shared_ptr<const Listing> listing) {
     Document* replaced = documentAt(QString::fromStdString(listing->path));
     const auto earlier = std::ranges::find(m_documents, replaced, &std::unique_ptr<Document>::get);
     Document* document =
@@ -73,10 +90,17 @@ void Library::add(FileId id, std::shared_ptr<const Listing> listing) {
     });
     emit opened(document, replaced);
     if (replaced)
-        close(replaced);
+        remove(replaced);
+    return document;
 }
 
 void Library::close(Document* document) {
+    const QString path = document->path();
+    remove(document);
+    emit closedByUser(path);
+}
+
+void Library::remove(Document* document) {
     emit aboutToClose(document);
     std::erase_if(m_documents, [document](const auto& each) { return each.get() == document; });
 }

@@ -22,11 +22,13 @@ public:
     void open(const QString& path);
     void close(Document* document);
 
-    /// They take the place of the variables before.
-    void showVariables(FileId id, std::shared_ptr<const Listing> listing);
+    /// Shows what the console has made of a file, or of the variables. With an id of 0, it has closed that.
+    void follow(FileId id, std::shared_ptr<const Listing> listing);
 
     /// One tensor, or all. Several may be saved at once.
     void save(const Document& document, std::optional<std::size_t> tensor, const QString& path);
+
+    void saveCompactCopy(const QString& original, const QString& copy);
 
     /// Of the oldest save that is under way, if any is.
     std::optional<double> savingProgress() const;
@@ -44,13 +46,18 @@ signals:
     /// `replaced` is an earlier version of the same file, or null. It is closed straight afterwards.
     void opened(loupe::Document* document, loupe::Document* replaced);
     void aboutToClose(loupe::Document* document);
+    // Not for what a statement opens or closes.
+    void openedByUser(loupe::Document* document);
+    void closedByUser(const QString& path);
+
     void openFailed(const QString& path, const QString& message);
-    void saved(const QString& path);
+    void saved(const QString& path, const QString& remark = {});
     void saveFailed(const QString& message);
 
 private:
     void openNext();
-    void add(FileId id, std::shared_ptr<const Listing> listing);
+    Document* add(FileId id, std::shared_ptr<const Listing> listing);
+    void remove(Document* document);
 
     std::unique_ptr<Session> m_session;
     std::vector<std::unique_ptr<Document>> m_documents;

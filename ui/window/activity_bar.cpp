@@ -18,16 +18,13 @@ ActivityBar::ActivityBar(Library& library) : m_library(&library), m_text(faintLa
     auto* cancel = new QAction(tr("Cancel"), this);
     cancel->setToolTip(tr("Stop opening, saving and scanning (Esc)"));
     cancel->setShortcut(QKeySequence::Cancel);
-    auto* button = new QToolButton;
-    button->setObjectName("cancel");
-    button->setDefaultAction(cancel);
-    setStyled(button, "link");
+    cancel->setObjectName("cancel");
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(m_text);
     layout->addWidget(m_progress);
-    layout->addWidget(button);
+    layout->addWidget(linkButton(cancel));
 
     // Work that ends before the first tick is never mentioned.
     m_ticker.setInterval(150ms);

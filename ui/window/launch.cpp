@@ -1,7 +1,12 @@
 #include "ui/window/launch.h"
 
 #include "engine/platform/text.h"
+#include "ui/lesson/lesson_panel.h"
+#include "ui/storage/diagram_view.h"
+#include "ui/storage/storage_panel.h"
 #include "ui/window/main_window.h"
+
+#include <QDir>
 
 namespace loupe {
 
@@ -13,21 +18,36 @@ Launch::Launch(MainWindow& window, Request request)
     connect(&library, &Library::opened, this, [this](const Document* document) {
         connect(document, &Document::failed, this, &Launch::fail);
         connect(document, &Document::changedOnDisk, this, &Launch::fail);
-        if (document->isFile())
-            countAnswer();
     });
+    connect(&library, &Library::openedByUser, this, &Launch::countAnswer);
     connect(&library, &Library::openFailed, this, [this](const QString&, const QString& message) {
         fail(message);
         countAnswer();
     });
-    for (const QString& file : std::as_const(m_request.files))
-        library.open(file);
-    if (m_request.files.isEmpty() && !m_request.script.isEmpty())
-        runScript();
+    connect(&window, &MainWindow::lessonRefused, this, &Launch::fail);
+    if (!m_request.screenshot.isEmpty()) // Otherwise it is the student's own code that fails, and the lesson says so.
+        connect(&window.workbench().lessonPanel(), &LessonPanel::failed, this, &Launch::fail);
+    if (!m_request.lesson.isEmpty())
+        window.openLesson(m_request.lesson, m_request.step);
+    else if (m_request.workspace.isEmpty())
+        openFiles();
+    else
+        window.openWorkspace(m_request.workspace, [this](const ConsoleState::Outcome& outcome) {
+            if (!outcome.cause.isEmpty())
+                fail(outcome.cause);
+            openFiles();
+        });
 
     connect(&m_poll, &QTimer::timeout, this, &Launch::lookForRest);
     if (!m_request.screenshot.isEmpty())
         m_poll.start(30ms);
+}
+
+void Launch::openFiles() {
+    for (const QString& file : std::as_const(m_request.files))
+        m_window->library().open(file);
+    if (m_request.files.isEmpty())
+        m_request.script.isEmpty() ? showRequested() : runScript();
 }
 
 void Launch::fail(const QString& message) {
@@ -49,21 +69,23 @@ void Launch::countAnswer() {
 }
 
 void Launch::runScript() {
-    const auto finish = [this](const QString& failure) {
-        if (!failure.isEmpty())
-            fail(failure);
+    const auto finish = [this](const ConsoleState::Outcome& outcome) {
+        if (!outcome.cause.isEmpty())
+            fail(outcome.line > 0 ? QString("%1:%2: %3")
+                                        .arg(QDir::toNativeSeparators(m_request.script), QString::number(outcome.line),
+                                             outcome.cause)
+                                  : outcome.cause);
         if (Document* variables = m_window->library().documentAt({});
             variables && !variables->listing().tensors.empty())
             m_window->focus().select(variables);
         showRequested();
     };
-    connect(&m_window->console(), &ConsoleState::finished, this, finish, Qt::SingleShotConnection);
-    m_window->runScript(m_request.script);
+    m_window->runScript(m_request.script, false, finish);
 }
 
 /// In a turn of its own, and after the window's own choice of tab.
 void Launch::showRequested() {
-    if (m_request.tensor)
+    if (m_request.tensor && !m_window->library().documents().empty())
         showTensor(*m_request.tensor);
     if (m_request.tab)
         m_window->workbench().showTab(*m_request.tab);
@@ -87,7 +109,9 @@ void Launch::showTensor(const QString& name) {
 /// One job's answer often starts the next after a short timer, so rest must last longer than the longest of those.
 void Launch::lookForRest() {
     constexpr int looksNeeded = 6;
-    m_restingLooks = m_window->library().session().idle() ? m_restingLooks + 1 : 0;
+    m_restingLooks = m_window->library().session().idle() && !m_window->workbench().storagePanel().view().isMoving()
+                         ? m_restingLooks + 1
+                         : 0;
     if (m_restingLooks < looksNeeded)
         return;
     m_poll.stop();

@@ -13,7 +13,10 @@ class Launch : public QObject {
 public:
     struct Request {
         QStringList files;
-        QString script; ///< Runs once the files are open.
+        QString workspace; ///< Is replayed before the files are opened.
+        QString lesson;
+        std::size_t step = 0; ///< Of the lesson.
+        QString script;       ///< Runs once the files are open.
         std::optional<QString> tensor;
         std::optional<Workbench::Tab> tab;
         QString screenshot; ///< Where to save the window once every job is done, if anywhere.
@@ -28,6 +31,7 @@ signals:
     void finished(bool succeeded);
 
 private:
+    void openFiles();
     void countAnswer();
     void runScript();
     void showRequested();

@@ -2,8 +2,10 @@
 
 #include "ui/common/icons.h"
 #include "ui/common/widgets.h"
+#include "ui/common/wording.h"
 #include "ui/console/code_input.h"
 #include "ui/console/console_panel.h"
+#include "ui/lesson/lesson_panel.h"
 #include "ui/start/start_page.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/window/activity_bar.h"
@@ -12,6 +14,7 @@
 
 #include <QApplication>
 #include <QBoxLayout>
+#include <QCloseEvent>
 #include <QDir>
 #include <QDropEvent>
 #include <QMimeData>
@@ -21,15 +24,34 @@
 
 namespace loupe {
 
+namespace {
+
+QAction* compactCopyAction(QObject* owner) {
+    auto* action = new QAction(MainWindow::tr("Save a Co&mpact Copy…"), owner);
+    action->setObjectName("saveCompactCopy");
+    action->setIconText(MainWindow::tr("Save compact copy…"));
+    action->setToolTip(MainWindow::tr(
+        "Write the file again without the bytes that no tensor uses. Ties stay, and edits are not included."));
+    return action;
+}
+
+} // namespace
+
 MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
-    : m_preferences(std::move(preferences)), m_preferencesPath(std::move(preferencesPath)), m_banner(new NoticeBanner),
-      m_pages(new QStackedWidget), m_workbench(new Workbench(m_library, m_focus, m_console, m_goTo, m_exporter)) {
+    : m_preferences(std::move(preferences)), m_preferencesPath(std::move(preferencesPath)),
+      m_workspace(m_library.session(), m_console,
+                  m_preferencesPath.isEmpty() ? QString() : QFileInfo(m_preferencesPath).absolutePath() + "/recovery",
+                  [this] { return m_workbench->view(); }),
+      m_banner(new NoticeBanner), m_pages(new QStackedWidget), m_saveCompactCopy(compactCopyAction(this)),
+      m_workbench(new Workbench(m_library, m_focus, m_console, m_goTo, m_exporter, m_saveCompactCopy)) {
     setWindowIcon(icon("tensorloupe"));
     setAcceptDrops(true);
     addFileMenu();
+    addEditMenu();
     addViewMenu();
     addGoMenu();
     addRunMenu();
+    addLessonsMenu();
     addHelpMenu();
     addStatusBar();
 
@@ -45,15 +67,17 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
     layout->addWidget(m_pages, 1);
     setCentralWidget(centre);
 
-    connect(m_start, &StartPage::fileChosen, &m_library, &Library::open);
-    connect(m_banner, &NoticeBanner::reloadRequested, &m_library, &Library::open);
-    connect(&m_library, &Library::opened, this, &MainWindow::welcome);
+    connectWorkspace();
+    connect(m_start, &StartPage::fileChosen, this, &MainWindow::open);
+    connect(m_start, &StartPage::lessonChosen, this, [this](const QString& name) { openLesson(name); });
+    connect(&m_library, &Library::opened, this, &MainWindow::watch);
+    connect(&m_library, &Library::openedByUser, this, &MainWindow::welcome);
     connect(&m_library, &Library::aboutToClose, this, [this](const Document* document) {
         if (document->isFile())
             m_banner->withdraw(document->path());
     });
     connect(&m_library, &Library::openFailed, this, [this](const QString& path, const QString& message) {
-        m_banner->post({path, message, m_library.documentAt(path) != nullptr});
+        m_library.documentAt(path) ? offerToReload(path, message) : m_banner->post({path, message});
     });
     connect(&m_focus, &Focus::documentChanged, this, &MainWindow::followDocument);
     connect(&m_focus, &Focus::tensorChanged, this, [this] {
@@ -96,7 +120,12 @@ void MainWindow::addStatusBar() {
         readout->setText(tr("Saved %1").arg(QDir::toNativeSeparators(path)));
     };
     connect(&m_exporter, &PlotExporter::saved, readout, saySaved);
-    connect(&m_library, &Library::saved, readout, saySaved);
+    connect(&m_workspace, &WorkspaceState::saved, readout, saySaved);
+    connect(&m_library, &Library::saved, readout, [this, saySaved](const QString& path, const QString& remark) {
+        saySaved(path);
+        if (!remark.isEmpty())
+            report(QDir::toNativeSeparators(path) + ": " + remark);
+    });
 }
 
 void MainWindow::report(const QString& message) {
@@ -109,22 +138,37 @@ void MainWindow::openConsole() {
     m_workbench->showConsole();
 }
 
-void MainWindow::runScript(const QString& path) {
-    m_console.runFile(path);
+void MainWindow::open(const QString& path) {
+    const QString extension = QFileInfo(path).suffix().toLower();
+    if (extension == "loupe")
+        openWorkspace(path);
+    else if (extension == "lesson")
+        openLesson(path);
+    else
+        m_library.open(path);
+}
+
+void MainWindow::runScript(const QString& path, bool stepwise, const ConsoleState::Done& done) {
+    m_console.setLanguage(script::languageOf(path.toStdU16String()));
+    m_console.perform(command::RunFile{path.toStdString(), stepwise}, this, done);
     m_workbench->showConsole();
 }
 
-void MainWindow::welcome(Document* document) {
-    if (!document->isFile()) {
-        connect(document, &Document::failed, this, &MainWindow::report);
-        return;
-    }
+void MainWindow::offerToReload(const QString& path, const QString& message) {
+    m_banner->post({path, message, {{"reloadOffer", tr("Reload"), [this, path] { m_library.open(path); }}}});
+}
+
+void MainWindow::watch(const Document* document) {
     const QString path = document->path();
-    m_banner->withdraw(path);
+    if (document->isFile())
+        m_banner->withdraw(path);
     connect(document, &Document::changedOnDisk, this,
-            [this, path](const QString& message) { m_banner->post({path, message, true}); });
+            [this, path](const QString& message) { offerToReload(path, message); });
     connect(document, &Document::failed, this,
             [this, path](const QString& message) { m_banner->post({path, message}); });
+}
+
+void MainWindow::welcome(Document* document) {
     if (document->listing().tensors.size() == 1) {
         // A table of one row has little to say. Setting up all the panels in one turn would stall the event loop.
         QTimer::singleShot(1, Qt::PreciseTimer, document, [this, document] {
@@ -132,6 +176,10 @@ void MainWindow::welcome(Document* document) {
                 m_workbench->showTab(Workbench::Tab::Tensor);
         });
     }
+    addRecentFile(document->path());
+}
+
+void MainWindow::addRecentFile(const QString& path) {
     m_preferences.addRecentFile(path);
     showRecentFiles();
     remember();
@@ -141,14 +189,31 @@ void MainWindow::followDocument() {
     const Document* document = m_focus.document();
     if (QWidget* page = document ? static_cast<QWidget*>(m_workbench) : m_start; page != m_pages->currentWidget()) {
         m_pages->setCurrentWidget(page);
-        document && !document->isFile() ? m_workbench->showConsole() : page->setFocus();
+        document && !document->isFile() && !m_workbench->lessonPanel().lesson() ? m_workbench->showConsole()
+                                                                                : page->setFocus();
     }
-    // Qt takes "[*]" in a title for a placeholder, unless it is doubled.
-    setWindowTitle(document ? document->title().replace("[*]", "[*][*]") + " – TensorLoupe" : QString("TensorLoupe"));
+    showTitle();
+    m_saveCompactCopy->setEnabled(document && document->isFile() && document->listing().unusedBytes > 0);
     for (QAction* action : std::as_const(m_needDocument))
         action->setEnabled(document != nullptr);
     for (QAction* action : std::as_const(m_needFile))
         action->setEnabled(document && document->isFile());
+}
+
+void MainWindow::showTitle() {
+    QStringList parts;
+    if (const auto& lesson = m_workbench->lessonPanel().lesson())
+        parts << wording::plain(lesson->title);
+    else if (m_focus.document())
+        parts << m_focus.document()->title();
+    if (!m_workspace.path().isEmpty())
+        parts << wording::fileTitle(m_workspace.path());
+    // Qt takes "[*]" in a title for the place of the mark of unsaved work, unless it is doubled.
+    const bool modified = m_workspace.modified();
+    setWindowModified(false);
+    setWindowTitle(parts.join(" – ").replace("[*]", "[*][*]") + (modified ? "[*]" : "") +
+                   (parts.isEmpty() ? "" : " – ") + "TensorLoupe");
+    setWindowModified(modified);
 }
 
 void MainWindow::remember() {
@@ -162,7 +227,15 @@ void MainWindow::remember() {
                                                                 {[](std::monostate) {}, [](const Error&) {}});
 }
 
-void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (m_workspace.modified() && !m_mayClose) {
+        event->ignore();
+        return afterSaving([this] {
+            m_mayClose = true;
+            close();
+        });
+    }
+    m_workspace.recovery().abandon();
     m_library.cancelWork();
     m_console.interrupt();
     m_remembering = {};
@@ -183,7 +256,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
     for (const QUrl& url : event->mimeData()->urls())
         if (url.isLocalFile())
-            m_library.open(url.toLocalFile());
+            open(url.toLocalFile());
     event->setDropAction(Qt::CopyAction);
     event->accept();
 }

@@ -4,6 +4,7 @@
 #include "ui/state/console_state.h"
 #include "ui/state/go_to_actions.h"
 #include "ui/state/preferences.h"
+#include "ui/state/workspace_state.h"
 
 #include <QMainWindow>
 
@@ -29,10 +30,21 @@ public:
     Focus& focus() { return m_focus; }
     ConsoleState& console() { return m_console; }
     Workbench& workbench() const { return *m_workbench; }
+    WorkspaceState& workspace() { return m_workspace; }
     PlotExporter& exporter() { return m_exporter; }
 
     void report(const QString& message);
-    void runScript(const QString& path);
+    void runScript(const QString& path, bool stepwise = false, const ConsoleState::Done& done = {});
+
+    /// A workspace, a lesson or a file of tensors, by its extension.
+    void open(const QString& path);
+
+    // These ask first, if there is unsaved work.
+    void openWorkspace(const QString& path, const ConsoleState::Done& done = {});
+    void openLesson(const QString& nameOrPath, std::size_t page = 0);
+
+signals:
+    void lessonRefused(const QString& message);
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -44,17 +56,36 @@ private:
     void addViewMenu();
     void addGoMenu();
     void addRunMenu();
+    void addEditMenu();
+    void addLessonsMenu();
     void addHelpMenu();
     void addStatusBar();
     QAction* addCommand(QMenu* menu, const char* name, const QString& text, const QKeySequence& keys,
                         std::function<void()> run);
 
     void chooseFiles(bool folder);
-    void chooseScript();
+    void chooseScript(bool stepwise);
+    void chooseLesson();
+    void chooseWhereToSaveCompactCopy();
     void chooseWhereToSave(bool all);
+
+    // main_window_workspace.cpp
+    void connectWorkspace();
+    void saveWorkspace(bool elsewhere, const std::function<void()>& then = {});
+
+    /// Calls `then` once unsaved work has been saved or given up, unless the user cancels.
+    void afterSaving(const std::function<void()>& then);
+    void offerRecovery(const QString& copy, const QDateTime& written);
+    void offerToLocate(const FileTrouble& trouble);
+    void offerToWrite(std::vector<std::string> paths);
+
     void openConsole();
+    void watch(const Document* document);
     void welcome(Document* document);
     void followDocument();
+    void offerToReload(const QString& path, const QString& message);
+    void showTitle();
+    void addRecentFile(const QString& path);
     void showRecentFiles();
     void remember();
 
@@ -63,12 +94,16 @@ private:
     Library m_library;
     Focus m_focus{m_library};
     ConsoleState m_console{m_library};
+    WorkspaceState m_workspace;
     GoToActions m_goTo{m_focus};
     PlotExporter m_exporter{m_library.session()};
     Ticket m_remembering;
+    Ticket m_openingLesson;
+    bool m_mayClose = false;
 
     NoticeBanner* m_banner;
     QStackedWidget* m_pages;
+    QAction* m_saveCompactCopy;
     Workbench* m_workbench;
     StartPage* m_start = nullptr;
     QMenu* m_recentMenu = nullptr;

@@ -16,22 +16,46 @@ void MainWindow::chooseFiles(bool folder) {
         QStringList patterns;
         for (const std::string_view extension : Session::knownExtensions())
             patterns << "*." + wording::plain(extension);
-        dialog->setNameFilters({tr("Tensor files (%1)").arg(patterns.join(' ')), tr("All files (*)")});
+        dialog->setNameFilters(
+            {tr("Tensor files, workspaces and lessons (%1 *.loupe *.lesson)").arg(patterns.join(' ')),
+             tr("All files (*)")});
     }
     connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
         for (const QString& path : paths)
-            m_library.open(path);
+            open(path);
     });
     dialog->open();
 }
 
-void MainWindow::chooseScript() {
-    auto* dialog = new QFileDialog(this, tr("Run a Script"));
+void MainWindow::chooseScript(bool stepwise) {
+    auto* dialog = new QFileDialog(this, stepwise ? tr("Step Through a Script") : tr("Run a Script"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFile);
     dialog->setNameFilters({tr("Scripts (*.py *.js *.mjs)"), tr("All files (*)")});
-    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::runScript);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, stepwise](const QString& path) { runScript(path, stepwise); });
     dialog->open();
+}
+
+void MainWindow::chooseLesson() {
+    auto* dialog = new QFileDialog(this, tr("Open a Lesson"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->setNameFilters({tr("Lessons (*.lesson)"), tr("All files (*)")});
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) { openLesson(path); });
+    dialog->open();
+}
+
+void MainWindow::chooseWhereToSaveCompactCopy() {
+    const Listing& listing = m_focus.document()->listing();
+    const QFileInfo original(m_focus.document()->path());
+    const QString extension = listing.format == "pytorch"                             ? "pt"
+                              : listing.format == "npy" && listing.tensors.size() > 1 ? "npz"
+                                                                                      : wording::plain(listing.format);
+    QFileDialog* dialog = openSaveDialog(this, tr("Save a Compact Copy"), {tr("As the original (*.%1)").arg(extension)},
+                                         original.baseName() + "_compact");
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, from = original.filePath()](const QString& path) { m_library.saveCompactCopy(from, path); });
 }
 
 void MainWindow::chooseWhereToSave(bool all) {

@@ -2,7 +2,10 @@
 
 #include "ui/common/wording.h"
 #include "ui/console/console_panel.h"
+#include "ui/history/history_panel.h"
+#include "ui/lesson/lesson_panel.h"
 #include "ui/start/start_page.h"
+#include "ui/storage/storage_panel.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/window/workbench.h"
 
@@ -25,6 +28,12 @@ QAction* MainWindow::addCommand(QMenu* menu, const char* name, const QString& te
 
 void MainWindow::addFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
+    addCommand(menu, "newWorkspace", tr("&New Workspace"), QKeySequence::New, [this] {
+        afterSaving([this] {
+            m_workbench->lessonPanel().leave();
+            m_workspace.restart();
+        });
+    });
     addCommand(menu, "open", tr("&Open…"), QKeySequence::Open, [this] { chooseFiles(false); });
     addCommand(menu, "openFolder", tr("Open Model &Folder…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
                [this] { chooseFiles(true); });
@@ -36,15 +45,26 @@ void MainWindow::addFileMenu() {
                << addCommand(menu, "close", tr("&Close"), Qt::CTRL | Qt::Key_W,
                              [this] { m_library.close(m_focus.document()); });
     menu->addSeparator();
-    m_needTensor << addCommand(menu, "saveTensor", tr("Save the &Tensor As…"), QKeySequence::Save,
+    m_needDocument << addCommand(menu, "saveWorkspace", tr("Save the &Workspace"), QKeySequence::Save,
+                                 [this] { saveWorkspace(false); })
+                   << addCommand(menu, "saveWorkspaceAs", tr("Save the Wor&kspace As…"),
+                                 Qt::CTRL | Qt::SHIFT | Qt::Key_S, [this] { saveWorkspace(true); });
+    menu->addSeparator();
+    m_needTensor << addCommand(menu, "saveTensor", tr("Save the &Tensor As…"), Qt::CTRL | Qt::Key_T,
                                [this] { chooseWhereToSave(false); });
-    m_needDocument << addCommand(menu, "saveAll", tr("Save &All Tensors As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+    m_needDocument << addCommand(menu, "saveAll", tr("Save &All Tensors As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_T,
                                  [this] { chooseWhereToSave(true); });
+    menu->addAction(m_saveCompactCopy);
+    connect(m_saveCompactCopy, &QAction::triggered, this, &MainWindow::chooseWhereToSaveCompactCopy);
     menu->addAction(m_workbench->tensorPanel().exportAction());
     menu->addSeparator();
     addCommand(menu, "quit", tr("&Quit"), Qt::CTRL | Qt::Key_Q, [this] { close(); })->setMenuRole(QAction::QuitRole);
+}
 
+void MainWindow::addEditMenu() {
     QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+    edit->addActions({m_workbench->historyPanel().undoAction(), m_workbench->historyPanel().redoAction()});
+    edit->addSeparator();
     m_needDocument << addCommand(edit, "find", tr("&Find a Tensor"), QKeySequence::Find,
                                  [this] { m_workbench->startFiltering(); });
     m_needTensor << addCommand(
@@ -55,10 +75,14 @@ void MainWindow::addFileMenu() {
 
 void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    m_needDocument << addCommand(menu, "overviewTab", tr("&Overview"), Qt::ALT | Qt::Key_1,
-                                 [this] { m_workbench->showTab(Workbench::Tab::Overview); })
-                   << addCommand(menu, "tensorTab", tr("&Tensor"), Qt::ALT | Qt::Key_2,
-                                 [this] { m_workbench->showTab(Workbench::Tab::Tensor); });
+    m_needDocument << addCommand(menu, "overviewTab", tr("&Overview"), Qt::ALT | Qt::Key_1, [this] {
+        m_workbench->showTab(Workbench::Tab::Overview);
+    }) << addCommand(menu, "tensorTab", tr("&Tensor"), Qt::ALT | Qt::Key_2, [this] {
+        m_workbench->showTab(Workbench::Tab::Tensor);
+    }) << addCommand(menu, "storageTab", tr("&Storage"), Qt::ALT | Qt::Key_3, [this] {
+        m_workbench->showTab(Workbench::Tab::Storage);
+        m_workbench->storagePanel().setFocus();
+    });
     menu->addSeparator();
     menu->addActions(m_workbench->tensorPanel().viewActions());
     menu->addSeparator();
@@ -71,6 +95,13 @@ void MainWindow::addViewMenu() {
     addCommand(panels, "resetLayout", tr("&Reset the Layout"), {}, [this] { m_workbench->resetLayout(); });
     m_needDocument << panels->menuAction();
 
+    QAction* present = menu->addAction(tr("P&resentation Mode"), Qt::Key_F9);
+    present->setObjectName("present");
+    present->setCheckable(true);
+    connect(present, &QAction::toggled, this, [this](bool on) {
+        theme().setScale(on ? 1.4 : 1);
+        m_workbench->fitSideDock();
+    });
     QMenu* themes = menu->addMenu(tr("Th&eme"));
     auto* group = new QActionGroup(this);
     const std::initializer_list<std::tuple<ThemeChoice, const char*, QString>> choices = {
@@ -95,12 +126,24 @@ void MainWindow::addGoMenu() {
 void MainWindow::addRunMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Run"));
     addCommand(menu, "openConsole", tr("Go to the &Console"), Qt::CTRL | Qt::Key_J, [this] { openConsole(); });
-    addCommand(menu, "runScript", tr("Run a &Script…"), Qt::CTRL | Qt::SHIFT | Qt::Key_R, [this] { chooseScript(); });
+    addCommand(menu, "runScript", tr("Run a &Script…"), Qt::CTRL | Qt::SHIFT | Qt::Key_R,
+               [this] { chooseScript(false); });
+    addCommand(menu, "stepThroughScript", tr("Step &Through a Script…"), {}, [this] { chooseScript(true); });
     menu->addAction(m_workbench->consolePanel().interruptAction());
     menu->addSeparator();
     menu->addAction(m_workbench->consolePanel().clearAction());
     m_needDocument << addCommand(menu, "deleteVariables", tr("&Delete All Variables"), {},
                                  [this] { m_console.deleteVariables(); });
+}
+
+void MainWindow::addLessonsMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Lessons"));
+    for (int number = 0; const auto& lesson : bundledLessons())
+        menu->addAction(QString("%1. %2").arg(++number).arg(wording::plain(lesson->title)), this,
+                        [this, name = QString::fromStdString(lesson->name)] { openLesson(name); });
+    menu->addSeparator();
+    addCommand(menu, "openLesson", tr("&Open a Lesson…"), {}, [this] { chooseLesson(); });
+    menu->addActions(m_workbench->lessonPanel().pageActions());
 }
 
 void MainWindow::addHelpMenu() {
@@ -124,7 +167,7 @@ void MainWindow::showRecentFiles() {
     m_recentMenu->setEnabled(!m_preferences.recentFiles.isEmpty());
     for (const QString& path : std::as_const(m_preferences.recentFiles))
         m_recentMenu->addAction(wording::plain(QDir::toNativeSeparators(path).toStdString()).replace('&', "&&"), this,
-                                [this, path] { m_library.open(path); });
+                                [this, path] { open(path); });
     m_recentMenu->addSeparator();
     const auto forget = [this] {
         m_preferences.recentFiles.clear();

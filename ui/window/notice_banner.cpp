@@ -10,15 +10,12 @@
 
 namespace loupe {
 
-NoticeBanner::NoticeBanner()
-    : m_message(plainLabel()), m_others(faintLabel()), m_reload(new QPushButton(tr("Reload"))) {
+NoticeBanner::NoticeBanner() : m_message(plainLabel()), m_others(faintLabel()), m_offers(new QHBoxLayout) {
     setObjectName("banner");
     m_message->setObjectName("notice");
     m_message->setWordWrap(true);
     m_message->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_reload->setObjectName("reloadOffer");
-    m_reload->setToolTip(tr("Read the file as it is now"));
     auto* mark = new QToolButton;
     mark->setIcon(iconOf(Severity::Warning));
     mark->setAttribute(Qt::WA_TransparentForMouseEvents);
@@ -32,10 +29,9 @@ NoticeBanner::NoticeBanner()
     layout->addWidget(mark);
     layout->addWidget(m_message, 1);
     layout->addWidget(m_others);
-    layout->addWidget(m_reload);
+    layout->addLayout(m_offers);
     layout->addWidget(flatButton(dismiss));
 
-    connect(m_reload, &QPushButton::clicked, this, [this] { emit reloadRequested(m_notices.last().path); });
     connect(dismiss, &QAction::triggered, this, [this] {
         m_notices.removeLast();
         showLatest();
@@ -44,7 +40,7 @@ NoticeBanner::NoticeBanner()
 }
 
 void NoticeBanner::post(const Notice& notice) {
-    m_notices.removeAll(notice);
+    m_notices.removeIf([&](const Notice& each) { return each.path == notice.path && each.message == notice.message; });
     m_notices << notice;
     showLatest();
 }
@@ -59,7 +55,13 @@ void NoticeBanner::showLatest() {
     if (m_notices.isEmpty())
         return;
     m_message->setText(m_notices.last().message);
-    m_reload->setVisible(m_notices.last().offersReload);
+    removeWidgets(*m_offers);
+    for (const Offer& offer : m_notices.last().offers) {
+        auto* button = new QPushButton(offer.text);
+        button->setObjectName(offer.name);
+        connect(button, &QPushButton::clicked, this, offer.accept);
+        m_offers->addWidget(button);
+    }
     m_others->setText(tr("%1 more").arg(m_notices.size() - 1));
     m_others->setVisible(m_notices.size() > 1);
 }

@@ -2,22 +2,28 @@
 
 #include <QFrame>
 
+#include <functional>
+
+class QHBoxLayout;
 class QLabel;
-class QPushButton;
 
 namespace loupe {
 
-/// Says in place what went wrong, one thing at a time, and offers the remedy if there is one.
+/// Says in place what went wrong, one thing at a time, and offers the remedies if there are any.
 class NoticeBanner : public QFrame {
     Q_OBJECT
 
 public:
+    struct Offer {
+        const char* name;
+        QString text;
+        std::function<void()> accept;
+    };
+
     struct Notice {
         QString path; ///< The file that it is about, if any.
         QString message;
-        bool offersReload = false;
-
-        bool operator==(const Notice&) const = default;
+        std::vector<Offer> offers = {};
     };
 
     NoticeBanner();
@@ -27,16 +33,13 @@ public:
     /// Drops the notices about a file, which has been opened anew or closed.
     void withdraw(const QString& path);
 
-signals:
-    void reloadRequested(const QString& path);
-
 private:
     void showLatest();
 
     QList<Notice> m_notices;
     QLabel* m_message;
     QLabel* m_others;
-    QPushButton* m_reload;
+    QHBoxLayout* m_offers;
 };
 
 } // namespace loupe

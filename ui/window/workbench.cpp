@@ -1,52 +1,96 @@
 #include "ui/window/workbench.h"
 
 #include "ui/console/console_panel.h"
+#include "ui/history/history_panel.h"
 #include "ui/inspector/inspector_panel.h"
+#include "ui/lesson/lesson_panel.h"
 #include "ui/overview/overview_panel.h"
+#include "ui/storage/storage_panel.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/tensors/tensors_panel.h"
 
 #include <QDockWidget>
+#include <QSplitter>
 #include <QTabWidget>
 
 namespace loupe {
 
 Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, const GoToActions& goTo,
-                     PlotExporter& exporter)
-    : m_focus(&focus), m_tabs(new QTabWidget), m_tensors(new TensorsPanel(library, focus)),
-      m_tensor(new TensorPanel(focus, goTo, exporter)), m_console(new ConsolePanel(console)),
+                     PlotExporter& exporter, QAction* saveCompactCopy)
+    : m_library(&library), m_focus(&focus), m_consoleState(&console), m_tabs(new QTabWidget),
+      m_tensors(new TensorsPanel(library, focus)), m_tensor(new TensorPanel(focus, goTo, exporter)),
+      m_storage(new StoragePanel(focus, console, exporter, saveCompactCopy)), m_console(new ConsolePanel(console)),
+      m_history(new HistoryPanel(console, exporter)), m_lesson(new LessonPanel(console)),
       m_tensorsDock(dock("tensorsDock", tr("Tensors"), m_tensors, Qt::LeftDockWidgetArea)),
       m_inspectorDock(
           dock("inspectorDock", tr("Inspector"), new InspectorPanel(focus, goTo, exporter), Qt::RightDockWidgetArea)),
-      m_consoleDock(dock("consoleDock", tr("Console"), m_console, Qt::BottomDockWidgetArea)),
+      m_consoleDock(dock("consoleDock", tr("Console"), besideHistory(m_console), Qt::BottomDockWidgetArea)),
+      m_lessonDock(dock("lessonDock", tr("Lesson"), m_lesson, Qt::LeftDockWidgetArea)),
       m_wantTensors(toggleFor(m_tensorsDock)), m_wantInspector(toggleFor(m_inspectorDock)),
       m_wantConsole(toggleFor(m_consoleDock)) {
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     setWindowFlags(Qt::Widget);
     setAnimated(false); // Each step of an animation would lay out and draw the panels again.
-    auto* overview = new OverviewPanel(focus);
+    auto* overview = new OverviewPanel(focus, saveCompactCopy);
     m_tabs->setObjectName("tabs");
     m_tabs->addTab(overview, tr("Overview"));
     m_tabs->addTab(m_tensor, tr("Tensor"));
+    m_tabs->addTab(m_storage, tr("Storage"));
+    m_lessonDock->setTitleBarWidget(new QWidget);
     setCentralWidget(m_tabs);
     setContextMenuPolicy(Qt::NoContextMenu);
 
-    connect(m_tensors, &TensorsPanel::picked, this,
-            [this] { showTab(m_focus->tensor() ? Tab::Tensor : Tab::Overview); });
+    connect(m_tensors, &TensorsPanel::picked, this, [this] {
+        if (tab() != Tab::Storage)
+            showTab(m_focus->tensor() ? Tab::Tensor : Tab::Overview);
+    });
+    connect(overview, &OverviewPanel::storageRequested, this, [this] { showTab(Tab::Storage); });
     connect(overview, &OverviewPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
     connect(&focus, &Focus::revealed, this, [this] { showTab(Tab::Tensor); });
     connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
         Document* document = m_focus->document();
         if (tab() == Tab::Tensor && document && !m_focus->tensor() && !document->listing().tensors.empty())
             m_focus->select(document, document->listing().naturalOrder.front());
+        showDocks();
     });
     connect(&focus, &Focus::documentChanged, this, [this] {
-        if (!m_focus->tensor())
+        if (!m_focus->tensor() && tab() == Tab::Tensor)
             showTab(Tab::Overview);
     });
     connect(&focus, &Focus::tensorChanged, this, &Workbench::showDocks);
+    connect(&library, &Library::openedByUser, this, [this] {
+        if (!m_focus->tensor())
+            showTab(Tab::Overview);
+    });
+    connect(m_lesson, &LessonPanel::lessonChanged, this, &Workbench::followLesson);
+    connect(m_lesson, &LessonPanel::showRequested, this, &Workbench::showForLesson);
     setFocusProxy(m_tensors);
+}
+
+QWidget* Workbench::besideHistory(QWidget* console) {
+    auto* splitter = new QSplitter;
+    splitter->setHandleWidth(0);
+    splitter->addWidget(console);
+    splitter->addWidget(m_history);
+    splitter->setStretchFactor(0, 1);
+    splitter->setSizes({600, 340});
+    return splitter;
+}
+
+void Workbench::followLesson() {
+    const bool inLesson = m_lesson->lesson() != nullptr;
+    m_lessonWantsConsole = false;
+    setFocusProxy(inLesson ? static_cast<QWidget*>(m_lesson) : m_tensors);
+    showDocks();
+    fitSideDock();
+    if (inLesson)
+        m_lesson->setFocus();
+}
+
+void Workbench::fitSideDock() {
+    QDockWidget* side = m_lesson->lesson() ? m_lessonDock : m_tensorsDock;
+    resizeDocks({side}, {side->widget()->sizeHint().width()}, Qt::Horizontal);
 }
 
 QDockWidget* Workbench::dock(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area) {
@@ -73,11 +117,13 @@ void Workbench::startFiltering() {
 }
 
 void Workbench::showConsole() {
+    m_lessonWantsConsole = true;
     m_wantConsole->setChecked(true);
+    showDocks();
     m_consoleDock->raise();
     // With no file to look at, the transcript is half of what there is to see.
     if (const Document* document = m_focus->document(); document && !document->isFile())
-        resizeDocks({m_consoleDock}, {std::max(m_consoleDock->height(), window()->height() * 2 / 5)}, Qt::Vertical);
+        resizeDocks({m_consoleDock}, {std::max(m_consoleDock->height(), window()->height() / 3)}, Qt::Vertical);
     m_console->setFocus();
 }
 
@@ -90,14 +136,20 @@ QAction* Workbench::toggleFor(const QDockWidget* dock) {
     return toggle;
 }
 
-/// With no tensor to inspect, the Inspector leaves its room to the Overview's table.
+/// The Inspector leaves its room to the Overview's table and to the diagram, and a lesson has all that it can get.
 void Workbench::showDocks() {
-    m_tensorsDock->setVisible(m_wantTensors->isChecked());
-    m_consoleDock->setVisible(m_wantConsole->isChecked());
-    m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor());
+    const bool inLesson = m_lesson->lesson() != nullptr;
+    m_lessonDock->setVisible(inLesson);
+    m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson);
+    m_consoleDock->setVisible(inLesson ? m_lessonWantsConsole : m_wantConsole->isChecked());
+    m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor() && tab() != Tab::Storage &&
+                                !inLesson);
 }
 
 QByteArray Workbench::saveLayout() {
+    m_lessonDock->hide();
+    m_tensorsDock->setVisible(m_wantTensors->isChecked());
+    m_consoleDock->setVisible(m_wantConsole->isChecked());
     m_inspectorDock->setVisible(m_wantInspector->isChecked());
     QByteArray layout = saveState();
     showDocks();

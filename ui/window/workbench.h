@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/workspace/workspace_file.h"
 #include "ui/state/go_to_actions.h"
 
 #include <QMainWindow>
@@ -10,7 +11,10 @@ namespace loupe {
 
 class ConsolePanel;
 class ConsoleState;
+class HistoryPanel;
+class LessonPanel;
 class PlotExporter;
+class StoragePanel;
 class TensorPanel;
 class TensorsPanel;
 
@@ -19,9 +23,13 @@ class Workbench : public QMainWindow {
     Q_OBJECT
 
 public:
-    enum class Tab : std::uint8_t { Overview, Tensor };
+    enum class Tab : std::uint8_t { Overview, Tensor, Storage };
 
-    Workbench(Library& library, Focus& focus, ConsoleState& console, const GoToActions& goTo, PlotExporter& exporter);
+    /// As the command line and a workspace file have it.
+    static std::optional<Tab> tabNamed(const QString& name);
+
+    Workbench(Library& library, Focus& focus, ConsoleState& console, const GoToActions& goTo, PlotExporter& exporter,
+              QAction* saveCompactCopy);
 
     Tab tab() const;
     void showTab(Tab tab);
@@ -30,28 +38,51 @@ public:
 
     TensorPanel& tensorPanel() const { return *m_tensor; }
     ConsolePanel& consolePanel() const { return *m_console; }
+    StoragePanel& storagePanel() const { return *m_storage; }
+    HistoryPanel& historyPanel() const { return *m_history; }
+    LessonPanel& lessonPanel() const { return *m_lesson; }
+
+    WorkspaceFile::View view() const;
+
+    /// With an empty view, the one that was last restored, whose file may be open by now.
+    void restoreView(const WorkspaceFile::View& view);
+
     QList<QAction*> dockActions() const { return {m_wantTensors, m_wantInspector, m_wantConsole}; }
 
     QByteArray saveLayout();
     void restoreLayout(const QByteArray& layout);
     void resetLayout();
 
+    /// Gives the tree, or the lesson, the width that its text asks for.
+    void fitSideDock();
+
 private:
     QDockWidget* dock(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area);
     QAction* toggleFor(const QDockWidget* dock);
+    QWidget* besideHistory(QWidget* console);
     void showDocks();
+    void followLesson();
+    void showForLesson(const Lesson::Show& show);
 
+    Library* m_library;
     Focus* m_focus;
+    ConsoleState* m_consoleState;
     QTabWidget* m_tabs;
     TensorsPanel* m_tensors;
     TensorPanel* m_tensor;
+    StoragePanel* m_storage;
     ConsolePanel* m_console;
+    HistoryPanel* m_history;
+    LessonPanel* m_lesson;
     QDockWidget* m_tensorsDock;
     QDockWidget* m_inspectorDock;
     QDockWidget* m_consoleDock;
+    QDockWidget* m_lessonDock;
     QAction* m_wantTensors;
     QAction* m_wantInspector;
     QAction* m_wantConsole;
+    bool m_lessonWantsConsole = false;
+    WorkspaceFile::View m_restoredView;
 };
 
 } // namespace loupe

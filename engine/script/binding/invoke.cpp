@@ -95,6 +95,7 @@ public:
             m_target = (call.has("out") ? call["out"] : call[0]).value.as<TensorValue>();
         if (m_target) {
             m_memoryBefore = m_target->tensor().storage()->memory();
+            m_wasShared = m_target->tensor().storage()->sharesBuffer();
             m_generationBefore = m_target->tensor().storage()->generation();
         }
         m_watchesNan =
@@ -116,7 +117,7 @@ public:
 private:
     void recordWrite(const Tensor& tensor) const {
         const Storage& storage = *tensor.storage();
-        if (storage.memory() != m_memoryBefore)
+        if (m_wasShared && storage.memory() != m_memoryBefore)
             runtime().record(Effect::Unshared, tensor, storage.size());
         if (storage.generation() != m_generationBefore)
             runtime().record(Effect::InPlace, tensor, m_call->bytesWritten().value_or(tensor.bytes()));
@@ -145,6 +146,7 @@ private:
     TensorValue* m_target = nullptr;
     const std::byte* m_memoryBefore = nullptr;
     std::uint64_t m_generationBefore = 0;
+    bool m_wasShared = false;
     bool m_watchesNan;
 };
 

@@ -3,6 +3,7 @@
 #include "engine/platform/text.h"
 #include "engine/script/binding/runtime.h"
 #include "engine/script/binding/suggestion.h"
+#include "engine/script/values/census.h"
 #include "engine/script/values/dict.h"
 #include "engine/script/values/sequences.h"
 
@@ -29,6 +30,8 @@ public:
             arguments.positional.insert(arguments.positional.begin(), *m_owner);
         return m_binding->invoke(std::move(arguments));
     }
+
+    void declareHeld(Census& census) const override { census.add(m_owner.value_or(Value())); }
 
 private:
     const Binding* m_binding;

@@ -1,6 +1,8 @@
 #include "engine/script/binding/runtime.h"
 
 #include "engine/ops/dispatcher.h"
+#include "engine/script/binding/file_access.h"
+#include "engine/script/binding/open_files.h"
 
 #include <random>
 #include <utility>
@@ -18,10 +20,13 @@ Runtime::Use::~Use() {
     inUse = m_outer;
 }
 
-Runtime::Runtime() {
-    std::random_device entropy;
+std::uint64_t Runtime::randomSeed() {
+    return std::random_device()();
+}
+
+Runtime::Runtime(std::uint64_t seed) : files(std::make_shared<FileAccess>()), openFiles(make<OpenFiles>()) {
     for (ops::RandomStream& stream : state.random)
-        stream.seed = entropy();
+        stream.seed = seed++;
 }
 
 bool Runtime::runCallback() {
@@ -50,16 +55,15 @@ void Promise::resolve(const Value& value) {
     if (Promise* other = value.as<Promise>())
         return other->then(
             [self = Value(shared_from_this())](const Value& result) { self.as<Promise>()->resolve(result); });
-    m_result = value;
-    for (auto& callback : std::exchange(m_waiting, {}))
+    for (auto& callback : std::exchange(Journal::changing(*this, m_state), {value}).waiting)
         then(std::move(callback));
 }
 
 void Promise::then(std::function<void(const Value&)> callback) {
-    if (m_result)
-        runtime().dueCallbacks.emplace_back([due = std::move(callback), result = *m_result] { due(result); });
+    if (m_state.result)
+        runtime().dueCallbacks.emplace_back([due = std::move(callback), result = *m_state.result] { due(result); });
     else
-        m_waiting.push_back(std::move(callback));
+        Journal::changing(*this, m_state).waiting.push_back(std::move(callback));
 }
 
 Value Promise::awaited(const Value& value) {
@@ -69,8 +73,8 @@ Value Promise::awaited(const Value& value) {
     for (std::size_t due = runtime().dueCallbacks.size(); due > 0; --due)
         runtime().runCallback();
     while (true) {
-        if (promise->m_result)
-            return *promise->m_result;
+        if (promise->m_state.result)
+            return *promise->m_state.result;
         if (!runtime().runCallback())
             fail("this promise waits for itself");
     }

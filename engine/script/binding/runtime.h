@@ -9,6 +9,10 @@
 
 namespace loupe::script {
 
+class Dict;
+class FileAccess;
+class OpenFiles;
+
 /// What the bindings of one console have in common.
 class Runtime {
 public:
@@ -24,15 +28,18 @@ public:
         Runtime* m_outer;
     };
 
-    /// What an interrupted statement puts back.
+    /// What undo puts back.
     struct State {
         std::array<ops::RandomStream, 3> random; ///< By library.
         std::int64_t undisposedTensors = 0;
         std::int64_t undisposedBytes = 0;
         bool stopOnNan = false;
+
+        bool operator==(const State&) const = default;
     };
 
-    Runtime();
+    static std::uint64_t randomSeed();
+    explicit Runtime(std::uint64_t seed = randomSeed());
 
     void record(MemoryLog::Effect effect, const Tensor& tensor, std::int64_t bytes,
                 std::string_view reason = {}) const {
@@ -47,6 +54,9 @@ public:
     std::function<void(std::string_view)> print;
     MemoryLog* memory = nullptr;
     Language language = Language::Python; ///< Of the code that is running.
+    Dict* variables = nullptr;
+    std::shared_ptr<FileAccess> files;
+    std::shared_ptr<OpenFiles> openFiles;
     std::vector<Values> tidyScopes;
     std::deque<std::function<void()>> dueCallbacks;
 };
@@ -70,8 +80,12 @@ public:
     std::string_view typeName() const override { return "Promise"; }
 
 private:
-    std::optional<Value> m_result;
-    std::vector<std::function<void(const Value&)>> m_waiting;
+    struct State {
+        std::optional<Value> result;
+        std::vector<std::function<void(const Value&)>> waiting;
+    };
+
+    State m_state;
 };
 
 } // namespace loupe::script

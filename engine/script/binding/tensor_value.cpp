@@ -3,6 +3,7 @@
 #include "engine/ops/host.h"
 #include "engine/script/binding/members.h"
 #include "engine/script/binding/runtime.h"
+#include "engine/script/values/census.h"
 
 #include <map>
 
@@ -113,6 +114,11 @@ Value TensorValue::item(const Value& key) {
 
 void TensorValue::setItem(const Value& key, const Value& value) {
     operate("__setitem__", {self(), key, value});
+}
+
+void TensorValue::declareHeld(Census& census) const {
+    if (!m_state.disposed)
+        census.add(m_state.tensor);
 }
 
 std::string TypeValue::spelling() const {

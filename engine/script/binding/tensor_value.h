@@ -56,6 +56,7 @@ public:
     std::optional<std::int64_t> length() const override;
     Value item(const Value& key) override;
     void setItem(const Value& key, const Value& value) override;
+    void declareHeld(Census& census) const override;
 
 private:
     Value self() const { return std::const_pointer_cast<Object>(shared_from_this()); }

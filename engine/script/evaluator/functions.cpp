@@ -2,6 +2,7 @@
 #include "engine/platform/text.h"
 #include "engine/script/binding/runtime.h"
 #include "engine/script/evaluator/evaluator.h"
+#include "engine/script/values/census.h"
 #include "engine/script/values/sequences.h"
 #include "engine/script/values/spelling.h"
 
@@ -39,6 +40,13 @@ public:
         return m_evaluator->callFunction(*m_function, m_captured, m_defaults, std::move(arguments));
     }
 
+    void declareHeld(Census& census) const override {
+        for (const auto& cell : m_captured.cells)
+            census.add(Value(cell.second));
+        for (const auto& fallback : m_defaults)
+            census.add(fallback.value_or(Value()));
+    }
+
 private:
     Evaluator* m_evaluator;
     const Node* m_function; ///< The captured frame keeps its program alive.
@@ -47,6 +55,11 @@ private:
 };
 
 } // namespace
+
+void Cell::declareHeld(Census& census) const {
+    if (m_content)
+        census.add(*m_content);
+}
 
 Cell* Frame::find(std::string_view name) const {
     for (const auto& cell : cells | std::views::reverse)

@@ -5,6 +5,7 @@
 #include "engine/platform/limits.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
+#include "engine/script/binding/file_access.h"
 #include "engine/script/libraries/numpy/numpy.h"
 #include "engine/script/libraries/tfjs/tfjs.h"
 #include "engine/script/libraries/torch/torch.h"
@@ -13,23 +14,17 @@
 namespace loupe::script {
 namespace {
 
-std::filesystem::path pathIn(const Argument& argument) {
-    if (argument.text().find('\0') != std::string::npos)
-        fail("a path cannot have a NUL in it");
-    return pathFromUtf8(argument.text());
-}
-
 /// Makes values of a file's tensors. A small file is read at once, and a large one as its values are needed.
 class Loader {
 public:
     Loader(const Argument& path, Library library, Reading reading = Reading::Entries)
-        : m_file(openTensorFile(pathIn(path), ops::currentJob(), reading)), m_library(library) {}
+        : m_file(runtime().files->read(fileNameIn(path), reading, ops::currentJob())), m_library(library) {}
 
-    const TensorFile& file() const { return m_file; }
+    const TensorFile& file() const { return *m_file; }
 
     void requireFormat(std::initializer_list<std::string_view> formats) const {
-        if (std::ranges::count(formats, m_file.format) == 0)
-            fail("{} is of the format {}; loupe.load reads any", quote(toUtf8(m_file.path)), m_file.format);
+        if (std::ranges::count(formats, m_file->format) == 0)
+            fail("{} is of the format {}; loupe.load reads any", quote(toUtf8(m_file->path)), m_file->format);
     }
 
     Value valueOf(const Tensor& tensor) {
@@ -37,7 +32,7 @@ public:
         std::shared_ptr<Storage>& storage = m_storages[tensor.storage()];
         if (!storage) {
             m_bytesRead += tensor.storage()->size();
-            const bool small = m_file.sizeOnDisk() <= mostReadAtOnce && m_bytesRead <= 4 * mostReadAtOnce;
+            const bool small = m_file->sizeOnDisk() <= mostReadAtOnce && m_bytesRead <= 4 * mostReadAtOnce;
             storage = small ? tensor.storage()->loaded(ops::currentJob()) : tensor.storage();
         }
         return TensorValue::of(m_library, tensor.movedTo(storage));
@@ -52,7 +47,7 @@ public:
     /// Says which tensors it leaves out, so that one of them does not keep the others from loading.
     Value dict() {
         const auto all = make<Dict>();
-        for (const TensorEntry& entry : m_file.tensors) {
+        for (const TensorEntry& entry : m_file->tensors) {
             if (entry.values)
                 all->setItem(entry.name, valueOf(entry));
             else
@@ -87,7 +82,7 @@ private:
         }
     }
 
-    TensorFile m_file;
+    std::shared_ptr<const TensorFile> m_file;
     Library m_library;
     std::map<std::shared_ptr<Storage>, std::shared_ptr<Storage>> m_storages;
     std::int64_t m_bytesRead = 0;
@@ -135,8 +130,10 @@ void addNamed(const Value& dict, std::vector<NamedTensor>& tensors) {
 /// NumPy adds its extension to a name that lacks it.
 void saveAsNumpy(const Argument& file, WrittenFormat format, const std::vector<NamedTensor>& tensors) {
     const std::string_view extension = format == WrittenFormat::Npy ? ".npy" : ".npz";
-    std::filesystem::path path = pathIn(file);
-    writeTensors(file.text().ends_with(extension) ? path : path += extension, format, tensors, ops::currentJob());
+    const std::string& name = fileNameIn(file);
+    if (const auto path =
+            runtime().files->placeToWrite(name.ends_with(extension) ? name : name + std::string(extension)))
+        writeTensors(*path, format, tensors, ops::currentJob());
 }
 
 Tensor fromPixels(const Call& call) {
@@ -182,6 +179,12 @@ void addNumpyFiles(const Section& np) {
 
 } // namespace
 
+const std::string& fileNameIn(const Argument& argument) {
+    if (argument.text().find('\0') != std::string::npos)
+        fail("a path cannot have a NUL in it");
+    return argument.text();
+}
+
 void addFiles(BindingTable& table) {
     addNumpyFiles(numpy::section(table));
     const Section pytorch = torch::section(table);
@@ -194,7 +197,9 @@ void addFiles(BindingTable& table) {
                 });
     pytorch.add("save(obj, f)", "Writes a PyTorch file, in which views share as they do here.", [](Call& call) {
         std::int64_t count = 0;
-        writeCheckpoint(pathIn(call[1]), savedValueOf(call[0].value, count), ops::currentJob());
+        const SavedValue saved = savedValueOf(call[0].value, count);
+        if (const auto path = runtime().files->placeToWrite(fileNameIn(call[1])))
+            writeCheckpoint(*path, saved, ops::currentJob());
     });
     tfjs::section(table, "tf.browser")
         .add("fromPixels(path, numChannels=3)", Alias::Created, "A PNG or JPEG file as int32 [H, W, numChannels].",
@@ -205,13 +210,15 @@ void addFiles(BindingTable& table) {
               [](Call& call) { return Loader(call[0], Library::Torch).dict(); });
     loupe.add("save(tensors, path)", "Writes a tensor, or a dict of them, in the format that the extension names.",
               [](Call& call) {
-                  const std::filesystem::path path = pathIn(call[1]);
+                  const std::filesystem::path name = pathFromUtf8(fileNameIn(call[1]));
+                  const WrittenFormat format = writtenFormatOf(name);
                   std::vector<NamedTensor> tensors;
                   if (call[0].value.is<TensorValue>())
-                      tensors.push_back({toUtf8(path.stem()), toSave(call[0].value)});
+                      tensors.push_back({toUtf8(name.stem()), toSave(call[0].value)});
                   else
                       addNamed(call[0].value, tensors);
-                  writeTensors(path, writtenFormatOf(path), tensors, ops::currentJob());
+                  if (const auto path = runtime().files->placeToWrite(call[1].text()))
+                      writeTensors(*path, format, tensors, ops::currentJob());
               });
 }
 

@@ -5,16 +5,37 @@ namespace loupe::script {
 const BindingTable& bindings() {
     static const BindingTable all = [] {
         BindingTable table;
-        for (const auto add : {python::addBuiltins,   python::addMethods,   javascript::addGlobals,
-                               javascript::addArrays, numpy::addCreation,   numpy::addAttributes,
-                               numpy::addViews,       numpy::addIndexing,   numpy::addArranging,
-                               numpy::addElementwise, numpy::addReductions, numpy::addAlgebra,
-                               torch::addCreation,    torch::addAttributes, torch::addViews,
-                               torch::addIndexing,    torch::addArranging,  torch::addElementwise,
-                               torch::addReductions,  torch::addAlgebra,    torch::addNetworks,
-                               torch::addConversions, tfjs::addCreation,    tfjs::addReading,
-                               tfjs::addLifetime,     tfjs::addArranging,   tfjs::addElementwise,
-                               tfjs::addReductions,   tfjs::addNetworks,    addFiles})
+        for (const auto add : {python::addBuiltins,
+                               python::addMethods,
+                               javascript::addGlobals,
+                               javascript::addArrays,
+                               numpy::addCreation,
+                               numpy::addAttributes,
+                               numpy::addViews,
+                               numpy::addIndexing,
+                               numpy::addArranging,
+                               numpy::addElementwise,
+                               numpy::addReductions,
+                               numpy::addAlgebra,
+                               torch::addCreation,
+                               torch::addAttributes,
+                               torch::addViews,
+                               torch::addIndexing,
+                               torch::addArranging,
+                               torch::addElementwise,
+                               torch::addReductions,
+                               torch::addAlgebra,
+                               torch::addNetworks,
+                               torch::addConversions,
+                               tfjs::addCreation,
+                               tfjs::addReading,
+                               tfjs::addLifetime,
+                               tfjs::addArranging,
+                               tfjs::addElementwise,
+                               tfjs::addReductions,
+                               tfjs::addNetworks,
+                               addFiles,
+                               addLoupe})
             add(table);
         return table;
     }();

@@ -50,5 +50,8 @@ void addNetworks(BindingTable& table);
 } // namespace tfjs
 
 void addFiles(BindingTable& table);
+void addLoupe(BindingTable& table);
+
+const std::string& fileNameIn(const Argument& argument);
 
 } // namespace loupe::script

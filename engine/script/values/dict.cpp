@@ -1,6 +1,7 @@
 #include "engine/script/values/dict.h"
 
 #include "engine/platform/text.h"
+#include "engine/script/values/census.h"
 #include "engine/script/values/operators.h"
 #include "engine/script/values/spelling.h"
 
@@ -96,6 +97,20 @@ void Dict::removeItem(const Value& key) {
         for (const Entry& entry : present)
             setItem(entry.first, entry.second);
     }
+}
+
+void Dict::declareHeld(Census& census) const {
+    for (const auto& entry : m_state.entries) {
+        if (entry) {
+            census.add(entry->first);
+            census.add(entry->second);
+        }
+    }
+}
+
+void Record::declareHeld(Census& census) const {
+    for (const auto& field : m_fields)
+        census.add(field.second);
 }
 
 std::string Record::spelling() const {

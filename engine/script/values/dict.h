@@ -27,6 +27,8 @@ public:
     Value item(const Value& key) override;
     void setItem(const Value& key, const Value& value) override;
     void removeItem(const Value& key) override;
+    std::int64_t ownBytes() const override { return 128 * (1 + std::ssize(m_state.entries)); }
+    void declareHeld(Census& census) const override;
 
 private:
     struct Keys {
@@ -56,6 +58,7 @@ public:
     std::optional<Value> field(std::string_view name) const override;
     std::vector<std::string> fieldNames() const override;
     Value item(const Value& key) override;
+    void declareHeld(Census& census) const override;
 
 private:
     Fields m_fields;

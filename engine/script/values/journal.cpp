@@ -9,8 +9,20 @@ thread_local Journal* youngest = nullptr;
 
 } // namespace
 
-Journal::Journal(const Job& job)
-    : m_bytes(job), m_firstYoungerSerial(Object::nextSerial()), m_outer(std::exchange(youngest, this)) {}
+void Changes::exchange() {
+    for (const auto& swap : m_swaps)
+        swap();
+    m_overwritten.exchange();
+}
+
+void Changes::add(std::function<void()> swap, std::int64_t bytes) {
+    m_swaps.push_back(std::move(swap));
+    m_objectBytes += bytes;
+}
+
+Journal::Journal(Changes& changes, const Job& job)
+    : m_changes(&changes), m_writes(changes.m_overwritten, job), m_firstYoungerSerial(Object::nextSerial()),
+      m_outer(std::exchange(youngest, this)) {}
 
 Journal::~Journal() {
     youngest = m_outer;
@@ -20,12 +32,6 @@ Journal* Journal::firstChangeOf(const Object& object) {
     const bool first = youngest && object.serial() < youngest->m_firstYoungerSerial &&
                        youngest->m_saved.insert(object.serial()).second;
     return first ? youngest : nullptr;
-}
-
-void Journal::rollBack() {
-    for (const auto& restore : m_restorers)
-        restore();
-    m_bytes.rollBack();
 }
 
 } // namespace loupe::script

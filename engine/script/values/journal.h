@@ -4,13 +4,37 @@
 #include "engine/tensor/write_journal.h"
 
 #include <unordered_set>
+#include <utility>
 
 namespace loupe::script {
+
+/// What some statements changed, in objects and in storages.
+class Changes {
+public:
+    /// Exchanges what it holds with what is there, so it undoes the statements and redoes them in turn.
+    /// All later changes must have been undone.
+    void exchange();
+
+    /// `swap` must exchange something that it holds with something that is there.
+    void add(std::function<void()> swap, std::int64_t bytes);
+
+    bool empty() const { return m_swaps.empty() && m_overwritten.empty(); }
+
+    /// Roughly, of what it copied. What it only keeps alive is not counted.
+    std::int64_t bytes() const { return m_objectBytes + m_overwritten.bytes(); }
+
+private:
+    friend class Journal;
+
+    std::vector<std::function<void()>> m_swaps;
+    Overwritten m_overwritten;
+    std::int64_t m_objectBytes = 0;
+};
 
 /// While it lives, keeps what its thread changes in objects and storages that are older than it.
 class Journal {
 public:
-    explicit Journal(const Job& job);
+    Journal(Changes& changes, const Job& job);
     ~Journal();
     Journal(const Journal&) = delete;
     Journal& operator=(const Journal&) = delete;
@@ -19,24 +43,24 @@ public:
     template <typename State>
     static State& changing(Object& owner, State& state) {
         if (Journal* journal = firstChangeOf(owner))
-            journal->m_restorers.push_back([&state, before = state, alive = owner.weak_from_this()] {
-                if (!alive.expired())
-                    state = before;
-            });
+            journal->m_changes->add(
+                [&state, other = state, alive = owner.weak_from_this()]() mutable {
+                    if (!alive.expired())
+                        other = std::exchange(state, std::move(other));
+                },
+                owner.ownBytes());
         return state;
     }
-
-    void rollBack();
 
 private:
     /// The thread's journal, if it has yet to save this object.
     static Journal* firstChangeOf(const Object& object);
 
-    WriteJournal m_bytes;
+    Changes* m_changes;
+    WriteJournal m_writes;
     std::uint64_t m_firstYoungerSerial;
     Journal* m_outer;
     std::unordered_set<std::uint64_t> m_saved;
-    std::vector<std::function<void()>> m_restorers;
 };
 
 } // namespace loupe::script

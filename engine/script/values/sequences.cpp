@@ -1,6 +1,7 @@
 #include "engine/script/values/sequences.h"
 
 #include "engine/platform/checked.h"
+#include "engine/script/values/census.h"
 #include "engine/script/values/operators.h"
 #include "engine/script/values/spelling.h"
 
@@ -83,6 +84,11 @@ std::int64_t positionIn(std::int64_t length, const Value& key) {
     if (position < -length || position >= length)
         fail("index {} is out of range for length {}", position, length);
     return position < 0 ? position + length : position;
+}
+
+void Sequence::declareHeld(Census& census) const {
+    for (const Value& item : m_items)
+        census.add(item);
 }
 
 bool Sequence::equals(const Value& other) const {

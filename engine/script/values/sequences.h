@@ -17,6 +17,7 @@ public:
     std::string text() const override { return m_bytes; }
     bool equals(const Value& other) const override;
     std::size_t hash() const override { return std::hash<std::string>()(m_bytes); }
+    std::int64_t ownBytes() const override { return 128 + std::ssize(m_bytes) + 8 * std::ssize(m_starts); }
     std::optional<std::int64_t> length() const override;
     Value item(const Value& key) override;
 
@@ -50,6 +51,9 @@ public:
     bool equals(const Value& other) const override;
     std::optional<std::int64_t> length() const override { return std::ssize(m_items); }
     Value item(const Value& key) override;
+
+    std::int64_t ownBytes() const override { return 128 + std::int64_t{sizeof(Value)} * std::ssize(m_items); }
+    void declareHeld(Census& census) const override;
 
     /// Another of its kind.
     virtual Value with(Values items) const = 0;

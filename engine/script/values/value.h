@@ -12,6 +12,7 @@
 
 namespace loupe::script {
 
+class Census;
 class Object;
 
 struct None {};
@@ -114,6 +115,10 @@ public:
 
     /// How many arguments a callback takes, if it is particular about that.
     virtual std::optional<std::size_t> arity() const { return std::nullopt; }
+
+    /// Roughly its memory, without that of the values and tensors that it declares.
+    virtual std::int64_t ownBytes() const { return 128; }
+    virtual void declareHeld(Census& /*census*/) const {}
 
     /// Larger for a younger object.
     std::uint64_t serial() const { return m_serial; }

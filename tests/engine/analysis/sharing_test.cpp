@@ -17,6 +17,8 @@ private slots:
         QCOMPARE(relation(base, base.viewAs(base.layout().permuted({1, 0}))), Relation::SameElements);
         QCOMPARE(relation(base, even), Relation::Overlapping);
         QCOMPARE(relation(even, base.viewAs(base.layout().sliced(1, 1, 3, 2))), Relation::Disjoint);
+        QCOMPARE(relation(base, base.lazyClone()), Relation::CopyOnWrite);
+        QCOMPARE(relation(base, base.copyNow(Job())), Relation::Independent);
     }
 
     void countsUnusedBytesAndFindsSharersExactly() {
@@ -43,6 +45,16 @@ private slots:
                     std::ranges::any_of(bytes[view], [&](std::int64_t byte) { return all.count(byte) > 1; });
                 require(shares == (use.sharing[view] != StorageUse::Sharing::None), "sharing");
             }
+            std::set<std::pair<std::size_t, std::size_t>> pairs;
+            require(forEachOverlap(pointers, Job(),
+                                   [&](std::size_t a, std::size_t b) { return pairs.emplace(a, b).second; }),
+                    "once");
+            for (std::size_t b = 0; b < views.size(); ++b)
+                for (std::size_t a = 0; a < b; ++a)
+                    require(
+                        pairs.contains({a, b}) ==
+                            std::ranges::any_of(bytes[a], [&](std::int64_t byte) { return bytes[b].contains(byte); }),
+                        "pairs");
         }));
     }
 };

@@ -119,6 +119,9 @@ const QMap<QString, QStringList>& argumentsByBinding() {
         {"get", {"x.bufferSync(), 0, 0"}},
         {"load", {"folder + '/given.npz'", "folder + '/given.pt'"}},
         {"fromPixels", {"image"}},
+        {"open", {"image"}},
+        {"close", {"loupe.open(image) or image"}},
+        {"relation", {"x, y"}},
         {"requires_grad_", {"x, False"}},
         {"requires_grad=", {"x, False"}},
         {"data=", {"x, x"}},
@@ -288,7 +291,8 @@ private slots:
         QStringList faults;
         int calls = 0;
         for (const Binding& binding : bindings().all()) {
-            if (!binding.rules || binding.name == "backward") // That one only refuses.
+            // One only refuses, and one would take away the test's own variables.
+            if (!binding.rules || binding.name == "backward" || binding.name == "delete_variables")
                 continue;
             const QString name = QString::fromStdString(binding.fullName());
             const std::vector<Sample> samples = samplesOf(binding);

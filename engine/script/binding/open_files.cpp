@@ -1,58 +1,22 @@
-#include "engine/workspace/open_tensors.h"
+#include "engine/script/binding/open_files.h"
 
-#include "engine/formats/tensor_file.h"
+#include "engine/formats/registry.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "engine/script/binding/members.h"
 #include "engine/script/binding/suggestion.h"
+#include "engine/script/values/census.h"
 #include "engine/script/values/dict.h"
 #include "engine/script/values/sequences.h"
 #include "engine/script/values/spelling.h"
 
-namespace loupe {
-
-using namespace script;
-
-class OpenTensors::File {
-public:
-    explicit File(std::shared_ptr<const TensorFile> index) : m_index(std::move(index)) {}
-
-    std::string name() const { return toUtf8(m_index->path.filename()); }
-
-    /// Those whose names start with `prefix`, by name.
-    std::span<const TensorEntry* const> under(std::string_view prefix) {
-        if (m_sorted.empty()) {
-            for (const TensorEntry& entry : m_index->tensors)
-                m_sorted.push_back(&entry);
-            std::ranges::sort(m_sorted, {}, &TensorEntry::name);
-        }
-        return std::ranges::equal_range(m_sorted, prefix, {}, [&](const TensorEntry* entry) {
-            return std::string_view(entry->name).substr(0, prefix.size());
-        });
-    }
-
-    Value valueOf(const TensorEntry& entry) {
-        if (!entry.values)
-            fail("{}: {}", quote(entry.name), entry.unsupported);
-        std::shared_ptr<Storage>& own = m_storages[entry.values->storage().get()];
-        if (!own)
-            own = entry.values->storage()->lazyClone();
-        const bool isNumpy = m_index->format == "npy" || m_index->format == "npz" || m_index->format == "image";
-        return TensorValue::of(isNumpy ? Library::NumPy : Library::Torch, entry.values->movedTo(own));
-    }
-
-private:
-    std::shared_ptr<const TensorFile> m_index;
-    std::vector<const TensorEntry*> m_sorted;
-    std::map<const Storage*, std::shared_ptr<Storage>> m_storages;
-};
-
+namespace loupe::script {
 namespace {
 
 /// The tensors whose names start alike. It reads like a dict of the rest of each name, and like a module.
 class Group final : public Object {
 public:
-    Group(OpenTensors::Files files, std::string prefix) : m_files(std::move(files)), m_prefix(std::move(prefix)) {}
+    Group(OpenFiles::Files files, std::string prefix) : m_files(std::move(files)), m_prefix(std::move(prefix)) {}
 
     std::string_view typeName() const override { return "dict"; }
 
@@ -134,13 +98,13 @@ private:
         return names;
     }
 
-    OpenTensors::Files m_files;
+    OpenFiles::Files m_files;
     std::string m_prefix;
 };
 
 class FileList final : public Object {
 public:
-    explicit FileList(OpenTensors::Files files) : m_files(std::move(files)) {}
+    explicit FileList(OpenFiles::Files files) : m_files(std::move(files)) {}
 
     std::string_view typeName() const override { return "files"; }
     std::optional<std::int64_t> length() const override { return std::ssize(m_files); }
@@ -154,8 +118,8 @@ public:
 
     Value item(const Value& key) override {
         if (!stringOf(key))
-            return make<Group>(OpenTensors::Files{m_files[positionIn(std::ssize(m_files), key)]}, "");
-        OpenTensors::Files named = m_files;
+            return make<Group>(OpenFiles::Files{m_files[positionIn(std::ssize(m_files), key)]}, "");
+        OpenFiles::Files named = m_files;
         std::erase_if(named, [&](const auto& file) { return file->name() != *stringOf(key); });
         if (named.size() != 1)
             fail("{} of the open files {} have the name {}; a position picks one too", named.size(), spelling(),
@@ -164,35 +128,92 @@ public:
     }
 
 private:
-    OpenTensors::Files m_files;
+    OpenFiles::Files m_files;
 };
 
 } // namespace
 
-void OpenTensors::follow(const Snapshot& snapshot) {
-    std::erase_if(m_files, [&](const auto& each) { return !snapshot.files.contains(each.first); });
-    for (const auto& [id, index] : snapshot.files)
-        if (!index->files.empty() && !m_files.contains(id))
-            m_files[id] = std::make_shared<File>(index);
+OpenFile::OpenFile(std::shared_ptr<const TensorFile> index) : m_path(index->path), m_index(std::move(index)) {}
+
+std::string OpenFile::name() const {
+    return toUtf8(m_path.filename());
 }
 
-OpenTensors::Files OpenTensors::all() const {
-    Files files;
-    for (const auto& each : m_files)
-        files.push_back(each.second);
-    return files;
+const std::shared_ptr<const TensorFile>& OpenFile::index() {
+    if (!m_index)
+        m_index = std::make_shared<const TensorFile>(openTensorFile(m_path, Job()));
+    return m_index;
 }
 
-std::optional<Value> OpenTensors::find(std::string_view name) const {
+void OpenFile::release() {
+    if (m_used)
+        return;
+    m_sorted = std::vector<const TensorEntry*>();
+    m_index.reset();
+}
+
+std::span<const TensorEntry* const> OpenFile::under(std::string_view prefix) {
+    if (m_sorted.empty()) {
+        for (const TensorEntry& entry : index()->tensors)
+            m_sorted.push_back(&entry);
+        std::ranges::sort(m_sorted, {}, &TensorEntry::name);
+    }
+    return std::ranges::equal_range(m_sorted, prefix, {}, [&](const TensorEntry* entry) {
+        return std::string_view(entry->name).substr(0, prefix.size());
+    });
+}
+
+Value OpenFile::valueOf(const TensorEntry& entry) {
+    if (!entry.values)
+        fail("{}: {}", quote(entry.name), entry.unsupported);
+    const Storage& original = *entry.values->storage();
+    if (!m_copies.contains(&original))
+        Journal::changing(*this, m_copies).emplace(&original, original.lazyClone());
+    m_used = true;
+    return TensorValue::of(m_index->holdsArrays() ? Library::NumPy : Library::Torch,
+                           entry.values->movedTo(m_copies.at(&original)));
+}
+
+std::int64_t OpenFile::ownBytes() const {
+    return 128 * (1 + std::ssize(m_copies));
+}
+
+void OpenFile::declareHeld(Census& census) const {
+    for (const auto& copy : m_copies)
+        census.add(copy.second);
+}
+
+void OpenFiles::open(std::shared_ptr<const TensorFile> index) {
+    const auto file = make<OpenFile>(std::move(index));
+    Files& files = Journal::changing(*this, m_files);
+    if (const auto same = std::ranges::find(files, file->path(), &OpenFile::path); same != files.end())
+        *same = file;
+    else
+        files.push_back(file);
+}
+
+void OpenFiles::close(const std::filesystem::path& path) {
+    const auto found = std::ranges::find(m_files, path, &OpenFile::path);
+    if (found == m_files.end())
+        fail("{} is not open", quote(toUtf8(path)));
+    Journal::changing(*this, m_files).erase(found);
+}
+
+std::optional<Value> OpenFiles::find(std::string_view name) const {
     if (name == "tensors")
-        return make<Group>(all(), "");
-    return name == "files" ? make<FileList>(all()) : Group(all(), "").member(name);
+        return make<Group>(m_files, "");
+    return name == "files" ? make<FileList>(m_files) : Group(m_files, "").member(name);
 }
 
-std::vector<std::string> OpenTensors::names() const {
-    std::vector<std::string> names = Group(all(), "").fieldNames();
+std::vector<std::string> OpenFiles::names() const {
+    std::vector<std::string> names = Group(m_files, "").fieldNames();
     names.insert(names.end(), {"tensors", "files"});
     return names;
 }
 
-} // namespace loupe
+void OpenFiles::declareHeld(Census& census) const {
+    for (const auto& file : m_files)
+        census.add(Value(file));
+}
+
+} // namespace loupe::script

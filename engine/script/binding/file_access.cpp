@@ -1,0 +1,16 @@
+#include "engine/script/binding/file_access.h"
+
+#include "engine/formats/registry.h"
+#include "engine/platform/paths.h"
+
+namespace loupe::script {
+
+std::filesystem::path FileAccess::locate(const std::string& name) {
+    return pathFromUtf8(name);
+}
+
+std::shared_ptr<const TensorFile> FileAccess::read(const std::string& name, Reading reading, const Job& job) {
+    return std::make_shared<const TensorFile>(openTensorFile(locate(name), job, reading));
+}
+
+} // namespace loupe::script

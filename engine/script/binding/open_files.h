@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/script/values/journal.h"
+
+#include <filesystem>
+#include <map>
+
+namespace loupe {
+
+struct TensorEntry;
+struct TensorFile;
+
+namespace script {
+
+/// A file whose tensors go by their names. They are lazy copies, so that a write never reaches the file's index.
+class OpenFile final : public Object {
+public:
+    /// For each storage of the index that has been used, its lazy copy.
+    using Copies = std::map<const Storage*, std::shared_ptr<Storage>>;
+
+    explicit OpenFile(std::shared_ptr<const TensorFile> index);
+
+    const std::filesystem::path& path() const { return m_path; }
+    std::string name() const;
+    const Copies& copies() const { return m_copies; }
+
+    /// Opens the file again if it was released.
+    const std::shared_ptr<const TensorFile>& index();
+
+    /// Lets go of the index, unless a tensor has been used. The history may hold a closed file for long.
+    void release();
+
+    /// Those whose names start with `prefix`, by name.
+    std::span<const TensorEntry* const> under(std::string_view prefix);
+
+    Value valueOf(const TensorEntry& entry);
+
+    std::string_view typeName() const override { return "file"; }
+    std::int64_t ownBytes() const override;
+    void declareHeld(Census& census) const override;
+
+private:
+    std::filesystem::path m_path;
+    std::shared_ptr<const TensorFile> m_index;
+    std::vector<const TensorEntry*> m_sorted;
+    Copies m_copies;
+    bool m_used = false;
+};
+
+/// The open files, and the names by which a script reaches their tensors: `tensors["layers.0.weight"]` and
+/// `layers[0].weight` look in every file, and `files[1]` or `files["a.pt"]` in one.
+class OpenFiles final : public Object {
+public:
+    using Files = std::vector<std::shared_ptr<OpenFile>>;
+
+    const Files& files() const { return m_files; }
+
+    /// A file that is open already is replaced.
+    void open(std::shared_ptr<const TensorFile> index);
+    void close(const std::filesystem::path& path);
+
+    std::optional<Value> find(std::string_view name) const;
+    std::vector<std::string> names() const;
+
+    std::string_view typeName() const override { return "files"; }
+    void declareHeld(Census& census) const override;
+
+private:
+    Files m_files;
+};
+
+} // namespace script
+} // namespace loupe

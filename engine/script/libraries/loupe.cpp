@@ -1,0 +1,58 @@
+#include "engine/formats/tensor_file.h"
+#include "engine/ops/dispatcher.h"
+#include "engine/platform/checked.h"
+#include "engine/script/binding/file_access.h"
+#include "engine/script/binding/open_files.h"
+#include "engine/script/libraries/torch/torch.h"
+#include "engine/script/values/dict.h"
+#include "engine/tensor/relation.h"
+
+namespace loupe::script {
+namespace {
+
+Value strided(const Call& call) {
+    TensorValue& source = call[0].tensorValue();
+    if (source.library() == Library::Tfjs || source.isNumpyScalar())
+        fail("only a NumPy array or a PyTorch tensor has views");
+    const std::int64_t size = source.tensor().type().size();
+    Layout layout{call["shape"].integers(), call["strides"].integers(),
+                  checkedMultiply(call["offset"].integer(), size)};
+    for (std::int64_t& stride : layout.strides) {
+        if (stride < 0 && source.library() == Library::Torch)
+            fail("a PyTorch tensor cannot have a negative stride");
+        stride = checkedMultiply(stride, size);
+    }
+    if (!Range{0, source.tensor().storage()->size() + 1}.contains(layout.offset))
+        fail("the offset {} is outside the storage", call["offset"].integer());
+    return TensorValue::viewOf(source, source.library(), source.tensor().viewAs(std::move(layout)), "as_strided");
+}
+
+Value relationBetween(const Call& call) {
+    constexpr auto words = std::to_array<std::string_view>(
+        {"same elements", "overlapping", "disjoint", "undecided", "copy-on-write", "independent"});
+    return words.at(static_cast<std::size_t>(relation(call[0].tensorValue().tensor(), call[1].tensorValue().tensor())));
+}
+
+} // namespace
+
+/// What the window's own controls do, as statements.
+void addLoupe(BindingTable& table) {
+    const Section loupe = torch::section(table, "loupe");
+    loupe.add("open(path)", "Shows a file in the window, and has its tensors go by their names.", [](Call& call) {
+        runtime().openFiles->open(runtime().files->read(fileNameIn(call[0]), Reading::Entries, ops::currentJob()));
+    });
+    loupe.add("close(path)", "Closes a file that is open.",
+              [](Call& call) { runtime().openFiles->close(runtime().files->locate(fileNameIn(call[0]))); });
+    loupe.add("delete_variables()", "Deletes all variables.", [](Call&) {
+        for (const auto& entry : runtime().variables->entries())
+            runtime().variables->removeItem(entry.first);
+    });
+    loupe.add("as_strided(x, shape, strides, offset=0)", Alias::View,
+              "Any view of the storage of an array or a tensor. It counts in elements, from the storage's start.",
+              strided);
+    loupe.add("relation(a, b)",
+              "'same elements', 'overlapping', 'disjoint', 'copy-on-write', 'independent' or, rarely, 'undecided'.",
+              relationBetween);
+}
+
+} // namespace loupe::script

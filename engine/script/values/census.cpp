@@ -1,0 +1,35 @@
+#include "engine/script/values/census.h"
+
+namespace loupe::script {
+
+Census::Census(const Values& roots, std::uint64_t firstYoungerSerial) {
+    for (const Value& root : roots)
+        add(root);
+    while (!m_unvisited.empty()) {
+        const Object& object = *m_unvisited.back();
+        m_unvisited.pop_back();
+        m_objectBytes += object.ownBytes();
+        m_olderObjectBytes += object.serial() < firstYoungerSerial ? object.ownBytes() : 0;
+        object.declareHeld(*this);
+    }
+    m_seen = {};
+}
+
+void Census::add(const Value& value) {
+    // What has one owner is reached once, which spares most objects a place in the set.
+    if (const Object* object = value.object();
+        object && (object->weak_from_this().use_count() == 1 || m_seen.insert(object).second))
+        m_unvisited.push_back(object);
+}
+
+void Census::add(const Tensor& tensor) {
+    note(tensor.storage()).viewedBytes += static_cast<double>(tensor.bytes());
+}
+
+Census::Found& Census::note(const std::shared_ptr<Storage>& storage) {
+    return m_storages
+        .try_emplace(storage->id(), Found{storage, storage->bufferId(), storage->inMemory() ? storage->size() : 0})
+        .first->second;
+}
+
+} // namespace loupe::script

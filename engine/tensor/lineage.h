@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/tensor/relation.h"
+
+namespace loupe {
+
+/// Which elements each element of a result was computed from. It holds no tensor, so it keeps no memory alive.
+struct Lineage {
+    /// The positions on one axis of an input: `count` of them, `step` apart, less any beyond its ends.
+    /// They start at `start`, and move on by `stride` for every `every` positions on the result's axis `follows`.
+    struct Axis {
+        std::int64_t count = 1;
+        int follows = 0;
+        std::int64_t stride = 0;
+        std::int64_t start = 0;
+        std::int64_t step = 1;
+        std::int64_t every = 1;
+
+        static Axis whole(std::int64_t length) { return {length}; }
+        static Axis like(int axis) { return {1, axis, 1}; }
+    };
+
+    struct Input {
+        /// The part of it that went into the result's element at `index`.
+        Placement partFor(const Index& index) const;
+
+        std::uint64_t storage;
+        Placement placement;
+        std::vector<Axis> axes;
+    };
+
+    Placement result;
+    std::vector<Input> inputs;
+};
+
+} // namespace loupe

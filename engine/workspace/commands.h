@@ -1,0 +1,86 @@
+#pragma once
+
+#include "engine/workspace/ids.h"
+#include "engine/workspace/lesson.h"
+
+#include <memory>
+#include <variant>
+
+namespace loupe {
+
+struct Listing;
+struct TensorFile;
+
+/// What the interface can have the console do. They go in order, on the engine thread.
+namespace command {
+
+struct Run {
+    std::string source;
+    script::Language language;
+};
+
+/// In the language that its extension names.
+struct RunFile {
+    std::string path;
+    bool stepwise = false; ///< Its statements only wait in the history, to be stepped through.
+};
+
+/// Python, with an expression for a tensor between two texts.
+struct RunOn {
+    std::string file; ///< Its path. Empty for a variable.
+    std::string tensor;
+    std::string before;
+    std::string after;
+    std::string variable = {}; ///< If given, the result is assigned to it, or to one like it that is not in use.
+};
+
+/// The interface opens and closes files without waiting for the console, which then runs the statement for it.
+struct NoteOpened {
+    FileId id;
+    std::shared_ptr<const Listing> listing;
+    std::shared_ptr<const TensorFile> index = {}; ///< Session::command fills it in.
+};
+
+struct NoteClosed {
+    std::string path;
+};
+
+/// Undo and redo.
+struct Travel {
+    std::int64_t steps;
+    bool fromStart = false;
+};
+
+/// To an empty workspace.
+struct Restart {};
+
+/// Replays a workspace file in place of the present workspace, which stays if the file cannot be read.
+struct Load {
+    std::string path;
+};
+
+/// See History::relocate. The replay that the file stopped then goes on.
+struct Relocate {
+    std::string from;
+    std::string to;
+};
+
+/// Replays the history, and lets it write these files.
+struct ReplayWriting {
+    std::vector<std::string> paths;
+};
+
+/// Has the history hold just the code of the pages before `page`, and then runs `code`.
+struct ShowLesson {
+    std::shared_ptr<const Lesson> lesson;
+    std::size_t page;
+    std::string code;
+};
+
+} // namespace command
+
+using Command = std::variant<command::Run, command::RunFile, command::RunOn, command::NoteOpened, command::NoteClosed,
+                             command::Travel, command::Restart, command::Load, command::Relocate,
+                             command::ReplayWriting, command::ShowLesson>;
+
+} // namespace loupe

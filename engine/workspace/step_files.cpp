@@ -1,0 +1,143 @@
+#include "engine/workspace/step_files.h"
+
+#include "engine/formats/registry.h"
+#include "engine/platform/file.h"
+#include "engine/platform/text.h"
+
+#include <random>
+#include <utility>
+
+namespace loupe {
+namespace {
+
+using Purpose = FileUse::Purpose;
+
+/// The size, and a hash of the contents if they are quick to read, or else of the times they were written.
+std::string fingerprintOf(const TensorFile& index) {
+    constexpr std::int64_t mostHashed = 16 << 20;
+    std::uint64_t hash = 0xcbf29ce484222325; // FNV-1a
+    std::vector<std::byte> bytes;
+    const std::int64_t size = index.sizeOnDisk();
+    for (const auto& file : index.files) {
+        bytes.resize(size <= mostHashed ? file->size() : sizeof(std::int64_t));
+        if (size <= mostHashed)
+            file->read(0, bytes);
+        else // In seconds, which any file system keeps.
+            store(bytes.data(), os::stampOf(file->path()).modifiedNanoseconds / 1'000'000'000);
+        for (const std::byte byte : bytes)
+            hash = (hash ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3;
+    }
+    return fmt::format("{}-{:016x}", size, hash);
+}
+
+} // namespace
+
+StepFiles::~StepFiles() {
+    restart({});
+}
+
+void StepFiles::restart(std::filesystem::path folder) {
+    if (std::error_code ignored; !m_scratch.empty())
+        std::filesystem::remove_all(std::exchange(m_scratch, {}), ignored);
+    m_folder = std::move(folder);
+    m_written.clear();
+}
+
+const std::filesystem::path& StepFiles::scratch() {
+    while (m_scratch.empty()) {
+        const auto folder =
+            std::filesystem::temp_directory_path() / fmt::format("tensorloupe-{:08x}", std::random_device()());
+        if (std::filesystem::create_directory(folder)) {
+            m_scratch = folder;
+            std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
+        }
+    }
+    return m_scratch;
+}
+
+void StepFiles::begin(Step& step, Mode mode) {
+    m_step = &step;
+    m_mode = mode;
+    m_readInStep.clear();
+    if (mode == Mode::Lesson)
+        step.files.clear();
+}
+
+FileUse StepFiles::useOf(const std::string& name, Purpose purpose) const {
+    for (const FileUse& use : m_step->files)
+        if (use.name == name && use.purpose == purpose)
+            return use;
+    std::filesystem::path path = m_mode == Mode::Asked ? pathFromUtf8(name) : m_folder / pathFromUtf8(name);
+    if (m_mode == Mode::Lesson && m_written.contains(toUtf8(m_scratch / pathFromUtf8(name))))
+        path = m_scratch / pathFromUtf8(name);
+    return {name, purpose, path.empty() ? "" : toUtf8(std::filesystem::absolute(path).lexically_normal())};
+}
+
+void StepFiles::note(const FileUse& use) {
+    const auto same = [&](const FileUse& other) { return other.name == use.name && other.purpose == use.purpose; };
+    if (const auto noted = std::ranges::find_if(m_step->files, same); noted != m_step->files.end())
+        *noted = use;
+    else
+        m_step->files.push_back(use);
+}
+
+std::filesystem::path StepFiles::locate(const std::string& name) {
+    const FileUse use = useOf(name, Purpose::Close);
+    note(use);
+    return pathFromUtf8(use.path);
+}
+
+std::shared_ptr<const TensorFile> StepFiles::open(FileUse& use, Reading reading, const Job& job) {
+    const bool expected = !use.fingerprint.empty();
+    std::shared_ptr<const TensorFile> index = std::exchange(opened, nullptr);
+    try {
+        if (!index)
+            index = std::make_shared<const TensorFile>(openTensorFile(pathFromUtf8(use.path), job, reading));
+    } catch (const Error&) {
+        if (expected)
+            trouble = {use.path, false};
+        throw;
+    }
+    const std::string now = fingerprintOf(*index);
+    if (expected && now != use.fingerprint && !m_written.contains(use.path)) {
+        const std::string message = printable(use.path) + ": it has changed since this statement first read it";
+        if (!warn) {
+            trouble = {use.path, true};
+            fail("{}", message);
+        }
+        warn(message);
+    }
+    use.fingerprint = now;
+    return index;
+}
+
+void StepFiles::verify(const FileUse& use, const Job& job) {
+    m_written.clear(); // Nothing is written again, so what was written last counts.
+    if (FileUse copy = use; !use.fingerprint.empty())
+        open(copy, Reading::Entries, job);
+}
+
+std::shared_ptr<const TensorFile> StepFiles::read(const std::string& name, Reading reading, const Job& job) {
+    FileUse use = useOf(name, Purpose::Read);
+    if (m_readInStep.contains(name))
+        return std::make_shared<const TensorFile>(openTensorFile(pathFromUtf8(use.path), job, reading));
+    auto index = open(use, reading, job);
+    m_readInStep.insert(name);
+    note(use);
+    return index;
+}
+
+std::optional<std::filesystem::path> StepFiles::placeToWrite(const std::string& name) {
+    const bool isScratch = m_mode == Mode::Lesson && !pathFromUtf8(name).has_parent_path();
+    FileUse use = useOf(name, Purpose::Write);
+    if (isScratch)
+        use.path = toUtf8(scratch() / pathFromUtf8(name));
+    note(use);
+    if (m_mode == Mode::Asked || isScratch || (allows && allows(use.path)))
+        return pathFromUtf8(*m_written.insert(use.path).first);
+    if (m_mode != Mode::Again && std::ranges::count(withheld, use.path) == 0)
+        withheld.push_back(use.path);
+    return std::nullopt;
+}
+
+} // namespace loupe

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QAbstractButton>
+
+namespace loupe {
+
+/// One answer to a question. Once the question is answered, it says whether it is the right one.
+class ChoiceButton : public QAbstractButton {
+    Q_OBJECT
+
+public:
+    enum class Verdict : std::uint8_t { Open, Right, ChosenAndWrong, Wrong };
+
+    ChoiceButton(const QString& prose, Verdict verdict);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    Verdict m_verdict;
+};
+
+} // namespace loupe

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "ui/state/console_state.h"
+#include "ui/state/recovery.h"
+
+namespace loupe {
+
+/// Where the workspace is saved, and whether all of it is.
+class WorkspaceState : public QObject {
+    Q_OBJECT
+
+public:
+    /// `view` says what the window shows.
+    WorkspaceState(Session& session, ConsoleState& console, const QString& recoveryFolder,
+                   std::function<WorkspaceFile::View()> view);
+
+    /// Empty until it has been saved.
+    const QString& path() const { return m_path; }
+
+    /// Files that are only open, and a lesson's code, are no work to lose.
+    bool modified() const;
+
+    Recovery& recovery() { return m_recovery; }
+
+    void restart();
+    void open(const QString& path, const ConsoleState::Done& done = {});
+    void recover(const QString& copy);
+    void discard(const QString& copy);
+
+    /// `then` is called only if it has been saved.
+    void save(const QString& path, std::function<void()> then = {});
+
+    void setInLesson(bool inLesson);
+
+signals:
+    void changed();
+    void viewLoaded(const loupe::WorkspaceFile::View& view);
+    void saved(const QString& path);
+    void failed(const QString& message);
+
+private:
+    struct Baseline {
+        ConsoleState::Steps steps;
+        std::size_t position = 0;
+    };
+
+    Baseline present() const { return {m_console->steps(), m_console->position()}; }
+    WorkspaceFile contents() const;
+    void load(const QString& path, bool isCopy, const ConsoleState::Done& done);
+    void settle(const QString& path, Baseline saved);
+    void follow();
+
+    Session* m_session;
+    ConsoleState* m_console;
+    std::function<WorkspaceFile::View()> m_view;
+    Recovery m_recovery;
+    QString m_path;
+    Baseline m_saved;
+    bool m_inLesson = false;
+    int m_replacing = 0; ///< Commands under way that put another workspace in this one's place.
+    std::vector<Ticket> m_saving;
+};
+
+} // namespace loupe

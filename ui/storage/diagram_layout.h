@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/storage/diagram.h"
+
+namespace loupe {
+
+/// Gives each part its place and each cell its text, as large as fits in `room`. What cannot be made to fit is as wide
+/// as the room, and longer.
+void layOut(Diagram& diagram, QSizeF room);
+
+// The diagram's other fonts.
+QFont titleFont(const Diagram& diagram);
+QFont smallFont(const Diagram& diagram);
+
+/// The first lines of a grid's box: the name, the strides, how it overlaps itself, and its relation.
+QRectF headingLine(const Diagram& diagram, const Diagram::Grid& grid, int number);
+
+/// Where the strip, or the bar if there is one, has a byte of the buffer.
+double positionOf(const Diagram::Card& card, std::int64_t byte);
+
+} // namespace loupe

@@ -1,0 +1,69 @@
+#include "ui/window/workbench.h"
+
+#include "ui/state/console_state.h"
+#include "ui/storage/diagram_view.h"
+#include "ui/storage/storage_panel.h"
+
+namespace loupe {
+namespace {
+
+const QStringList& tabNames() {
+    static const QStringList names = {"overview", "tensor", "storage"}; // In the order of Tab.
+    return names;
+}
+
+} // namespace
+
+std::optional<Workbench::Tab> Workbench::tabNamed(const QString& name) {
+    return tabNames().contains(name) ? std::optional(static_cast<Tab>(tabNames().indexOf(name))) : std::nullopt;
+}
+
+WorkspaceFile::View Workbench::view() const {
+    WorkspaceFile::View view = {
+        {"tab", tabNames()[static_cast<int>(tab())].toStdString()},
+        {"language", m_consoleState->language() == script::Language::Python ? "python" : "javascript"}};
+    if (const Document* document = m_focus->document())
+        view["file"] = QFileInfo(document->path()).fileName().toStdString();
+    if (const TensorInfo* info = m_focus->info())
+        view["tensor"] = info->name;
+    return view;
+}
+
+void Workbench::restoreView(const WorkspaceFile::View& view) {
+    if (!view.empty())
+        m_restoredView = view;
+    const auto entry = [&](const char* key) { return m_restoredView.contains(key) ? m_restoredView.at(key) : ""; };
+    m_consoleState->setLanguage(entry("language") == "javascript" ? script::Language::JavaScript
+                                                                  : script::Language::Python);
+    for (const auto& document : m_library->documents()) {
+        const std::optional<std::size_t> tensor = document->tensorNamed(entry("tensor"));
+        if (QFileInfo(document->path()).fileName().toStdString() == entry("file"))
+            m_focus->select(document.get(), tensor);
+    }
+    showTab(tabNamed(QString::fromStdString(entry("tab"))).value_or(Tab::Overview));
+}
+
+void Workbench::showForLesson(const Lesson::Show& show) {
+    using enum Lesson::Show::Panel;
+    Document* shown = m_library->documentAt({});
+    std::optional<std::size_t> tensor = shown ? shown->tensorNamed(show.subject) : std::nullopt;
+    for (const auto& document : m_library->documents()) {
+        const bool isNamed = document->isFile() && QFileInfo(document->path()).fileName().toStdString() == show.subject;
+        if (const auto found = document->tensorNamed(show.subject); !tensor && (isNamed || found)) {
+            shown = document.get();
+            tensor = found;
+        }
+    }
+    m_focus->select(shown, tensor);
+    showTab(show.panel == Overview ? Tab::Overview : show.panel == Tensor ? Tab::Tensor : Tab::Storage);
+    m_storage->compareWith(QString::fromStdString(show.other));
+    m_storage->view().putCursor(QString::fromStdString(show.subject), show.cell);
+    m_storage->playgroundAction()->setChecked(show.panel == Playground);
+    if (show.panel == Tensor && show.cell && m_focus->info() &&
+        std::ranges::equal(*show.cell, m_focus->info()->shape.value_or(Shape()), std::less()))
+        m_focus->reveal(*show.cell);
+    m_lessonWantsConsole = show.panel == Memory;
+    showDocks();
+}
+
+} // namespace loupe
