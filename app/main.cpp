@@ -79,7 +79,7 @@ Launch::Request requestOf(const Arguments& arguments) {
     return request;
 }
 
-int showWindow(const Arguments& arguments, const Launch::Request& request) {
+int showWindow(const Arguments& arguments) {
     // A screenshot neither depends on the user's settings nor changes them.
     const QString path = arguments.screenshot.empty() ? Preferences::defaultPath() : QString();
     const Preferences preferences = path.isEmpty() ? Preferences() : Preferences::read(path);
@@ -94,7 +94,7 @@ int showWindow(const Arguments& arguments, const Launch::Request& request) {
     else if (!arguments.screenshot.empty())
         window.resize(1366, 768);
 
-    const Launch launch(window, request);
+    const Launch launch(window, requestOf(arguments));
     QObject::connect(&launch, &Launch::failed, [](const QString& message) { complain(message.toStdString()); });
     QObject::connect(&launch, &Launch::finished, [](bool succeeded) { QApplication::exit(succeeded ? 0 : failure); });
     window.show();
@@ -117,12 +117,11 @@ int main(int argc, char** argv) try {
         arguments.script.empty())
         fail("--tensor and --tab need a file or a script");
 
-    const Launch::Request request = requestOf(arguments);
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
     QApplication::setApplicationName("TensorLoupe");
     QApplication::setApplicationVersion(LOUPE_VERSION);
-    return showWindow(arguments, request);
+    return showWindow(arguments);
 } catch (const std::exception& exception) {
     complain(exception.what());
     return failure;

@@ -221,7 +221,7 @@ const std::vector<std::shared_ptr<const Lesson>>& bundledLessons() {
         const auto add = [&](const char* name, const char* text) {
             lessons.push_back(std::make_shared<const Lesson>(parseLesson(text, name)));
         };
-#include "bundled_lessons.inc"
+#include <bundled_lessons.inc>
         return lessons;
     }();
     return all;

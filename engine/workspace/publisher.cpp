@@ -61,7 +61,7 @@ void Publisher::numberStorages(const std::vector<script::Interpreter::Variable>&
     std::set<std::int64_t> taken;
     for (const auto& [id, numbered] : m_storages)
         taken.insert(numbered.number);
-    std::int64_t number = 0; // Its colour is red, which would make the first view look like a fault.
+    std::int64_t number = -1;
     for (const auto& variable : variables) {
         if (m_storages.contains(variable.tensor.storage()->id()))
             continue;

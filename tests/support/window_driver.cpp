@@ -119,7 +119,7 @@ void WindowDriver::choose(const QString& comboBox, const QString& text) {
     const int row = box.findText(text);
     if (row < 0 || !box.isVisible())
         qFatal("%s does not offer %s", qPrintable(comboBox), qPrintable(text));
-    QTest::keyClick(&box, box.isEditable() ? Qt::Key_F4 : Qt::Key_Space);
+    QTest::keyClick(&box, Qt::Key_Down, Qt::AltModifier);
     while (box.view()->currentIndex().row() != row)
         QTest::keyClick(box.view(), box.view()->currentIndex().row() < row ? Qt::Key_Down : Qt::Key_Up);
     QTest::keyClick(box.view(), Qt::Key_Return);

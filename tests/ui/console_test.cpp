@@ -160,7 +160,7 @@ private slots:
         QVERIFY(eventually([&] { return m_driver->focus().statistics() != nullptr; }));
         QVERIFY(m_driver->window().console().busy());
         m_driver->click(m_driver->find("interrupt"));
-        QVERIFY(transcript().endsWith("is put back."));
+        LOUPE_VERIFY_CONTAINS(transcript(), "is put back.\n>>> loupe.open(");
         QCOMPARE(enter("a"), "array([0., 0., 0.])");
     }
 

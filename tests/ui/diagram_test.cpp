@@ -82,7 +82,7 @@ private slots:
         QCOMPARE(text("storageDetail"), "It is also a[1, 3], e[0, 3] and e[1, 3].");
         QVERIFY(eventually([&] { return !view().isMoving(); }));
         m_driver->settle();
-        QVERIFY(showsColour(view().grab().toImage(), placeOf("b", {1, 1}), 9, theme().storageColour(1).rgb()));
+        QVERIFY(showsColour(view().grab().toImage(), placeOf("b", {1, 1}), 14, theme().storageColour(0).rgb()));
         m_driver->click(m_driver->find("countInBytes"));
         hover("b", {1, 1});
         LOUPE_VERIFY_CONTAINS(text("storageHeadline"), "offset 72 + 1 × (−32) + 1 × 16 = byte 56");

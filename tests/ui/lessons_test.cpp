@@ -104,11 +104,15 @@ private slots:
                                m_driver->find("lessonCode").font().pointSizeF(),
                                m_driver->find("lessonExplanation").font().pointSizeF(),
                                m_driver->window().menuBar()->font().pointSizeF(),
+                               m_driver->find("storageHeadline").font().pointSizeF(),
                                view().diagram().font.pointSizeF(),
                                1.0 * m_driver->find("lesson").width()};
         };
         const std::vector<double> before = sizes();
         m_driver->key(Qt::Key_F9);
+        theme().apply(ThemeChoice::Dark);
+        m_driver->settle();
+        QCOMPARE(m_driver->window().size(), QSize(1366, 768));
         QVERIFY(std::ranges::equal(sizes(), before, [](double now, double then) { return now > 1.2 * then; }));
         m_driver->key(Qt::Key_F9);
         QVERIFY(

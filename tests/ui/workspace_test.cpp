@@ -25,7 +25,6 @@ class WorkspaceTest : public QObject {
 
     void answer(QMessageBox::StandardButton button) const {
         m_driver->find<QMessageBox>({}).button(button)->click();
-        window().activateWindow();
         m_driver->settle();
     }
 
@@ -120,7 +119,8 @@ private slots:
         window().close();
         answer(QMessageBox::Save);
         m_driver->answerFileDialog(m_folder.filePath("closed.loupe"));
-        QVERIFY(!window().isVisible() && readFile(m_folder.filePath("closed.loupe")).contains("np.ones(2)"));
+        LOUPE_VERIFY_CONTAINS(readFile(m_folder.filePath("closed.loupe")), "np.ones(2)");
+        QVERIFY(!window().isVisible());
     }
 
     void aNewWorkspaceStartsEmpty() {
@@ -163,6 +163,7 @@ private slots:
         window().close();
         answer(QMessageBox::Discard);
         QVERIFY(!window().isVisible() && kept().isEmpty());
+        m_driver.reset();
     }
 };
 

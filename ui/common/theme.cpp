@@ -51,6 +51,19 @@ QPalette paletteOf(const Theme& theme) {
     return palette;
 }
 
+/// Under a style sheet, widgets keep the font that they had when it was first applied, unless it gives them another.
+QString fontRules() {
+    const double size = QApplication::font().pointSizeF();
+    QSet<QString> scales;
+    for (const QWidget* widget : QApplication::allWidgets())
+        scales << widget->property("textScale").toString();
+    scales.remove({});
+    QString rules = QString("* { font-size: %1pt; }").arg(size);
+    for (const QString& scale : std::as_const(scales))
+        rules += QString(R"(*[textScale="%1"] { font-size: %2pt; })").arg(scale).arg(size * scale.toDouble());
+    return rules;
+}
+
 } // namespace
 
 void Theme::apply(ThemeChoice choice) {
@@ -66,6 +79,8 @@ void Theme::apply(ThemeChoice choice) {
         sheet.replace(colour.name, (this->*colour.member).name());
     }
     sheet.replace("@iconSide", QString("%1px").arg(qRound(16 * m_scale)));
+    if (m_scale != 1)
+        sheet += fontRules();
     if (qApp->styleSheet().isEmpty())
         QApplication::setStyle("Fusion"); // The one style that follows a palette on every system.
     QApplication::setPalette(paletteOf(*this));
@@ -74,20 +89,9 @@ void Theme::apply(ThemeChoice choice) {
 }
 
 void Theme::setScale(double scale) {
-    const double factor = scale / std::exchange(m_scale, scale);
-    const auto scaled = [factor](QFont font) {
-        font.setPointSizeF(font.pointSizeF() * factor);
-        return font;
-    };
-    // A style sheet remembers the font that each widget had, and would put it back.
-    qApp->setStyleSheet({});
-    std::vector<std::pair<QWidget*, QFont>> ownFonts;
-    for (QWidget* widget : QApplication::allWidgets())
-        if (widget->testAttribute(Qt::WA_SetFont) && (widget->font().resolveMask() & QFont::SizeResolved) != 0)
-            ownFonts.emplace_back(widget, scaled(widget->font()));
-    QApplication::setFont(scaled(QApplication::font()));
-    for (const auto& [widget, font] : ownFonts)
-        widget->setFont(font);
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * scale / std::exchange(m_scale, scale));
+    QApplication::setFont(font);
     apply(m_choice);
 }
 
@@ -102,8 +106,8 @@ QColor Theme::colourOf(Severity severity) const {
 }
 
 QColor Theme::storageColour(std::int64_t storage) const {
-    constexpr int goldenAngle = 137; // Neighbouring numbers get hues far apart.
-    return QColor::fromHsl(static_cast<int>(storage * goldenAngle % 360), 170, dark ? 165 : 100);
+    // From green to purple, with neighbouring numbers far apart. Red, orange and yellow mean other things.
+    return QColor::fromHsl(static_cast<int>(100 + (60 + storage * 137) % 225), 160, dark ? 165 : 95);
 }
 
 Theme& theme() {

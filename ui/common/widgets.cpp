@@ -30,9 +30,16 @@ void setStyled(QWidget* widget, const char* property, bool on) {
     }
 }
 
-void makeHeading(QWidget* widget, double scale) {
+void scaleText(QWidget* widget, double scale) {
     QFont font = widget->font();
     font.setPointSizeF(font.pointSizeF() * scale);
+    widget->setFont(font);
+    widget->setProperty("textScale", QString::number(scale)); // For Theme::setScale.
+}
+
+void makeHeading(QWidget* widget, double scale) {
+    scaleText(widget, scale);
+    QFont font = widget->font();
     font.setWeight(QFont::DemiBold);
     widget->setFont(font);
 }

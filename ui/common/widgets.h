@@ -11,6 +11,7 @@ QLabel* faintLabel(const QString& text = {});
 
 /// Sets one of the properties that resources/style.qss selects by.
 void setStyled(QWidget* widget, const char* property, bool on = true);
+void scaleText(QWidget* widget, double scale);
 void makeHeading(QWidget* widget, double scale);
 
 /// Gives a control its tool tip and the name that a screen reader says.

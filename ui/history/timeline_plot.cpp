@@ -12,13 +12,16 @@ QBrush heldBrush() {
 }
 
 QBrush sharedBrush() {
-    return {theme().accent, Qt::BDiagPattern};
+    QColor pale = theme().accent;
+    pale.setAlphaF(0.3F);
+    return pale;
 }
 
 } // namespace
 
 TimelinePlot::TimelinePlot(ConsoleState& console) : m_console(&console) {
     setObjectName("timeline");
+    setMinimumSize(120, 40);
     describe(this, tr("Memory timeline"),
              tr("The memory of the tensors after each step. Shared is what their views would add as copies. Click to "
                 "go to a step."));

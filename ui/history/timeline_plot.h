@@ -19,7 +19,6 @@ public:
     QRectF columnOf(std::size_t step) const;
 
     QSize sizeHint() const override { return {300, 90}; }
-    QSize minimumSizeHint() const override { return {120, 40}; }
 
 signals:
     void stepOnShowChanged();

@@ -7,7 +7,6 @@
 #include "ui/lesson/choice_button.h"
 #include "ui/lesson/prose.h"
 
-#include <QAbstractTextDocumentLayout>
 #include <QAction>
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -30,14 +29,14 @@ std::shared_ptr<const Lesson> lessonAfter(const std::shared_ptr<const Lesson>& l
 } // namespace
 
 LessonPanel::LessonPanel(ConsoleState& console)
-    : m_console(&console), m_scroll(new QScrollArea), m_course(new ElidedLabel(Qt::ElideRight)), m_title(plainLabel()),
+    : m_console(&console), m_scroll(new QScrollArea), m_course(faintLabel()), m_title(plainLabel()),
       m_prose(new ProseLabel), m_codeBox(new QWidget), m_editor(new QPlainTextEdit),
       m_highlighter(new Highlighter(m_editor->document())), m_question(new ProseLabel), m_choices(new QVBoxLayout),
       m_output(new ProseLabel), m_explanation(new ProseLabel), m_position(faintLabel()), m_nextButton(new QPushButton),
       m_run(new QAction(this)), m_restore(new QAction(tr("Restore the code"), this)),
       m_previous(new QAction(tr("&Previous Step"), this)), m_next(new QAction(tr("&Next Step"), this)) {
     setObjectName("lesson");
-    setStyled(m_course, "faint");
+    m_course->setWordWrap(true);
     auto* quit = new QAction(icon("close", &Theme::faint), tr("Leave the lesson, and keep its variables"), this);
     quit->setObjectName("leaveLesson");
     auto* top = new QHBoxLayout;
@@ -61,8 +60,8 @@ LessonPanel::LessonPanel(ConsoleState& console)
     connect(m_restore, &QAction::triggered, this, [this] { turnTo(m_page); });
     connect(m_previous, &QAction::triggered, this, [this] { turnTo(m_page - 1); });
     connect(m_next, &QAction::triggered, this, &LessonPanel::advance);
-    connect(m_editor->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
-            &LessonPanel::fitEditor);
+    connect(m_editor, &QPlainTextEdit::blockCountChanged, this, &LessonPanel::fitEditor);
+    connect(m_editor->horizontalScrollBar(), &QScrollBar::rangeChanged, this, &LessonPanel::fitEditor);
     connect(m_editor, &QPlainTextEdit::modificationChanged, m_restore, &QAction::setEnabled);
     connect(&theme(), &Theme::changed, this, &LessonPanel::present);
     present();
@@ -76,6 +75,7 @@ QWidget* LessonPanel::makePage() {
     m_explanation->setObjectName("lessonExplanation");
     m_editor->setObjectName("lessonCode");
     m_editor->setFont(codeFont());
+    m_editor->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_editor->setTabChangesFocus(true);
     describe(m_editor, tr("The step's code"), tr("Change it as you like, and run it again with F6"));
     m_run->setObjectName("runStep");
@@ -199,10 +199,11 @@ void LessonPanel::run(bool withCode) {
 }
 
 void LessonPanel::fitEditor() {
-    const int lines = std::clamp(qRound(m_editor->document()->size().height()), 1, 16);
+    const int lines = std::min(m_editor->blockCount(), 16);
+    const QScrollBar& bar = *m_editor->horizontalScrollBar();
     m_editor->setFixedHeight(qCeil(lines * std::ceil(QFontMetricsF(m_editor->font()).lineSpacing()) +
                                    2 * m_editor->document()->documentMargin()) +
-                             2 * m_editor->frameWidth() + 3);
+                             2 * m_editor->frameWidth() + 3 + (bar.maximum() > 0 ? bar.sizeHint().height() : 0));
 }
 
 /// What was printed, and what each statement that prints nothing did to memory.
@@ -212,20 +213,26 @@ QString LessonPanel::htmlOfOutcome() const {
         return {};
     QString notes;
     QString printed;
+    QString value; // As in a notebook, only that of the last statement.
     QString statement;
     for (const auto& [kind, passage] : m_outcome->passages) {
         const QString text = QString::fromStdString(passage);
         if (kind == Kind::Python || kind == Kind::JavaScript) {
             statement = wording::plain(Step{passage}.headline());
+            value.clear();
         } else if (kind == Kind::Memory && !statement.isEmpty()) {
             notes += QString("<div style='color:%1'>%2 ↳&nbsp;%3</div>")
-                         .arg(theme().accent.name(), htmlOfCode(statement.section(" = ", 0, 0).left(30), theme().text),
+                         .arg(theme().accent.name(),
+                              htmlOfCode(statement.section(" = ", 0, 0).remove("const ").left(30), theme().text),
                               text.toHtmlEscaped());
-        } else if (kind == Kind::Printed || kind == Kind::Value) {
-            printed += kind == Kind::Value ? text + '\n' : text;
+        } else if (kind == Kind::Printed) {
+            printed += text;
             statement.clear();
+        } else if (kind == Kind::Value) {
+            value = text;
         }
     }
+    printed += value;
     if (printed.endsWith('\n'))
         printed.chop(1);
     const auto paragraph = [&](const QString& html) {

@@ -2,6 +2,7 @@
 
 #include "ui/state/console_state.h"
 
+#include <QFontInfo>
 #include <QWidget>
 
 class QLabel;
@@ -29,7 +30,8 @@ public:
 
     QList<QAction*> pageActions() const { return {m_next, m_previous}; }
 
-    QSize sizeHint() const override { return {28 * fontMetrics().height(), 400}; }
+    QSize minimumSizeHint() const override { return {qRound(QFontInfo(font()).pixelSize() * 34.0), 200}; }
+    QSize sizeHint() const override { return minimumSizeHint(); }
 
 signals:
     void lessonChanged();

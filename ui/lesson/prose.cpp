@@ -2,6 +2,7 @@
 
 #include "engine/platform/text.h"
 #include "ui/common/theme.h"
+#include "ui/common/widgets.h"
 #include "ui/console/highlighter.h"
 
 #include <QRegularExpression>
@@ -52,6 +53,7 @@ QString htmlOfProse(const QString& prose) {
 }
 
 ProseLabel::ProseLabel() {
+    scaleText(this, 1.1); // It is read at length, unlike the rest of the window.
     setTextFormat(Qt::RichText);
     setWordWrap(true);
     setTextInteractionFlags(Qt::TextSelectableByMouse);

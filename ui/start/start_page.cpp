@@ -67,7 +67,10 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample
     column->addLayout(m_recentRows);
     column->addStretch(3);
 
-    auto* page = new QHBoxLayout(this);
+    setWidgetResizable(true);
+    setWidget(new QWidget);
+    setFocusProxy(first);
+    auto* page = new QHBoxLayout(widget());
     page->addStretch(1);
     page->addLayout(column);
     page->addStretch(1);
@@ -97,7 +100,7 @@ QLayout* StartPage::makeLessons() {
 void StartPage::setRecentFiles(const QStringList& paths) {
     removeWidgets(*m_recentRows);
     m_recentHeading->setVisible(!paths.isEmpty());
-    for (const QString& path : paths.mid(0, 5)) { // The menu has the rest, for which a small screen has no room.
+    for (const QString& path : paths) {
         const QFileInfo file(path);
         auto* row = new LinkRow;
         row->setObjectName("recentFile");

@@ -5,16 +5,18 @@
 
 namespace loupe {
 
-CellWindow::CellWindow(Shape shape) : m_shape(std::move(shape)) {
+CellWindow::CellWindow(Shape shape, bool crowded) : m_shape(std::move(shape)) {
     const auto rank = std::ssize(m_shape);
     m_leading.assign(m_shape.begin(), m_shape.end() - std::min<std::int64_t>(rank, 2));
     if (elementCount(m_shape) == 0)
         return;
     m_lengths = {elementCount(m_leading), rank > 1 ? m_shape[rank - 2] : 1, rank > 0 ? m_shape.back() : 1};
-    const bool isSmall = m_lengths[Rows] <= 8 && m_lengths[Columns] <= (m_lengths[Rows] == 1 ? 24 : 12);
-    m_extent[Rows] = std::min<std::int64_t>(m_lengths[Rows], isSmall ? 8 : 4);
-    m_extent[Columns] = std::min<std::int64_t>(m_lengths[Columns], isSmall ? 24 : 6);
-    const std::int64_t planesThatFit = isSmall ? 24 / (m_extent[Columns] + 1) : 1;
+    const std::int64_t mostColumns = crowded ? 12 : 24;
+    const bool isSmall =
+        m_lengths[Rows] <= (crowded ? 4 : 8) && m_lengths[Columns] <= mostColumns / (m_lengths[Rows] == 1 ? 1 : 2);
+    m_extent[Rows] = isSmall ? m_lengths[Rows] : std::min<std::int64_t>(m_lengths[Rows], crowded ? 3 : 4);
+    m_extent[Columns] = isSmall ? m_lengths[Columns] : std::min<std::int64_t>(m_lengths[Columns], crowded ? 4 : 7);
+    const std::int64_t planesThatFit = isSmall ? mostColumns / (m_extent[Columns] + 1) : 1;
     m_extent[Planes] =
         m_lengths[Planes] <= planesThatFit ? m_lengths[Planes] : std::clamp<std::int64_t>(planesThatFit / 2, 1, 3);
 }

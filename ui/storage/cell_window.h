@@ -13,7 +13,8 @@ public:
     enum Direction : std::uint8_t { Planes, Rows, Columns };
     using Place = std::array<std::int64_t, 3>;
 
-    explicit CellWindow(Shape shape = {});
+    /// Among many others, fewer tensors count as small.
+    explicit CellWindow(Shape shape, bool crowded);
 
     const Shape& shape() const { return m_shape; }
     const Place& lengths() const { return m_lengths; }

@@ -36,8 +36,10 @@ const Cell* Diagram::cellAt(const Spot& spot) const {
 std::optional<Diagram::Spot> Diagram::spotAt(QPointF point) const {
     for (std::size_t card = 0; card < cards.size(); ++card) {
         for (const Cell& cell : cards[card].strip)
-            if (cell.rect.contains(point))
+            if (cell.rect.translated(0, -cards[card].lift).contains(point))
                 return Spot{card, std::nullopt, cell.index};
+        if (cards[card].lift > 0 && point.y() > cards[card].stripRect.top() - cards[card].lift)
+            continue;
         for (std::size_t grid = 0; grid < cards[card].grids.size(); ++grid)
             for (const Cell& cell : cards[card].grids[grid].cells)
                 if (cell.rect.contains(point))
@@ -64,6 +66,13 @@ std::vector<std::pair<std::uint64_t, Placement>> Diagram::sourcesOf(const Spot& 
             for (const Lineage::Input& input : lineage->inputs)
                 sources.emplace_back(input.storage, input.partFor(index));
     return sources;
+}
+
+void Diagram::keepStripsAbove(double bottom) {
+    for (Card& card : cards) {
+        const double lift = std::ceil(card.stripRect.bottom() + 1.1 * line - bottom);
+        card.lift = lift > 0 && card.stripRect.top() - lift > card.grids.front().box.bottom() + line ? lift : 0;
+    }
 }
 
 void Diagram::pointAt(const std::optional<Spot>& spot) {
@@ -114,6 +123,8 @@ bool Diagram::arriveFrom(const Diagram& before) {
                         card.boxBefore = earlier.box;
                         differs |= compare(card.strip, earlier.strip, sameStatement);
                     }
+                    if (grid.arrival.isNew) // It shows bytes that were there before.
+                        compare(grid.cells, earlier.strip, false);
                     if (each.name == grid.name) {
                         grid.arrival = {each.box.topLeft() - grid.box.topLeft()};
                         differs |= compare(grid.cells, each.cells, sameStatement);

@@ -80,6 +80,7 @@ struct Diagram {
         QRectF more = {}; ///< The link to further views.
         Arrival arrival = {};
         QRectF boxBefore = {};
+        double lift = 0; ///< How far above its place the strip is drawn, so that it stays in sight.
     };
 
     /// An element of a tensor, which need not be on show, or else of a strip.
@@ -102,6 +103,9 @@ struct Diagram {
 
     /// The parts of tensors that the element was computed from, each with the id of its storage.
     std::vector<std::pair<std::uint64_t, Placement>> sourcesOf(const Spot& spot) const;
+
+    /// Lifts the strip of a card that reaches below `bottom`, as long as a row of its grids is above that.
+    void keepStripsAbove(double bottom);
 
     void pointAt(const std::optional<Spot>& spot);
 

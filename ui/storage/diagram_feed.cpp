@@ -2,6 +2,8 @@
 
 #include "ui/common/wording.h"
 
+#include <ranges>
+
 namespace loupe {
 namespace {
 
@@ -19,6 +21,19 @@ bool isUsed(const StorageScene::Buffer& buffer, Range bytes) {
     return buffer.allViews > StorageScene::viewsPerPage &&
            buffer.coverage[std::min(static_cast<std::size_t>(share * static_cast<double>(buffer.coverage.size())),
                                     buffer.coverage.size() - 1)] > 0;
+}
+
+QString libraryOf(const TensorInfo& info) {
+    using enum TensorInfo::Kind;
+    return info.kind == Torch ? "torch" : info.kind == Tfjs || info.kind == TypedArray ? "tf" : "np";
+}
+
+/// Its library too, where the variables are of several.
+QString typeOf(const TensorInfo& info, const Listing& listing) {
+    const auto isOfAnother = [&](const TensorInfo& other) { return libraryOf(other) != libraryOf(info); };
+    const bool mixed =
+        listing.ofVariables && std::ranges::any_of(listing.tensors | std::views::take(1000), isOfAnother);
+    return (mixed ? libraryOf(info) + '.' : QString()) + wording::plain(info.dtype).left(40);
 }
 
 } // namespace
@@ -145,11 +160,12 @@ Diagram::Card DiagramFeed::cardOf(const StorageScene::Buffer& buffer, std::vecto
         const TensorInfo& info = m_listing->tensors[view.tensor];
         const QString name = view.isTrial ? tr("new view") : QString::fromStdString(info.name);
         const Layout& layout = view.placement.layout;
-        CellWindow& window = m_windows.try_emplace(name, layout.shape).first->second;
-        if (window.shape() != layout.shape)
-            window = CellWindow(layout.shape);
+        const CellWindow fresh(layout.shape, buffer.allViews > 5);
+        CellWindow& window = m_windows.try_emplace(name, fresh).first->second;
+        if (window.shape() != fresh.shape() || window.extent() != fresh.extent())
+            window = fresh;
         Diagram::Grid& grid = card.grids.emplace_back(
-            Diagram::Grid{view, name, wording::plain(info.dtype).left(40), info.storage, info.kind, window});
+            Diagram::Grid{view, name, typeOf(info, *m_listing), info.storage, info.kind, window});
         for (Index& index : window.indices()) {
             const Range bytes = view.placement.element(index).extent();
             grid.cells.push_back({std::move(index), bytes});

@@ -77,15 +77,19 @@ public:
         : m_diagram(&diagram), m_line(diagram.line), m_title(titleFont(diagram)), m_small(smallFont(diagram)),
           m_digit(QFontMetricsF(diagram.font).horizontalAdvance('0')), m_cellHeight(std::round(1.65 * m_line)) {}
 
+    /// Whether a number was shortened, or the grids of a card did not fit side by side.
+    bool isCramped() const { return m_cramped; }
+
     /// Around x = 0, from y = 0 down.
-    void place(Card& card, double width) const {
+    void place(Card& card, double width) {
         const double padding = 0.8 * m_line;
         const bool anyOverlapsItself =
             std::ranges::any_of(card.grids, [](const Grid& grid) { return grid.view.selfOverlap != Overlap::No; });
         for (Grid& grid : card.grids)
-            place(grid, card, 2 + (anyOverlapsItself ? 1 : 0) + (m_diagram->other.isEmpty() ? 0 : 1),
-                  width - 2 * padding);
+            place(grid, 2 + (anyOverlapsItself ? 1 : 0) + (m_diagram->other.isEmpty() ? 0 : 1), width - 2 * padding);
         const QSizeF grids = flow(card.grids, width - 2 * padding, {1.5 * m_line, 0.9 * m_line});
+
+        m_cramped = m_cramped || card.grids.back().box.top() > 0;
 
         const bool hasLanes = card.grids.size() > 1;
         double names = 0;
@@ -98,8 +102,8 @@ public:
                    {names / 2, std::round(grids.height() + (card.buffer.storages > 1 ? 3.2 : 1.7) * m_line)});
 
         QRectF below = card.stripRect.adjusted(0, 0, 0, m_small.height() + 2);
-        card.bar = card.showsWholeStrip() ? QRectF()
-                                          : QRectF(below.left(), below.bottom() + 0.8 * m_line, below.width(), m_line);
+        card.bar =
+            card.showsWholeStrip() ? QRectF() : QRectF(below.left(), below.bottom() + m_line, below.width(), m_line);
         below.setBottom(card.bar.isEmpty() ? below.bottom() : card.bar.bottom() + 0.2 * m_line);
         for (Grid& grid : card.grids) {
             grid.lane = hasLanes ? QRectF(below.bottomLeft(), QSizeF(below.width(), std::round(0.9 * m_small.height())))
@@ -124,16 +128,23 @@ public:
 private:
     /// Gives the cells their text and returns their width, which is at most `widest`. Cells that can be scrolled
     /// keep one width, so that nothing moves under the mouse.
-    double fill(std::vector<Cell>& cells, bool scrolls, double widest) const {
+    double fill(std::vector<Cell>& cells, bool scrolls, double widest) {
         const double margin = 0.55 * m_line;
         const int characters = std::clamp(static_cast<int>((widest - margin / 3) / m_digit), 1, mostCharacters);
         qsizetype longest = scrolls ? characters : 1;
         for (Cell& cell : cells)
             longest = std::max(longest, (cell.text = textOf(cell, characters)).size());
-        return std::floor(std::min(widest, std::max(m_cellHeight, static_cast<double>(longest) * m_digit + margin)));
+        // Cells too narrow for their numbers stay empty, since the numbers would mislead.
+        const auto isCut = [&](const Cell& cell) { return cell.text != textOf(cell, mostCharacters); };
+        if (characters < 4 && std::ranges::any_of(cells, isCut))
+            for (Cell& cell : cells)
+                cell.text.clear();
+        const double wanted = std::max(m_cellHeight, static_cast<double>(longest) * m_digit + margin);
+        m_cramped = m_cramped || wanted > widest || std::ranges::any_of(cells, isCut);
+        return std::floor(std::min(widest, wanted));
     }
 
-    void placeStrip(Card& card, double room, QPointF topCentre) const {
+    void placeStrip(Card& card, double room, QPointF topCentre) {
         const auto count = static_cast<double>(card.strip.size());
         const double cellWidth = fill(card.strip, !card.showsWholeStrip(), std::max(room / std::max(count, 1.0), 3.0));
         card.stripRect = {std::round(topCentre.x() - count * cellWidth / 2), topCentre.y(), count * cellWidth,
@@ -142,7 +153,7 @@ private:
             cell.rect = {std::exchange(left, left + cellWidth), topCentre.y(), cellWidth, m_cellHeight};
     }
 
-    void place(Grid& grid, const Card& card, int headingLines, double room) const {
+    void place(Grid& grid, int headingLines, double room) {
         using enum CellWindow::Direction;
         const CellWindow& window = grid.window;
         const auto [planes, rows, columns] = window.extent();
@@ -154,7 +165,7 @@ private:
         const double ellipsis = window.showsAll() ? 0 : m_line;
         const double around = rowLabels + ellipsis + static_cast<double>(planes - 1) * planeGap;
         const double cellWidth =
-            fill(grid.cells, !window.showsAll() || !card.showsWholeStrip(),
+            fill(grid.cells, !window.showsAll(),
                  std::max((room - around) / static_cast<double>(std::max<std::int64_t>(planes * columns, 1)), 3.0));
         const double planeWidth = static_cast<double>(columns) * cellWidth;
         const double bodyWidth = std::max(static_cast<double>(planes) * (planeWidth + planeGap) - planeGap, 0.0);
@@ -211,8 +222,17 @@ private:
                      {cell.rect.left() - rowLabels, cell.rect.top(), rowLabels - 0.3 * m_line, m_cellHeight},
                      Qt::AlignRight | Qt::AlignVCenter});
         }
-        if (!window.showsAll())
-            grid.labels.push_back({"…", {grid.body.right(), grid.body.bottom() - m_cellHeight, m_line, m_cellHeight}});
+        const auto goesOn = [&](CellWindow::Direction direction) {
+            return window.origin()[direction] + window.extent()[direction] < window.lengths()[direction];
+        };
+        for (double top = grid.body.top(); top < grid.body.bottom() && (goesOn(Columns) || goesOn(Planes));
+             top += m_cellHeight)
+            grid.labels.push_back({"…", {grid.body.right(), top, m_line, m_cellHeight}});
+        if (goesOn(Rows))
+            grid.labels.push_back(
+                {"⋮",
+                 {grid.body.left() - rowLabels, grid.body.bottom() - 0.2 * height, rowLabels - 0.3 * m_line, height},
+                 Qt::AlignRight | Qt::AlignVCenter});
     }
 
     const Diagram* m_diagram;
@@ -221,19 +241,22 @@ private:
     QFontMetricsF m_small;
     double m_digit;
     double m_cellHeight;
+    bool m_cramped = false;
 };
 
-void layOutAt(Diagram& diagram, double width, double scale) {
+/// Returns whether it is cramped.
+bool layOutAt(Diagram& diagram, double width, double scale) {
     diagram.font = QApplication::font();
     diagram.font.setPointSizeF(diagram.font.pointSizeF() * scale);
     diagram.line = QFontMetricsF(diagram.font).height();
     const double margin = std::round(0.6 * diagram.line);
-    const Layouter layouter(diagram);
+    Layouter layouter(diagram);
     for (Card& card : diagram.cards)
         layouter.place(card, width - 2 * margin);
     diagram.size = {width, flow(diagram.cards, width - 2 * margin, {margin, margin}).height() + 2 * margin};
     for (Card& card : diagram.cards)
         shift(card, {std::round(width / 2), margin});
+    return layouter.isCramped();
 }
 
 } // namespace
@@ -264,12 +287,15 @@ double positionOf(const Card& card, std::int64_t byte) {
 void layOut(Diagram& diagram, QSizeF room) {
     // The scale of 1 comes first, since it settles at once that a long page will have to scroll.
     layOutAt(diagram, room.width(), 1);
-    if (diagram.size.height() > 2.5 * room.height())
+    if (diagram.size.height() > 2 * room.height())
         return;
-    for (const double scale : {1.4, 1.25, 1.12, 1.0, 0.92, 0.85}) {
-        layOutAt(diagram, room.width(), scale);
-        if (diagram.size.height() <= room.height())
+    for (const double scale : {1.6, 1.4, 1.25, 1.12, 1.0, 0.92, 0.85}) {
+        const bool isCramped = layOutAt(diagram, room.width(), scale);
+        if (const double spare = room.height() - diagram.size.height(); spare >= 0 && (!isCramped || scale <= 1)) {
+            for (Card& card : diagram.cards)
+                shift(card, {0, std::floor(0.35 * spare)});
             return;
+        }
     }
     layOutAt(diagram, room.width(), 1);
 }

@@ -18,7 +18,8 @@ using Cell = Diagram::Cell;
 using Grid = Diagram::Grid;
 using Mark = Diagram::Mark;
 
-constexpr QRgb highlighter = 0xffc83c;
+constexpr QRgb highlighter = 0xffd83c;
+constexpr QRgb orange = 0xf07818;
 
 QColor blend(const QColor& under, const QColor& over, double share) {
     const auto mix = [&](float a, float b) { return a + (b - a) * static_cast<float>(share); };
@@ -53,8 +54,10 @@ QPainterPath ribbon(const QRectF& above, const QRectF& below) {
 
 class CardPainter {
 public:
-    CardPainter(QPainter& painter, const Diagram& diagram, const Card& card, DiagramMoment moment)
-        : m_painter(&painter), m_diagram(&diagram), m_card(&card), m_moment(moment), m_small(smallFont(diagram)),
+    CardPainter(QPainter& painter, const Diagram& diagram, const Card& card, const QRectF& visible,
+                DiagramMoment moment)
+        : m_painter(&painter), m_diagram(&diagram), m_card(&card), m_visible(visible), m_moment(moment),
+          m_small(smallFont(diagram)),
           m_colour(card.buffer.storages > 1 ? theme().faint : colourOf(card.grids.front())) {}
 
     void paintBackground() const {
@@ -72,13 +75,9 @@ public:
 
     void paint() const {
         paintLinks();
-        enter(m_card->arrival);
-        paintCells(m_card->strip, m_colour);
-        paintRuler();
-        paintCoverage();
-        paintCaption();
-        m_painter->restore();
         for (const Grid& grid : m_card->grids) {
+            if (!grid.box.translated(shiftOf(grid.arrival)).intersects(m_visible))
+                continue;
             enter(grid.arrival);
             paintHeading(grid);
             paintCells(grid.cells, colourOf(grid));
@@ -86,7 +85,22 @@ public:
                 write(label.rect, label.text, m_small, theme().faint, label.alignment);
             m_painter->restore();
         }
+        enter(m_card->arrival);
+        paintCoverage();
+        paintCaption();
+        m_painter->translate(0, -m_card->lift);
+        if (m_card->lift > 0) {
+            const QRectF shelf(m_card->box.left() + 1, m_card->stripRect.top() - 0.4 * m_diagram->line,
+                               m_card->box.width() - 2, 4 * m_diagram->line);
+            m_painter->fillRect(shelf, theme().stripe);
+            m_painter->fillRect(QRectF(shelf.topLeft(), QSizeF(shelf.width(), 1)), theme().border);
+        }
+        paintCells(m_card->strip, m_colour);
+        paintRuler();
+        m_painter->restore();
         paintThreads();
+        if (m_card->buffer.storages > 1 && m_card->lift == 0)
+            paintStorages();
     }
 
 private:
@@ -118,7 +132,7 @@ private:
         for (const Cell& cell : m_card->strip)
             if (!cell.bytes.intersected(bytes).empty())
                 under |= cell.rect;
-        return under.translated(shiftOf(m_card->arrival));
+        return under.translated(shiftOf(m_card->arrival) - QPointF(0, m_card->lift));
     }
 
     bool isInLastRow(const Grid& grid) const { return grid.box.top() == m_card->grids.back().box.top(); }
@@ -127,15 +141,17 @@ private:
         m_painter->setRenderHint(QPainter::Antialiasing);
         m_painter->setOpacity(m_card->arrival.isNew ? m_moment.arrived : 1);
         if (m_card->buffer.storages > 1)
-            return paintStorages();
+            return;
         for (const Grid& grid : m_card->grids)
-            if (const QRectF under = stripUnder(grid.view.placement.extent()); !under.isNull() && isInLastRow(grid))
+            if (const QRectF under = stripUnder(grid.view.placement.extent());
+                !under.isNull() && isInLastRow(grid) && m_card->lift == 0)
                 m_painter->fillPath(ribbon(grid.body.translated(shiftOf(grid.arrival)), under),
                                     translucent(m_colour, 0.1F));
     }
 
     /// Between lazy clones and their buffer stands a storage for each.
     void paintStorages() const {
+        m_painter->setOpacity(m_card->arrival.isNew ? m_moment.arrived : 1);
         const double line = m_diagram->line;
         const QRectF strip = m_card->stripRect.translated(shiftOf(m_card->arrival));
         for (auto first = m_card->grids.begin(); first != m_card->grids.end();) {
@@ -153,8 +169,7 @@ private:
             }
             if (!isInLastRow(last))
                 continue;
-            m_painter->strokePath(curve({middle, pill.bottom()}, {strip.center().x(), strip.top()}),
-                                  QPen(colour, 1.5, Qt::DashLine));
+            m_painter->fillPath(ribbon(pill.adjusted(line, 0, -line, 0), strip), translucent(colour, 0.14F));
             m_painter->setPen(colour);
             m_painter->setBrush(blend(theme().base, colour, 0.12));
             m_painter->drawRoundedRect(pill, pill.height() / 2, pill.height() / 2);
@@ -188,15 +203,21 @@ private:
         else if (grid.name == m_diagram->written)
             writeElided(last, DiagramText::tr("● selected"), m_small, theme().accent);
         else if (grid.relation && (m_diagram->listing->ofVariables || grid.relation != Relation::Independent))
-            writeElided(last, DiagramText::relation(*grid.relation, m_diagram->written), m_small,
-                        grid.relation <= Relation::Overlapping ? theme().accent : theme().faint);
+            paintRelation(last, *grid.relation);
+    }
+
+    void paintRelation(const QRectF& rect, Relation relation) const {
+        const QString phrase = DiagramText::relation(relation, m_diagram->written);
+        const bool fits = QFontMetricsF(m_small).horizontalAdvance(phrase) <= rect.width() + m_diagram->line;
+        write(rect, fits ? phrase : DiagramText::relation(relation, {}), m_small,
+              relation <= Relation::Overlapping ? theme().accent : theme().faint);
     }
 
     QColor fillOf(const Cell& cell, const QColor& colour) const {
         const std::array shares = {cell.used ? 0.1 : 0.0, 1.0, 0.45, 0.22, 0.1}; // In the order of Mark.
         QColor fill = blend(theme().base, colour, shares.at(static_cast<std::size_t>(cell.mark)));
         if (cell.mark == Mark::Source)
-            return blend(theme().base, theme().accent, 0.3);
+            return blend(theme().base, QColor(orange), 0.35);
         if (cell.written)
             fill = blend(fill, QColor(highlighter),
                          std::max(m_moment.flash, cell.mark != Mark::None ? 0
@@ -218,7 +239,7 @@ private:
         m_painter->setBrush(Qt::NoBrush);
         for (const Cell& cell : cells) {
             if (cell.mark != Mark::None) {
-                m_painter->setPen(QPen(cell.mark == Mark::Source ? theme().accent : colour, 2,
+                m_painter->setPen(QPen(cell.mark == Mark::Source ? QColor(orange) : colour, 2,
                                        cell.mark == Mark::Twin ? Qt::DotLine : Qt::SolidLine, Qt::SquareCap,
                                        Qt::MiterJoin));
                 m_painter->drawRect(cell.rect);
@@ -258,9 +279,9 @@ private:
             while (end < shares.size() && levelOf(shares[end]) == levelOf(shares[first]))
                 ++end;
             const QRectF run(rect.left() + static_cast<double>(first) * width, rect.top(),
-                             std::max(static_cast<double>(end - first) * width, 2.0), rect.height());
+                             std::max(static_cast<double>(end - first) * width, 3.0), rect.height());
             if (shares[first] > 0)
-                m_painter->fillRect(run, blend(theme().base, colour, 0.4 + 0.06 * levelOf(shares[first])));
+                m_painter->fillRect(run, blend(theme().base, colour, 0.5 + 0.04 * levelOf(shares[first])));
         }
     }
 
@@ -315,12 +336,22 @@ private:
             for (const Cell& cell : grid.cells) {
                 if (cell.mark == Mark::None || cell.mark == Mark::Source || ++drawn > mostForGrid)
                     continue;
-                if (const QRectF under = stripUnder(cell.bytes); !under.isNull())
-                    m_painter->strokePath(
-                        curve({cell.rect.center().x(), cell.rect.bottom()}, {under.center().x(), under.top()}),
-                        QPen(translucent(colourOf(grid), cell.mark == Mark::Pointed ? 0.9F : 0.6F),
-                             cell.mark == Mark::Pointed ? 2 : 1.4,
-                             cell.mark == Mark::Twin ? Qt::DotLine : Qt::SolidLine));
+                const QRectF under = stripUnder(cell.bytes);
+                if (under.isNull() || cell.rect.bottom() >= under.top())
+                    continue;
+                // It leaves the grid between two columns, so as to cross no number.
+                const double foot = std::min(grid.body.bottom(), under.top() - 0.4 * m_diagram->line);
+                const bool isInside = cell.rect.bottom() < foot - 1;
+                const double x = !isInside                                     ? cell.rect.center().x()
+                                 : under.center().x() < cell.rect.center().x() ? cell.rect.left()
+                                                                               : cell.rect.right();
+                QPainterPath thread({x, cell.rect.bottom()});
+                thread.lineTo(x, std::max(foot, cell.rect.bottom()));
+                curveTo(thread, {under.center().x(), under.top()});
+                const bool isPointed = cell.mark == Mark::Pointed;
+                m_painter->strokePath(thread,
+                                      QPen(translucent(colourOf(grid), isPointed ? 1 : 0.7F), isPointed ? 2 : 1.5,
+                                           cell.mark == Mark::Twin ? Qt::DotLine : Qt::SolidLine));
             }
         }
     }
@@ -328,6 +359,7 @@ private:
     QPainter* m_painter;
     const Diagram* m_diagram;
     const Card* m_card;
+    QRectF m_visible;
     DiagramMoment m_moment;
     QFont m_small;
     QColor m_colour;
@@ -342,7 +374,7 @@ void paintDiagram(QPainter& painter, const Diagram& diagram, const QRectF& visib
             if (!card.box.intersects(visible))
                 continue;
             painter.save();
-            (CardPainter(painter, diagram, card, moment).*pass)();
+            (CardPainter(painter, diagram, card, visible, moment).*pass)();
             painter.restore();
         }
     }

@@ -84,7 +84,10 @@ QString DiagramText::selfOverlap(const Diagram::Grid& grid) {
 QString DiagramText::relation(Relation relation, const QString& written) {
     const std::array phrases = {tr("same elements as %1"), tr("overlaps %1"),           tr("disjoint from %1"),
                                 tr("may overlap %1"),      tr("copy-on-write with %1"), tr("independent of %1")};
-    return phrases.at(static_cast<std::size_t>(relation)).arg(nameAt(written, {}));
+    const std::array words = {tr("same elements"), tr("overlapping"),   tr("disjoint"),
+                              tr("may overlap"),   tr("copy-on-write"), tr("independent")};
+    const auto place = static_cast<std::size_t>(relation);
+    return written.isEmpty() ? words.at(place) : phrases.at(place).arg(nameAt(written, {}));
 }
 
 QString DiagramText::caption(const Diagram::Card& card) {
@@ -173,26 +176,19 @@ QString DiagramText::verdict(const Diagram& diagram) {
 }
 
 QString DiagramText::reason(const Diagram& diagram) {
-    const QString a = nameAt(diagram.written, {});
-    const QString b = nameAt(diagram.other, {});
     QString example;
     if (const auto& pair = diagram.connection.example)
         example =
             ' ' +
-            tr("For one, %1 is %2.").arg(nameAt(diagram.written, pair->first), nameAt(diagram.other, pair->second));
-    switch (diagram.connection.relation) {
-    case Relation::SameElements: return tr("%1 and %2 look at just the same bytes of one storage.").arg(a, b) + example;
-    case Relation::Overlapping: return tr("%1 and %2 have some bytes of one storage in common.").arg(a, b) + example;
-    case Relation::Disjoint:
-        return tr("%1 and %2 look into one storage, but their strides never reach the same byte.").arg(a, b);
-    case Relation::Undecided:
-        return tr("%1 and %2 look into one storage, with strides that take too much work to decide.").arg(a, b);
-    case Relation::CopyOnWrite:
-        return tr("%1 and %2 each have a storage, on one buffer. Whichever is written to first gets a copy of it.")
-            .arg(a, b);
-    case Relation::Independent: break;
-    }
-    return tr("%1 and %2 each have their own storage and their own bytes.").arg(a, b);
+            tr("For example, %1 is %2.").arg(nameAt(diagram.written, pair->first), nameAt(diagram.other, pair->second));
+    const std::array reasons = {
+        tr("Both look at just the same bytes of one storage."),
+        tr("They have some bytes of one storage in common."),
+        tr("Both look into one storage, but their strides never reach the same byte."),
+        tr("Both look into one storage, with strides that take too much work to decide."),
+        tr("Each has its own storage, on one buffer. Whichever is written to first gets a copy of that."),
+        tr("Each has its own storage and its own bytes.")};
+    return reasons.at(static_cast<std::size_t>(diagram.connection.relation)) + example;
 }
 
 QString DiagramText::whyUnwritable(TensorInfo::Kind kind) {

@@ -20,7 +20,7 @@ public:
     /// Empty unless some of its elements are the same bytes.
     static QString selfOverlap(const Diagram::Grid& grid);
 
-    /// "disjoint from b"
+    /// "disjoint from b", or "disjoint" if there is no name.
     static QString relation(Relation relation, const QString& written);
 
     /// "storage: 12 elements, 48 B, in memory"

@@ -33,6 +33,7 @@ DiagramView::DiagramView(DiagramFeed& feed, QScrollBar& scrollBar) : m_feed(&fee
         replotSoon();
     });
     connect(m_scrollBar, &QScrollBar::valueChanged, this, [this] {
+        m_diagram.keepStripsAbove(m_scrollBar->value() + height());
         point();
         replotSoon();
     });
@@ -57,8 +58,9 @@ void DiagramView::present(Diagram diagram) {
     }
     if (before.written != m_diagram.written && !underMouse())
         for (const Diagram::Card& card : m_diagram.cards)
-            if (std::ranges::count(card.grids, m_diagram.written, &Diagram::Grid::name) > 0)
-                scrollTo(card.box);
+            if (const auto grid = std::ranges::find(card.grids, m_diagram.written, &Diagram::Grid::name);
+                grid != card.grids.end())
+                scrollTo(card.box.height() < height() ? card.box : grid->box.adjusted(0, 0, 0, 4 * m_diagram.line));
 }
 
 void DiagramView::setUnit(Diagram::Unit unit) {
@@ -73,6 +75,7 @@ void DiagramView::arrange() {
     m_scrollBar->setPageStep(height());
     m_scrollBar->setSingleStep(qRound(2 * m_diagram.line));
     m_scrollBar->setVisible(m_scrollBar->maximum() > 0);
+    m_diagram.keepStripsAbove(m_scrollBar->value() + height());
     point(true);
 }
 

@@ -38,6 +38,8 @@ Playground::Playground(ConsoleState& console)
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(12, 8, 12, 8);
     grid->setVerticalSpacing(4);
+    grid->setColumnStretch(1, 1);
+    grid->setColumnStretch(2, 1);
     grid->addWidget(m_title, 0, 0, 1, 3);
     grid->addWidget(faintLabel(tr("Length")), 1, 1);
     grid->addWidget(faintLabel(tr("Stride")), 1, 2);
@@ -76,7 +78,7 @@ QDoubleSpinBox* Playground::addControl(const QString& name, const QString& title
     box->setKeyboardTracking(false);
     box->setCorrectionMode(QAbstractSpinBox::CorrectToNearestValue);
     box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed); // Its hint would follow its range.
-    box->setMinimumWidth(66);
+
     connect(box, &QDoubleSpinBox::valueChanged, this, [this, target = std::move(value)](double number) {
         target() = std::llround(number);
         present();

@@ -19,6 +19,9 @@ public:
 
     /// It starts from the tensor that is selected, whenever that is another or has another storage.
     void follow(const Diagram& diagram);
+    QSize minimumSizeHint() const override { return {fontMetrics().horizontalAdvance('0') * 30, 0}; }
+    QSize sizeHint() const override { return minimumSizeHint(); }
+
     void forget() { m_subject = {}; }
 
     /// In bytes. Empty if no tensor with elements is selected.

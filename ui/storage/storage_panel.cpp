@@ -81,7 +81,10 @@ QWidget* StoragePanel::makeQuestion() {
         box->setMinimumWidth(64);
         const auto choose = [this, box] { pick(box->currentText(), box == m_other); };
         connect(box, &QComboBox::activated, this, choose);
-        connect(box->lineEdit(), &QLineEdit::returnPressed, this, choose);
+        connect(box->lineEdit(), &QLineEdit::returnPressed, this, [box, choose] {
+            if (box->findText(box->currentText()) < 0) // Otherwise it is activated too.
+                choose();
+        });
     }
     m_written->setObjectName("writtenTensor");
     m_other->setObjectName("otherTensor");
@@ -151,6 +154,7 @@ void StoragePanel::presentPager(const Diagram& diagram) {
 
 void StoragePanel::present(const Diagram& diagram) {
     const Listing* listing = diagram.listing.get();
+    m_complains = m_complains && diagram.listing == m_view->diagram().listing;
     m_message->setText(listing && listing->ofVariables ? tr("No variable holds a tensor yet.")
                                                        : tr("No tensor of this file has a storage."));
     m_pages->setCurrentWidget(listing && diagram.cards.empty() ? static_cast<QWidget*>(m_message) : m_view);
@@ -194,6 +198,7 @@ void StoragePanel::pick(const QString& tensor, bool asOther) {
     const std::optional<std::size_t> number = document ? document->tensorNamed(tensor.toStdString()) : std::nullopt;
     if (!number)
         return complain(tr("No tensor is named \"%1\".").arg(wording::plain(tensor.toStdString())));
+    m_complains = false;
     // Choosing one of the pair for the other's part makes them change places.
     const Diagram& diagram = m_view->diagram();
     const bool swaps = tensor == (asOther ? diagram.written : diagram.other);
@@ -207,6 +212,9 @@ void StoragePanel::explain() {
     const Diagram& diagram = m_view->diagram();
     const std::optional<Diagram::Spot> spot = m_view->spot();
     const bool hasPair = !diagram.other.isEmpty();
+    if (std::exchange(m_explained, spot) == spot && m_complains)
+        return;
+    m_complains = false;
     setStyled(m_detail, "fault", false);
     m_headline->setText(spot      ? DiagramText::arithmetic(diagram, *spot)
                         : hasPair ? DiagramText::verdict(diagram)
@@ -221,6 +229,7 @@ void StoragePanel::explain() {
 }
 
 void StoragePanel::complain(const QString& message) {
+    m_complains = true;
     setStyled(m_detail, "fault");
     m_detail->setText(message);
 }

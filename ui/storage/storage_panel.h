@@ -61,6 +61,8 @@ private:
     QToolButton* m_compact = nullptr;
     QLabel* m_headline;
     QLabel* m_detail;
+    bool m_complains = false;
+    std::optional<Diagram::Spot> m_explained;
 };
 
 } // namespace loupe

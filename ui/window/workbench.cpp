@@ -38,6 +38,7 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
     m_tabs->addTab(m_tensor, tr("Tensor"));
     m_tabs->addTab(m_storage, tr("Storage"));
     m_lessonDock->setTitleBarWidget(new QWidget);
+    m_tabs->setMinimumWidth(560); // Enlarged tool bars must not push the window off a projector's screen.
     setCentralWidget(m_tabs);
     setContextMenuPolicy(Qt::NoContextMenu);
 
