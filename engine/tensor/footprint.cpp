@@ -125,6 +125,22 @@ void fillBins(Counter& counter, std::span<const Layout> footprints, Range range,
     fillBins(counter, inside, {middle, range.end}, bins.subspan(half));
 }
 
+/// As if each footprint lay evenly over its extent, and none overlapped.
+void spreadEvenly(std::span<const Layout> footprints, std::int64_t storageBytes, std::span<float> bins) {
+    const double perBin = static_cast<double>(storageBytes) / static_cast<double>(bins.size());
+    std::vector<double> shares(bins.size());
+    for (const Layout& footprint : footprints) {
+        const Range extent = footprint.extent(1);
+        const double density = static_cast<double>(footprint.count()) / static_cast<double>(extent.size());
+        const double begin = static_cast<double>(extent.begin) / perBin;
+        const double end = static_cast<double>(extent.end) / perBin;
+        for (auto bin = static_cast<std::size_t>(begin); bin < bins.size() && static_cast<double>(bin) < end; ++bin)
+            shares[bin] +=
+                density * (std::min(end, static_cast<double>(bin + 1)) - std::max(begin, static_cast<double>(bin)));
+    }
+    std::ranges::transform(shares, bins.begin(), [](double share) { return static_cast<float>(std::min(share, 1.0)); });
+}
+
 /// Where in a row of `period` bytes each footprint lies.
 std::vector<Range> placesInRow(std::span<const Layout> footprints, std::int64_t period) {
     std::vector<Range> places;
@@ -209,8 +225,10 @@ Covered coveredBytes(std::span<const Layout> footprints, Range range) {
 
 std::vector<float> coverageOf(std::span<const Layout> footprints, std::int64_t storageBytes, int bins) {
     std::vector<float> shares(std::min<std::int64_t>(bins, storageBytes));
+    constexpr std::size_t mostCounted = 200;
     Counter counter(footprints.size());
-    fillBins(counter, footprints, {0, storageBytes}, shares);
+    footprints.size() > mostCounted ? spreadEvenly(footprints, storageBytes, shares)
+                                    : fillBins(counter, footprints, {0, storageBytes}, shares);
     return shares;
 }
 

@@ -21,7 +21,8 @@ struct Covered {
 /// How many bytes of `range` are in any of the footprints. Patterns that repeat are counted once, at any size.
 Covered coveredBytes(std::span<const Layout> footprints, Range range);
 
-/// The share that is covered of each of `bins` equal parts of a storage. It is 0 only where no byte is.
+/// The share that is covered of each of `bins` equal parts of a storage. It is 0 only where no byte is,
+/// and an estimate for hundreds of footprints.
 std::vector<float> coverageOf(std::span<const Layout> footprints, std::int64_t storageBytes, int bins);
 
 /// Calls `visit` with the numbers of each two footprints that may overlap, for as long as it returns true. It leaves

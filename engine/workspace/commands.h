@@ -59,7 +59,7 @@ struct Load {
     std::string path;
 };
 
-/// See History::relocate. The replay that the file stopped then goes on.
+/// See History::relocate, or doWithout if `to` is empty. The replay that the file stopped then goes on.
 struct Relocate {
     std::string from;
     std::string to;

@@ -149,7 +149,10 @@ void Console::carryOut(const command::Load& command, ConsoleRun& run) {
 }
 
 void Console::carryOut(const command::Relocate& command, ConsoleRun& run) {
-    m_history.relocate(command.from, command.to);
+    if (command.to.empty())
+        m_destination = m_history.doWithout(command.from, m_destination);
+    else
+        m_history.relocate(command.from, command.to);
     travel(m_destination, run);
 }
 

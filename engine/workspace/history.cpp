@@ -94,6 +94,10 @@ void History::append(const script::Passage& passage, Mode mode, const Job& job, 
         Step step = *entry.step;
         step.fails = failure != nullptr;
         entry.step = std::make_shared<const Step>(std::move(step));
+        if (const std::size_t dropped = size() - m_position; dropped > 0 && heard)
+            heard->say(Kind::Remark, dropped == 1
+                                         ? "This took the place of the step that came next."
+                                         : fmt::format("This took the place of the {} steps that came next.", dropped));
         dropFuture();
         keep(m_entries.emplace_back(std::move(entry)));
     }
@@ -193,6 +197,17 @@ void History::relocate(const std::string& from, const std::string& to) {
             m_unreported.insert(number);
         }
     }
+}
+
+std::size_t History::doWithout(const std::string& path, std::size_t target) {
+    for (std::size_t number = size(); number-- > m_endKept;) {
+        m_unreported.insert(number);
+        if (const Step& step = (*this)[number]; step.onlyOpensOrCloses() && step.files[0].path == path) {
+            m_entries.erase(m_entries.begin() + static_cast<std::ptrdiff_t>(number));
+            target -= number < target ? 1 : 0;
+        }
+    }
+    return target;
 }
 
 void History::report(ConsoleRun::HistoryNews& news) {

@@ -45,6 +45,9 @@ public:
     /// If that is where it was, they take it as it is now.
     void relocate(const std::string& from, const std::string& to);
 
+    /// Drops the steps that are yet to run and only open or close that file. Returns what `target` has become.
+    std::size_t doWithout(const std::string& path, std::size_t target);
+
     /// Adds what is new since the last call.
     void report(ConsoleRun::HistoryNews& news);
 

@@ -17,6 +17,14 @@ TensorInfo::Kind kindOf(const script::TensorValue* value) {
     return value->isNumpyScalar() ? NumPyScalar : value->state().writeable ? NumPy : ReadOnlyNumPy;
 }
 
+TensorInfo::Place placeOf(const Tensor& tensor) {
+    using Place = TensorInfo::Place;
+    const Job job;
+    return tensor.storage()->inMemory()                            ? Place::Memory
+           : StorageReader(tensor.storage(), job).uneditedSource() ? Place::File
+                                                                   : Place::EditedFile;
+}
+
 } // namespace
 
 void Publisher::replace(FileId& id, const std::shared_ptr<const TensorFile>& file) {
@@ -105,13 +113,12 @@ void Publisher::publishVariables(const script::Interpreter& interpreter, Console
     listing->reading = 0;
     std::map<std::uint64_t, std::int64_t> buffers;
     for (std::size_t number = 0; TensorInfo & info : listing->tensors) {
-        const Storage& storage = *variables[number++].tensor.storage();
+        const Tensor& tensor = variables[number++].tensor;
+        const Storage& storage = *tensor.storage();
         const auto [buffer, isFirst] = buffers.try_emplace(storage.bufferId(), info.storage);
         listing->bytes += isFirst ? storage.size() : 0;
         info.buffer = buffer->second;
-        info.place = storage.inMemory()         ? TensorInfo::Place::Memory
-                     : storage.generation() > 0 ? TensorInfo::Place::EditedFile
-                                                : TensorInfo::Place::File;
+        info.place = placeOf(tensor);
         info.kind = m_variables.at(info.name).look.kind;
         info.revision = m_variables.at(info.name).revision;
     }

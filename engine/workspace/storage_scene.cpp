@@ -81,6 +81,8 @@ StorageScene::Buffer bufferOf(Group group, const TensorFile& file, const Listing
         if (request.trial && request.tensor == group[place])
             buffer.views.emplace_back(viewOf(group[place], tensor.viewAs(*request.trial))).isTrial = true;
     }
+    for (StorageScene::View& view : buffer.views)
+        view.toFirst = relation(view.placement, buffer.views.front().placement);
     buffer.unusedBytes = buffer.bytes - coveredBytes(footprints, {0, buffer.bytes}).bytes;
     buffer.coverage = coverageOf(footprints, buffer.bytes, coverageBins);
     return buffer;

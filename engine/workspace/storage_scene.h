@@ -34,6 +34,8 @@ struct StorageScene {
         std::vector<float> coverage;
         std::shared_ptr<const Lineage> lineage;
         bool isTrial = false;
+        Relation toFirst =
+            Relation::SameElements; ///< To the first view of its buffer on this page, if they have one storage.
     };
 
     struct Buffer {

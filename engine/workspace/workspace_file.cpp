@@ -100,15 +100,20 @@ void dropUnusedFiles(WorkspaceFile& workspace) {
             continue;
         }
         const std::string& path = step.files[0].path;
-        const bool closes = step.files[0].purpose == Purpose::Close;
-        if (const auto opening = unused.extract(path)) {
-            dropped[opening.mapped()] = true;
-            dropped[number] = closes && !wasUsed[path];
-        }
-        if (closes)
+
+        const auto opening = unused.find(path);
+        if (step.files[0].purpose == Purpose::Close) {
+            if (opening != unused.end()) {
+                dropped[unused.extract(opening).mapped()] = true;
+                dropped[number] = !wasUsed[path];
+            }
             wasUsed[path] = false;
-        else
+        } else if (opening != unused.end()) { // A reload. The file keeps its place among the others.
+            workspace.steps[opening->second] = step;
+            dropped[number] = true;
+        } else {
             unused[path] = number;
+        }
     }
     workspace.position -= std::ranges::count(dropped, true);
     std::vector<Step> kept;

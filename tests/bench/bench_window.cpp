@@ -1,6 +1,7 @@
 // Drives the real window and compares what it measures with the targets of docs/performance.md.
 // Each measurement runs in a process of its own, which prints "name value" lines, so that memory and start-up are true.
 
+#include "tests/bench/measuring.h"
 #include "tests/support/sample_files.h"
 #include "tests/support/window_driver.h"
 #include "ui/tensor/heatmap_view.h"
@@ -27,44 +28,9 @@ constexpr Point nanAt{13'579, 2'468};
 constexpr Point spikeAt{4'321, 17'531};
 constexpr int runs = 5;
 
-/// Milliseconds on a clock that all processes share.
-double now() {
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 void say(const QString& name, double value) {
     fmt::print("{} {}\n", name.toStdString(), value);
 }
-
-double percentile(std::vector<double> values, double fraction) {
-    std::ranges::sort(values);
-    return values.at(static_cast<std::size_t>(std::ceil(fraction * static_cast<double>(values.size()))) - 1);
-}
-
-double peakMegabytes() {
-    const QString status = readFile("/proc/self/status");
-    return status.section("VmHWM:", 1).section("kB", 0, 0).toDouble() * 1.024e-3;
-}
-
-/// The longest time for which the event loop could not serve a timer.
-class StallMeter {
-public:
-    StallMeter() {
-        m_timer.setTimerType(Qt::PreciseTimer);
-        m_timer.callOnTimeout([this] {
-            const double time = now();
-            m_longest = std::max(m_longest, time - std::exchange(m_last, time));
-        });
-        m_timer.start(1ms);
-    }
-
-    double longest() const { return std::max(m_longest, now() - m_last); }
-
-private:
-    QTimer m_timer;
-    double m_last = now();
-    double m_longest = 0;
-};
 
 /// Notes when a tree is first painted with the contents of a file in it.
 class TreeWatch : public QObject {
@@ -242,14 +208,6 @@ void writeLargeTensor(const QString& path) {
         if (row == spikeAt.row)
             values[spikeAt.column] = 40;
     });
-}
-
-void writeCrowd(const QString& path) {
-    std::vector<NamedValues> tensors;
-    tensors.reserve(100'000);
-    for (int number = 0; number < 100'000; ++number)
-        tensors.push_back(counting(fmt::format("layers.{}.experts.{}.weight", number / 1000, number % 1000), {16, 64}));
-    writeSafetensors(path, tensors);
 }
 
 /// What a program printed, and as "started" and "elapsed" when it ran.

@@ -217,6 +217,12 @@ private slots:
         QVERIFY(m_driver->focus().document()->tensorsWith(Concern::Nan).empty());
     }
 
+    void theDiagramIsExported() {
+        run("a = np.full(2, 4321)");
+        QVERIFY(eventually([&] { return !view().isMoving(); }));
+        LOUPE_VERIFY_CONTAINS(view().exported(Plot::Format::Svg, "a")(), "4321");
+    }
+
     void aSavedSliceShowsItsParentAndIsSavedCompactly() {
         const QString path = m_folder.filePath("slice.pt");
         run(QString("torch.save({'s': torch.arange(10., 20)[2:4]}, '%1')").arg(path));

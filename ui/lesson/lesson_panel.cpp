@@ -9,11 +9,12 @@
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QKeyEvent>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QScrollBar>
+#include <QShortcut>
+#include <QTimer>
 #include <QToolButton>
 
 namespace loupe {
@@ -83,6 +84,7 @@ QWidget* LessonPanel::makePage() {
     m_run->setToolTip(tr("Run this code on the variables as they were before this step (F6)"));
     m_restore->setObjectName("restoreCode");
     addAction(m_run);
+    new QShortcut(Qt::CTRL | Qt::Key_Return, m_editor, m_run, &QAction::trigger, Qt::WidgetShortcut);
 
     auto* links = new QHBoxLayout;
     links->addWidget(linkButton(m_run));

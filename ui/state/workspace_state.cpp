@@ -30,9 +30,8 @@ bool WorkspaceState::modified() const {
     if (!m_path.isEmpty())
         return m_console->position() != m_saved.position ||
                !std::ranges::equal(m_console->steps(), m_saved.steps, sameSteps);
-    // A script that waits to be stepped through has its own file, and steps that were undone were not wanted.
-    const auto work = std::views::filter(
-        [](const std::shared_ptr<const Step>& step) { return step->memory && !step->onlyOpensOrCloses(); });
+    const auto work =
+        std::views::filter([](const std::shared_ptr<const Step>& step) { return !step->onlyOpensOrCloses(); });
     return !std::ranges::equal(m_console->steps() | work, m_saved.steps | work, sameSteps);
 }
 
@@ -83,7 +82,7 @@ void WorkspaceState::load(const QString& path, bool isCopy, const ConsoleState::
         --m_replacing;
         if (outcome.view) {
             const auto origin = outcome.view->find(originKey);
-            if (isCopy)
+            if (isCopy && outcome.cause.isEmpty()) // A copy that could not be replayed to its end is kept.
                 m_recovery.supersede(path);
             isCopy ? settle(origin != outcome.view->end() ? QString::fromStdString(origin->second) : QString(), {})
                    : settle(path, present());

@@ -135,12 +135,14 @@ private:
         for (Cell& cell : cells)
             longest = std::max(longest, (cell.text = textOf(cell, characters)).size());
         // Cells too narrow for their numbers stay empty, since the numbers would mislead.
-        const auto isCut = [&](const Cell& cell) { return cell.text != textOf(cell, mostCharacters); };
-        if (characters < 4 && std::ranges::any_of(cells, isCut))
+        const bool anyIsCut =
+            characters < mostCharacters &&
+            std::ranges::any_of(cells, [](const Cell& cell) { return cell.text != textOf(cell, mostCharacters); });
+        if (characters < 4 && anyIsCut)
             for (Cell& cell : cells)
                 cell.text.clear();
         const double wanted = std::max(m_cellHeight, static_cast<double>(longest) * m_digit + margin);
-        m_cramped = m_cramped || wanted > widest || std::ranges::any_of(cells, isCut);
+        m_cramped = m_cramped || wanted > widest || anyIsCut;
         return std::floor(std::min(widest, wanted));
     }
 
@@ -284,20 +286,22 @@ double positionOf(const Card& card, std::int64_t byte) {
            card.stripRect.width() * std::min(1.0, static_cast<double>(byte) / std::max(1.0, static_cast<double>(all)));
 }
 
-void layOut(Diagram& diagram, QSizeF room) {
+double scaleThatFits(Diagram& diagram, QSizeF room) {
     // The scale of 1 comes first, since it settles at once that a long page will have to scroll.
-    layOutAt(diagram, room.width(), 1);
-    if (diagram.size.height() > 2 * room.height())
-        return;
-    for (const double scale : {1.6, 1.4, 1.25, 1.12, 1.0, 0.92, 0.85}) {
-        const bool isCramped = layOutAt(diagram, room.width(), scale);
-        if (const double spare = room.height() - diagram.size.height(); spare >= 0 && (!isCramped || scale <= 1)) {
-            for (Card& card : diagram.cards)
-                shift(card, {0, std::floor(0.35 * spare)});
-            return;
-        }
-    }
-    layOutAt(diagram, room.width(), 1);
+    const bool isCramped = layOutAt(diagram, room.width(), 1);
+    const double share = diagram.size.height() / room.height();
+    if (share > 2 || (share <= 1 && isCramped))
+        return 1;
+    for (const double scale : share <= 1 ? std::vector{1.6, 1.4, 1.25, 1.12} : std::vector{0.92, 0.85})
+        if ((!layOutAt(diagram, room.width(), scale) || scale < 1) && diagram.size.height() <= room.height())
+            return scale;
+    return 1;
+}
+
+void layOut(Diagram& diagram, QSizeF room, double scale) {
+    layOutAt(diagram, room.width(), scale);
+    for (Card& card : diagram.cards)
+        shift(card, {0, std::floor(0.35 * std::max(room.height() - diagram.size.height(), 0.0))});
 }
 
 } // namespace loupe

@@ -4,9 +4,11 @@
 
 namespace loupe {
 
-/// Gives each part its place and each cell its text, as large as fits in `room`. What cannot be made to fit is as wide
-/// as the room, and longer.
-void layOut(Diagram& diagram, QSizeF room);
+/// The largest scale at which the diagram fits in `room`, or 1 if it will have to scroll. It leaves places undefined.
+double scaleThatFits(Diagram& diagram, QSizeF room);
+
+/// Gives each part its place and each cell its text. The diagram is as wide as the room, and may be longer.
+void layOut(Diagram& diagram, QSizeF room, double scale);
 
 // The diagram's other fonts.
 QFont titleFont(const Diagram& diagram);

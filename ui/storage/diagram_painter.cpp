@@ -8,6 +8,8 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include <QCache>
+#include <QStaticText>
 #include <cmath>
 
 namespace loupe {
@@ -30,6 +32,18 @@ QColor blend(const QColor& under, const QColor& over, double share) {
 QColor translucent(QColor colour, float alpha) {
     colour.setAlphaF(alpha);
     return colour;
+}
+
+/// Laying a number out takes far longer than drawing it, and most are drawn again in the next frame.
+const QStaticText& prepared(const QString& text, const QFont& font) {
+    static QCache<std::pair<QString, QFont>, QStaticText> cache(4000);
+    if (const QStaticText* known = cache.object({text, font}))
+        return *known;
+    auto* made = new QStaticText(text);
+    made->setTextFormat(Qt::PlainText);
+    made->prepare({}, font);
+    cache.insert({text, font}, made);
+    return *cache.object({text, font});
 }
 
 void curveTo(QPainterPath& path, QPointF to) {
@@ -116,9 +130,16 @@ private:
 
     void write(const QRectF& rect, const QString& text, const QFont& font, const QColor& colour,
                Qt::Alignment alignment = Qt::AlignCenter) const {
-        m_painter->setFont(font);
+        if (text.isEmpty())
+            return;
+        const QStaticText& line = prepared(text, font);
+        const QSizeF spare = rect.size() - line.size();
+        const double left =
+            alignment.testFlag(Qt::AlignLeft) ? 0 : spare.width() / (alignment.testFlag(Qt::AlignRight) ? 1 : 2);
+        if (m_painter->font() != font)
+            m_painter->setFont(font);
         m_painter->setPen(colour);
-        m_painter->drawText(rect, static_cast<int>(alignment) | Qt::TextSingleLine | Qt::TextDontClip, text);
+        m_painter->drawStaticText((rect.topLeft() + QPointF(left, spare.height() / 2)).toPoint(), line);
     }
 
     void writeElided(const QRectF& rect, const QString& text, const QFont& font, const QColor& colour,
@@ -203,11 +224,13 @@ private:
         else if (grid.name == m_diagram->written)
             writeElided(last, DiagramText::tr("● selected"), m_small, theme().accent);
         else if (grid.relation && (m_diagram->listing->ofVariables || grid.relation != Relation::Independent))
-            paintRelation(last, *grid.relation);
+            paintRelation(last, *grid.relation, m_diagram->written);
+        else if (&grid != &m_card->grids.front()) // In a file, that nearly all are independent goes without saying.
+            paintRelation(last, grid.view.toFirst, m_card->grids.front().name);
     }
 
-    void paintRelation(const QRectF& rect, Relation relation) const {
-        const QString phrase = DiagramText::relation(relation, m_diagram->written);
+    void paintRelation(const QRectF& rect, Relation relation, const QString& to) const {
+        const QString phrase = DiagramText::relation(relation, to);
         const bool fits = QFontMetricsF(m_small).horizontalAdvance(phrase) <= rect.width() + m_diagram->line;
         write(rect, fits ? phrase : DiagramText::relation(relation, {}), m_small,
               relation <= Relation::Overlapping ? theme().accent : theme().faint);

@@ -92,12 +92,11 @@ QString DiagramText::relation(Relation relation, const QString& written) {
 
 QString DiagramText::caption(const Diagram::Card& card) {
     const std::array places = {tr("in the file"), tr("in the file, with edits in memory"), tr("in memory")};
-    const QString size = tr("%1, %2 %3")
-                             .arg(wording::plural(card.elements(), tr("1 element"), tr("%1 elements")),
-                                  bytesText(card.buffer.bytes), places.at(static_cast<std::size_t>(card.place)));
-    return card.buffer.storages > 1
-               ? tr("One buffer for %1 storages, until a write: %2").arg(card.buffer.storages).arg(size)
-               : tr("Storage: %1").arg(size);
+    const QString size =
+        tr("%1, %2 %3")
+            .arg(wording::plural(card.elements(), tr("1 element"), tr("%1 elements")), bytesText(card.buffer.bytes),
+                 card.isDecoded ? tr("once decoded") : places.at(static_cast<std::size_t>(card.place)));
+    return card.buffer.storages > 1 ? tr("One buffer, until a write: %1").arg(size) : tr("Storage: %1").arg(size);
 }
 
 QString DiagramText::unused(const Diagram::Card& card) {
@@ -165,10 +164,18 @@ QString DiagramText::aliases(const Diagram& diagram, const Diagram::Spot& spot) 
                : tr("No tensor has it, but whoever has the file can read it.");
 }
 
+QString DiagramText::answer(const Diagram& diagram) {
+    const Relation relation = diagram.connection.relation;
+    return relation == Relation::SameElements  ? tr("Yes")
+           : relation == Relation::Overlapping ? tr("In part")
+           : relation == Relation::Undecided   ? tr("Perhaps")
+                                               : tr("No");
+}
+
 QString DiagramText::verdict(const Diagram& diagram) {
     const Diagram::Grid* grid = gridNamed(diagram, diagram.written);
-    if (grid && grid->kind == TensorInfo::Kind::Tfjs)
-        return tr("No: a TensorFlow.js tensor is never written to.");
+    if (grid && grid->kind == TensorInfo::Kind::Tfjs && diagram.connection.relation == Relation::CopyOnWrite)
+        return tr("No: they share a buffer, but a TensorFlow.js tensor is never written to.");
     const std::array verdicts = {tr("Yes: they are the same elements."), tr("Yes, in part: they overlap."),
                                  tr("No: one storage, but disjoint."),   tr("Perhaps."),
                                  tr("No: they are copy-on-write."),      tr("No: they are independent.")};

@@ -33,6 +33,7 @@ public:
     static QString aliases(const Diagram& diagram, const Diagram::Spot& spot);
 
     /// Whether writing to one tensor of the pair would change the other, and why.
+    static QString answer(const Diagram& diagram);
     static QString verdict(const Diagram& diagram);
     static QString reason(const Diagram& diagram);
 

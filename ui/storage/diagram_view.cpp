@@ -37,13 +37,20 @@ DiagramView::DiagramView(DiagramFeed& feed, QScrollBar& scrollBar) : m_feed(&fee
         point();
         replotSoon();
     });
-    connect(&theme(), &Theme::changed, this, &DiagramView::arrange);
+    connect(&theme(), &Theme::changed, this, &DiagramView::refit);
 }
 
 void DiagramView::present(Diagram diagram) {
     const Diagram before = std::exchange(m_diagram, std::move(diagram));
     m_spot.reset();
-    arrange();
+    m_diagram.unit = m_unit;
+    const auto sameGrids = [](const Diagram::Card& a, const Diagram::Card& b) {
+        const auto shapeOf = [](const Diagram::Grid& grid) { return std::tie(grid.name, grid.window.shape()); };
+        return std::ranges::equal(a.grids, b.grids, {}, shapeOf, shapeOf);
+    };
+    // Nothing changes its size under the mouse because a grid has scrolled.
+    before.listing == m_diagram.listing&& std::ranges::equal(before.cards, m_diagram.cards, sameGrids) ? arrange()
+                                                                                                       : refit();
     if (m_diagram.listing && m_diagram.arriveFrom(before)) {
         m_animation.stop();
         m_moment = {0, 0};
@@ -64,13 +71,19 @@ void DiagramView::present(Diagram diagram) {
 }
 
 void DiagramView::setUnit(Diagram::Unit unit) {
-    m_unit = unit;
+    m_diagram.unit = m_unit = unit;
+    refit();
+}
+
+void DiagramView::refit() {
+    m_scale = scaleThatFits(m_diagram, size());
+    for (Diagram::Card& card : m_diagram.cards)
+        card.boxBefore = {};
     arrange();
 }
 
 void DiagramView::arrange() {
-    m_diagram.unit = m_unit;
-    layOut(m_diagram, size());
+    layOut(m_diagram, size(), m_scale);
     m_scrollBar->setRange(0, std::max(0, qCeil(m_diagram.size.height()) - height()));
     m_scrollBar->setPageStep(height());
     m_scrollBar->setSingleStep(qRound(2 * m_diagram.line));
@@ -82,10 +95,6 @@ void DiagramView::arrange() {
 void DiagramView::scrollTo(const QRectF& box) {
     const int least = qCeil(box.bottom() + m_diagram.line / 2) - height();
     m_scrollBar->setValue(std::min(std::max(m_scrollBar->value(), least), qFloor(box.top() - m_diagram.line / 2)));
-}
-
-std::optional<Diagram::Spot> DiagramView::spot() const {
-    return m_spot;
 }
 
 void DiagramView::putCursor(const QString& tensor, const std::optional<Index>& index) {
@@ -122,9 +131,7 @@ bool DiagramView::event(QEvent* event) {
 
 void DiagramView::resizeEvent(QResizeEvent* event) {
     Plot::resizeEvent(event);
-    for (Diagram::Card& card : m_diagram.cards)
-        card.boxBefore = {};
-    arrange();
+    refit();
 }
 
 void DiagramView::dragStrip(double x) {

@@ -20,7 +20,7 @@ public:
     void setUnit(Diagram::Unit unit);
 
     /// The element under the mouse, or else the one that was last clicked or reached with the keys.
-    std::optional<Diagram::Spot> spot() const;
+    const std::optional<Diagram::Spot>& spot() const { return m_spot; }
 
     /// The cursor waits for a tensor that is not on show yet. With no index, there is none.
     void putCursor(const QString& tensor, const std::optional<Index>& index);
@@ -52,6 +52,7 @@ private:
     };
 
     QPointF inDiagram(QPointF point) const { return point + QPointF(0, m_scrollBar->value()); }
+    void refit();
     void arrange();
     void point(bool evenIfSame = false);
     void dragStrip(double x);
@@ -63,6 +64,7 @@ private:
     QScrollBar* m_scrollBar;
     Diagram m_diagram;
     Diagram::Unit m_unit = Diagram::Unit::Item;
+    double m_scale = 1;
     std::optional<QPointF> m_mouse;
     std::optional<Cursor> m_cursor;
     std::optional<Diagram::Spot> m_spot;

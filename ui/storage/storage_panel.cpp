@@ -13,8 +13,8 @@ namespace loupe {
 
 StoragePanel::StoragePanel(Focus& focus, ConsoleState& console, PlotExporter& exporter, QAction* saveCompactCopy)
     : m_focus(&focus), m_feed(focus), m_playground(new Playground(console)), m_pages(new QStackedWidget),
-      m_message(faintLabel()), m_written(new QComboBox), m_other(new QComboBox), m_page(faintLabel()),
-      m_previous(new QAction(icon("back"), tr("The storages before these"), this)),
+      m_message(faintLabel()), m_written(new QComboBox), m_other(new QComboBox), m_answer(plainLabel()),
+      m_page(faintLabel()), m_previous(new QAction(icon("back"), tr("The storages before these"), this)),
       m_next(new QAction(icon("forward"), tr("The storages after these"), this)),
       m_playgroundToggle(new QAction(tr("Stride &Playground"), this)),
       m_export(new QAction(icon("export"), tr("Export the picture…"), this)),
@@ -79,7 +79,10 @@ QWidget* StoragePanel::makeQuestion() {
         box->setCompleter(nullptr);
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         box->setMinimumWidth(64);
-        const auto choose = [this, box] { pick(box->currentText(), box == m_other); };
+        const auto choose = [this, box] {
+            m_view->putCursor({}, std::nullopt); // So that the reason is on show.
+            pick(box->currentText(), box == m_other);
+        };
         connect(box, &QComboBox::activated, this, choose);
         connect(box->lineEdit(), &QLineEdit::returnPressed, this, [box, choose] {
             if (box->findText(box->currentText()) < 0) // Otherwise it is activated too.
@@ -90,11 +93,12 @@ QWidget* StoragePanel::makeQuestion() {
     m_other->setObjectName("otherTensor");
     describe(m_written, tr("The tensor that is written to"), tr("Click a tensor, or type the name of any"));
     describe(m_other, tr("The tensor that might change"), tr("Click a tensor with Shift, or type the name of any"));
+    makeHeading(m_answer, 1);
     m_question = new QWidget;
     auto* row = new QHBoxLayout(m_question);
     row->setContentsMargins(0, 0, 0, 0);
     for (QWidget* part : std::initializer_list<QWidget*>{plainLabel(tr("Would writing to")), m_written,
-                                                         plainLabel(tr("change")), m_other, plainLabel("?")})
+                                                         plainLabel(tr("change")), m_other, plainLabel("?"), m_answer})
         row->addWidget(part);
     return m_question;
 }
@@ -181,6 +185,7 @@ void StoragePanel::present(const Diagram& diagram) {
         }
         m_written->setProperty("names", names);
     }
+    m_answer->setText(DiagramText::answer(diagram));
     m_question->setVisible(!diagram.other.isEmpty());
     m_view->present(diagram);
     if (m_playgroundToggle->isChecked()) {

@@ -52,6 +52,7 @@ private:
     QWidget* m_question = nullptr;
     QComboBox* m_written;
     QComboBox* m_other;
+    QLabel* m_answer;
     QWidget* m_pager = nullptr;
     QLabel* m_page;
     QAction* m_previous;

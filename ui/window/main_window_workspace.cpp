@@ -139,6 +139,7 @@ void MainWindow::offerToLocate(const FileTrouble& trouble) {
         {{"locateOffer", tr("Locate It…"), locate}}};
     if (trouble.changed)
         notice.offers.push_back({"useAnywayOffer", tr("Use It Anyway"), [resume, path] { resume(path); }});
+    notice.offers.push_back({"doWithoutOffer", tr("Do Without It"), [resume] { resume({}); }});
     m_banner->post(notice);
 }
 

@@ -91,7 +91,8 @@ void Workbench::followLesson() {
 
 void Workbench::fitSideDock() {
     QDockWidget* side = m_lesson->lesson() ? m_lessonDock : m_tensorsDock;
-    resizeDocks({side}, {side->widget()->sizeHint().width()}, Qt::Horizontal);
+    if (isVisible())
+        resizeDocks({side}, {side->widget()->sizeHint().width()}, Qt::Horizontal);
 }
 
 QDockWidget* Workbench::dock(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area) {

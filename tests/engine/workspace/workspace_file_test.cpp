@@ -84,6 +84,20 @@ private slots:
         QCOMPARE(console.values("twice"), Values({0, 2, 4}));
     }
 
+    void goesOnWithoutAFileThatNoStatementNeeds() {
+        ConsoleDriver console;
+        const QString model = writeSafetensors(at("m.safetensors"), {counting("w", {3})});
+        console.run(QString("loupe.open(\"%1\")\na = np.ones(1)\nloupe.close(\"%1\")\na += 1\na += 1").arg(model));
+        console.travelTo(4);
+        save(console, "a.loupe");
+        QVERIFY(QFile::remove(model));
+        console.perform(load("a.loupe"));
+        QCOMPARE(console.perform(command::Relocate{model.toStdString(), ""}), "");
+        QCOMPARE(console.values("a"), Values{2});
+        QCOMPARE(console.workspace().steps.at(0).code, "a = np.ones(1)");
+        QCOMPARE(console.workspace().steps.size(), 3);
+    }
+
     void waitsAtAFileWithOtherValuesOfTheSameSize() {
         saveWithFile();
         const std::string model = writeSafetensors(at("old/m.safetensors"), {{"w", {3}, {0, 1, 5}}}).toStdString();
