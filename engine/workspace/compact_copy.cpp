@@ -37,36 +37,36 @@ void writeCompactCheckpoint(SavedValue root, const std::filesystem::path& copy, 
     writeCheckpoint(copy, root, job);
 }
 
-std::vector<NamedTensor> plainTensorsOf(const TensorFile& file) {
+std::vector<NamedTensor> readableTensorsOf(const TensorFile& file) {
     std::vector<NamedTensor> tensors;
     for (const TensorEntry& entry : file.tensors) {
-        if (!entry.values || !entry.stored || entry.values->storage() != entry.stored->storage())
-            fail("{} is quantized, sparse or unreadable, and could not be copied as it is", quote(entry.name));
+        if (!entry.values)
+            continue;
+        if (!entry.stored || entry.values->storage() != entry.stored->storage())
+            fail("{} is quantized or sparse, and could not be copied as it is", quote(entry.name));
         tensors.push_back({entry.name, *entry.values});
     }
     return tensors;
 }
 
-} // namespace
-
-std::string writeCompactCopy(const std::filesystem::path& original, const std::filesystem::path& copy, const Job& job) {
-    const TensorFile file = openTensorFile(original, job);
+/// Returns what it could not keep, other than tensors.
+std::string writeAgain(const TensorFile& file, const std::filesystem::path& copy, const Job& job) {
     if (file.files.size() > 1)
         fail("a model in shards is not copied whole; open the shard that has the unused bytes");
-    const std::vector<NamedTensor> tensors = plainTensorsOf(file);
+    const std::vector<NamedTensor> tensors = readableTensorsOf(file);
     if (file.format == "safetensors") {
         writeTensors(copy, WrittenFormat::Safetensors, tensors, job);
         return file.metadata.empty() ? "" : "The metadata was left out.";
     }
     if (file.format != "pytorch") {
-        writeTensors(copy, file.format == "npy" && tensors.size() == 1 ? WrittenFormat::Npy : WrittenFormat::Npz,
+        writeTensors(copy, file.format == "npy" && file.tensors.size() == 1 ? WrittenFormat::Npy : WrittenFormat::Npz,
                      tensors, job);
         return {};
     }
 
     std::optional<SavedValue> structure;
     try {
-        structure = openTensorFile(original, job, Reading::Structure).structure;
+        structure = openTensorFile(file.path, job, Reading::Structure).structure;
     } catch (const Error& error) {
         if (TensorEntry::concernsWholeFile(error))
             throw;
@@ -82,6 +82,22 @@ std::string writeCompactCopy(const std::filesystem::path& original, const std::f
     }
     writeCompactCheckpoint({std::move(dict)}, copy, job);
     return "The original holds objects that cannot be rebuilt, so the copy is a dict of its tensors alone.";
+}
+
+} // namespace
+
+std::string writeCompactCopy(const std::filesystem::path& original, const std::filesystem::path& copy, const Job& job) {
+    const TensorFile file = openTensorFile(original, job);
+    const auto isUnreadable = [](const TensorEntry& entry) { return !entry.values; };
+    const auto unreadable = std::ranges::count_if(file.tensors, isUnreadable);
+    if (std::error_code absent; equivalent(file.path, copy, absent))
+        fail("it would take the place of the original; choose another name");
+    std::string remark = writeAgain(file, copy, job);
+    if (unreadable > 0)
+        remark += fmt::format("{}What cannot be read was left out: {}{}.", remark.empty() ? "" : " ",
+                              quote(std::ranges::find_if(file.tensors, isUnreadable)->name),
+                              unreadable > 1 ? fmt::format(" and {} more", grouped(unreadable - 1)) : "");
+    return remark;
 }
 
 } // namespace loupe

@@ -2,6 +2,7 @@
 
 #include "engine/formats/tensor_file.h"
 #include "engine/platform/text.h"
+#include "engine/script/binding/members.h"
 #include "engine/script/script_file.h"
 #include "engine/workspace/workspace_file.h"
 
@@ -46,8 +47,9 @@ void Console::perform(const Command& command, ConsoleRun& run) {
 }
 
 void Console::publish(ConsoleRun& run) {
-    run.update(
-        [&](ConsoleRun::News& news) { m_history.report(news.history ? *news.history : news.history.emplace()); });
+    run.update([&](ConsoleRun::News& news) {
+        m_history.report(news.history ? *news.history : news.history.emplace(ConsoleRun::HistoryNews()));
+    });
     m_publisher.publish(m_history.interpreter(), run);
 }
 
@@ -90,7 +92,7 @@ void Console::carryOut(const command::RunOn& command, ConsoleRun& run) {
         if (file == files.end())
             fail("{} is not open", quote(command.file));
         const bool nameWillDo = std::ranges::count(files, (*file)->name(), &script::OpenFile::name) == 1;
-        tensor = fmt::format("files[{}][{}]",
+        tensor = fmt::format("{}files[{}][{}]", m_history.interpreter().variables().find("files") ? "loupe." : "",
                              nameWillDo ? jsonString((*file)->name()) : std::to_string(file - files.begin()),
                              jsonString(tensor));
     }
@@ -101,14 +103,20 @@ void Console::carryOut(const command::RunOn& command, ConsoleRun& run) {
               run);
 }
 
+/// The window has done it already, so it must not fail because a variable has taken the module's name.
+void Console::runNote(const std::string& code, ConsoleRun& run) {
+    const script::Value* module = m_history.interpreter().variables().find("loupe");
+    runScript(module && !module->is<script::Module>() ? "import loupe\n" + code : code, Language::Python, run);
+}
+
 void Console::carryOut(const command::NoteOpened& command, ConsoleRun& run) {
     m_publisher.adopt(command.id, command.index, command.listing);
     m_history.files().opened = command.index;
-    runScript(Step::codeFor(FileUse::Purpose::Read, command.listing->path), Language::Python, run);
+    runNote(Step::codeFor(FileUse::Purpose::Read, command.listing->path), run);
 }
 
 void Console::carryOut(const command::NoteClosed& command, ConsoleRun& run) {
-    runScript(Step::codeFor(FileUse::Purpose::Close, command.path), Language::Python, run);
+    runNote(Step::codeFor(FileUse::Purpose::Close, command.path), run);
 }
 
 void Console::travel(std::size_t target, ConsoleRun& run) {

@@ -30,6 +30,7 @@ private:
     void carryOut(const command::ShowLesson& command, ConsoleRun& run);
 
     void runScript(std::string_view source, script::Language language, ConsoleRun& run);
+    void runNote(const std::string& code, ConsoleRun& run);
     void travel(std::size_t target, ConsoleRun& run);
     void publish(ConsoleRun& run);
 

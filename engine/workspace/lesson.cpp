@@ -83,7 +83,9 @@ public:
 private:
     std::string_view nextLine() {
         ++m_line;
-        const std::string_view line = takeUpTo(m_rest, "\n");
+        const std::size_t end = m_rest.find_first_of("\r\n");
+        const bool endsInPair = end != std::string_view::npos && m_rest.substr(end, 2) == "\r\n";
+        const std::string_view line = takeUpTo(m_rest, endsInPair ? "\n" : "\r\n");
         return line.substr(0, line.find_last_not_of(blanks) + 1);
     }
 

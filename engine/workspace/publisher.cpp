@@ -3,8 +3,6 @@
 #include "engine/formats/tensor_file.h"
 #include "engine/script/binding/tensor_value.h"
 
-#include <set>
-
 namespace loupe {
 namespace {
 
@@ -65,16 +63,18 @@ void Publisher::publish(const script::Interpreter& interpreter, ConsoleRun& run)
 
 /// A storage keeps its number, and so its colour, for as long as undo can bring it back.
 void Publisher::numberStorages(const std::vector<script::Interpreter::Variable>& variables) {
-    std::erase_if(m_storages, [](const auto& each) { return each.second.storage.expired(); });
-    std::set<std::int64_t> taken;
-    for (const auto& [id, numbered] : m_storages)
-        taken.insert(numbered.number);
-    std::int64_t number = -1;
+    constexpr std::size_t few = 100; // Of more, those that are gone are sought only now and then.
+    if (m_storages.size() < few || m_storages.size() > 2 * m_storagesAtLastSweep) {
+        std::erase_if(m_storages, [&](const auto& each) {
+            return each.second.storage.expired() && m_freeNumbers.insert(each.second.number).second;
+        });
+        m_storagesAtLastSweep = m_storages.size();
+    }
     for (const auto& variable : variables) {
         if (m_storages.contains(variable.tensor.storage()->id()))
             continue;
-        while (taken.contains(++number)) {
-        }
+        const std::int64_t number =
+            m_freeNumbers.empty() ? std::ssize(m_storages) : m_freeNumbers.extract(m_freeNumbers.begin()).value();
         m_storages[variable.tensor.storage()->id()] = {variable.tensor.storage(), number};
     }
 }

@@ -6,6 +6,8 @@
 #include "engine/workspace/engine.h"
 #include "engine/workspace/listing.h"
 
+#include <set>
+
 namespace loupe {
 
 /// Puts the console's variables and open files in the engine's snapshot, and tells the interface which have changed.
@@ -72,6 +74,8 @@ private:
     FileId m_variablesId = 0;
     std::map<std::string, Variable> m_variables;
     std::map<std::uint64_t, Numbered> m_storages;
+    std::set<std::int64_t> m_freeNumbers;
+    std::size_t m_storagesAtLastSweep = 0;
     std::map<std::filesystem::path, File> m_files;
     std::uint64_t m_lastRevision = std::uint64_t{1} << 32; ///< Beyond those that a listing starts with.
 };

@@ -13,7 +13,8 @@ namespace {
 using Purpose = FileUse::Purpose;
 
 /// The size, and a hash of the contents if they are quick to read, or else of the times they were written.
-std::string fingerprintOf(const TensorFile& index) {
+/// Empty if it has changed since it was indexed, as a file may that the window opened while the console was busy.
+std::string fingerprintOf(const TensorFile& index) try {
     constexpr std::int64_t mostHashed = 16 << 20;
     std::uint64_t hash = 0xcbf29ce484222325; // FNV-1a
     std::vector<std::byte> bytes;
@@ -28,6 +29,8 @@ std::string fingerprintOf(const TensorFile& index) {
             hash = (hash ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3;
     }
     return fmt::format("{}-{:016x}", size, hash);
+} catch (const Error&) {
+    return {};
 }
 
 } // namespace

@@ -23,6 +23,7 @@ CodeInput::CodeInput(ConsoleState& console)
       m_completer(new QCompleter(m_names, this)) {
     setObjectName("codeInput");
     describe(this, tr("Code"), tr("Enter runs, Shift+Enter starts a line, Tab completes, and Up recalls"));
+    setPlaceholderText(tr("Code, or a tensor's name. Tab completes."));
     setFont(codeFont());
     setTabStopDistance(fontMetrics().horizontalAdvance(indentation.toString()));
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Maximum);

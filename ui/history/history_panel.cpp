@@ -39,7 +39,7 @@ HistoryPanel::HistoryPanel(ConsoleState& console, PlotExporter& exporter)
     top->addWidget(m_code, 1);
     top->addWidget(flatButton(save));
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setContentsMargins(1, 0, 0, 0);
     layout->setSpacing(0);
     layout->addLayout(top);
     layout->addWidget(m_timeline, 1);

@@ -77,7 +77,7 @@ void TimelinePlot::paintBars(QPainter& painter) const {
         const MemoryUse use =
             useOf(std::ranges::max(std::span(steps).subspan(first, std::min(perBar, steps.size() - first)), {},
                                    [&](const auto& step) { return useOf(step).held; }));
-        const QRectF column = columnOf(first);
+        const QRectF column = columnOf(first) | columnOf(std::min(first + perBar, steps.size()) - 1);
         const double gap = column.width() > 4 ? column.width() * 0.15 : 0;
         const auto bar = [&](std::int64_t from, std::int64_t bytes, const QBrush& brush) {
             const double low = base - static_cast<double>(from) * scale;

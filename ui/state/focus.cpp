@@ -6,12 +6,15 @@ namespace loupe {
 
 Focus::Focus(Library& library) : m_library(&library) {
     connect(&library, &Library::opened, this, &Focus::follow);
+    connect(&library, &Library::openedByUser, this, [this](Document* document) {
+        if (document != m_document)
+            select(document);
+    });
     connect(&library, &Library::aboutToClose, this, &Focus::leave);
 }
 
 void Focus::follow(Document* document, const Document* replaced) {
-    const bool isNewFile = document->isFile() && (!replaced || !document->revises(*replaced));
-    if (!isNewFile && m_document && m_document != replaced)
+    if ((replaced || !document->isFile()) && m_document && m_document != replaced)
         return; // A statement does not take the user away from what is on show.
     const bool reloaded = replaced == m_document && info();
     select(document, reloaded ? document->tensorNamed(info()->name) : std::nullopt);

@@ -10,9 +10,10 @@ bool compare(std::vector<Cell>& cells, const std::vector<Cell>& before, bool sam
     bool any = false;
     for (Cell& cell : cells) {
         const auto earlier = std::ranges::find(before, cell.bytes, &Cell::bytes);
-        if (earlier == before.end() || !cell.value || !earlier->value)
+        if (earlier == before.end())
             continue;
-        const bool changed = exactText(*cell.value) != exactText(*earlier->value);
+        const std::optional<Element>& was = earlier->value;
+        const bool changed = cell.value && was && exactText(*cell.value) != exactText(*was);
         cell.written = sameStatement ? earlier->written : changed;
         any = any || changed;
     }

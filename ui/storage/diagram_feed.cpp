@@ -2,6 +2,7 @@
 
 #include "ui/common/wording.h"
 
+#include <cmath>
 #include <ranges>
 
 namespace loupe {
@@ -21,6 +22,19 @@ bool isUsed(const StorageScene::Buffer& buffer, Range bytes) {
     return buffer.allViews > StorageScene::viewsPerPage &&
            buffer.coverage[std::min(static_cast<std::size_t>(share * static_cast<double>(buffer.coverage.size())),
                                     buffer.coverage.size() - 1)] > 0;
+}
+
+/// A strip of long numbers shows only as many as that of a long storage.
+void shortenIfCrammed(std::vector<Diagram::Cell>& strip, std::int64_t start) {
+    const auto isLong = [](const Diagram::Cell& cell) {
+        const double number = cell.value ? toDouble(*cell.value) : 0;
+        return std::isfinite(number) && (number != std::round(number) || number < -99 || number > 999);
+    };
+    if (std::ssize(strip) <= stripOfLongStorage + 4 || std::ranges::none_of(strip, isLong))
+        return;
+    strip.erase(strip.begin(),
+                strip.begin() + std::clamp<std::int64_t>(start, 0, std::ssize(strip) - stripOfLongStorage));
+    strip.resize(stripOfLongStorage);
 }
 
 QString libraryOf(const TensorInfo& info) {
@@ -114,19 +128,19 @@ void DiagramFeed::requestScene() {
     m_asking = m_focus->session().storageScene(m_file, m_listing, m_request, {done, failureHandler()});
 }
 
-std::size_t DiagramFeed::otherThan(std::size_t written) const {
+std::size_t DiagramFeed::otherThan(std::size_t written, const StorageScene& scene) const {
     if (const auto named =
             m_otherName.isEmpty() ? std::nullopt : m_focus->document()->tensorNamed(m_otherName.toStdString());
         named && named != written)
         return *named;
     std::size_t other = written;
-    for (const StorageScene::Buffer& buffer : m_scene ? m_scene->buffers : std::vector<StorageScene::Buffer>())
+    for (const StorageScene::Buffer& buffer : scene.buffers)
         for (const StorageScene::View& view : buffer.views) {
             if (view.tensor != written && buffer.number == m_listing->tensors[written].buffer)
                 return view.tensor;
             other = other == written ? view.tensor : other;
         }
-    return other;
+    return other == written && m_listing->tensors.size() > 1 ? (written == 0 ? 1 : 0) : other;
 }
 
 void DiagramFeed::requestRelations() {
@@ -137,7 +151,7 @@ void DiagramFeed::requestRelations() {
         return requestValues();
     const std::size_t written =
         m_focus->tensor().value_or(m_request.tensor.value_or(m_scene->buffers[0].views[0].tensor));
-    m_pair = {written, otherThan(written)};
+    m_pair = {written, otherThan(written, *m_scene)};
     std::vector<std::size_t> others = {m_pair->second};
     for (const StorageScene::Buffer& buffer : m_scene->buffers)
         for (const StorageScene::View& view : buffer.views)
@@ -216,6 +230,7 @@ void DiagramFeed::requestValues() {
                     cell.value = std::move(*value++);
             for (Diagram::Cell& cell : card.strip)
                 cell.value = std::move(*value++);
+            shortenIfCrammed(card.strip, m_stripStarts[card.buffer.number]);
         }
         emit ready(*diagram);
     };

@@ -39,7 +39,7 @@ private:
     void requestScene();
     void requestRelations();
     void requestValues();
-    std::size_t otherThan(std::size_t written) const;
+    std::size_t otherThan(std::size_t written, const StorageScene& scene) const;
     Diagram::Card cardOf(const StorageScene::Buffer& buffer, std::vector<StoredPart>& parts);
     std::function<void(const Error&)> failureHandler();
 

@@ -43,6 +43,8 @@ void addLoupe(BindingTable& table) {
     });
     loupe.add("close(path)", "Closes a file that is open.",
               [](Call& call) { runtime().openFiles->close(runtime().files->locate(fileNameIn(call[0]))); });
+    loupe.add("files", "The open files, even if a variable is called `files`.",
+              [](Call&) { return runtime().openFiles->find("files").value_or(Value()); });
     loupe.add("delete_variables()", "Deletes all variables.", [](Call&) {
         for (const auto& entry : runtime().variables->entries())
             runtime().variables->removeItem(entry.first);

@@ -83,7 +83,9 @@ private slots:
 
     void saysWhatItCannotCopy() {
         LOUPE_VERIFY_CONTAINS(copy(fixture("formats/module.pt")), "a dict of its tensors alone");
-        LOUPE_VERIFY_CONTAINS(errorOf([&] { copy(fixture("formats/encoded.pt")); }), "quantized, sparse or unreadable");
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { copy(fixture("formats/encoded.pt")); }), "quantized or sparse");
+        LOUPE_VERIFY_CONTAINS(copy(LOUPE_SOURCE_DIR "/resources/samples/sample.pt"), "left out: \"teacher\".");
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { copy(m_folder.filePath("copy")); }), "the place of the original");
     }
 
     void dropsWhatFollowsAnArray() {

@@ -181,6 +181,12 @@ private slots:
         QVERIFY(!console.shows(path));
         console.travelTo(2);
         QCOMPARE(console.values("w", path), Values({0, 9, 2}));
+
+        console.run("files = []");
+        QCOMPARE(console.perform(command::RunOn{path.toStdString(), "w", "", "[0] = 4"}), "");
+        console.run("loupe = 1");
+        QCOMPARE(console.perform(command::NoteClosed{path.toStdString()}), "");
+        QVERIFY(!console.shows(path));
     }
 
     void goingBackNeverWritesAgainAndRefusesAChangedFile() {

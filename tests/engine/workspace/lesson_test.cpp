@@ -84,8 +84,8 @@ private slots:
     void readsTheFirstFormatHoweverItWasSaved() {
         const QTemporaryDir folder;
         const QByteArray clean = readFile(fixture("lessons/version-1.lesson"));
-        for (const QByteArray& text :
-             {clean, "\xef\xbb\xbf\n" + QByteArray(clean).replace("\n", " \r\n"), clean.trimmed()}) {
+        for (const QByteArray& text : {clean, "\xef\xbb\xbf\n" + QByteArray(clean).replace("\n", " \r\n"),
+                                       QByteArray(clean.trimmed()).replace('\n', '\r')}) {
             const auto lesson = openLesson(writeFile(folder.filePath("own.lesson"), text).toStdString());
             QCOMPARE(examined(*lesson), "3\n2\n");
             QCOMPARE(lesson->title + '|' + lesson->library, "A first lesson|NumPy");
