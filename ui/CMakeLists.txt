@@ -44,6 +44,7 @@ loupe_layer(ui
     storage/diagram_painter.cpp
     storage/diagram_text.cpp
     storage/diagram_view.cpp
+    storage/ink.cpp
     storage/playground.cpp
     storage/storage_panel.cpp
     tensor/arrangement.cpp
