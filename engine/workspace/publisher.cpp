@@ -53,7 +53,8 @@ void Publisher::publish(const script::Interpreter& interpreter, ConsoleRun& run)
             continue;
         }
         replace(shown->second.id, nullptr);
-        run.show({0, shown->second.listing});
+        const Listing& closed = *shown->second.listing; // Not all of it, which the interface thread would have to free.
+        run.show({0, std::make_shared<Listing>(Listing{.path = closed.path, .reading = closed.reading})});
         shown = m_files.erase(shown);
     }
     publishVariables(interpreter, run);

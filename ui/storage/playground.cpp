@@ -88,7 +88,6 @@ QDoubleSpinBox* Playground::addControl(const QString& name, const QString& title
 }
 
 void Playground::follow(const Diagram& diagram) {
-    m_listing = diagram.listing;
     for (const Diagram::Card& card : diagram.cards) {
         const auto grid = std::ranges::find(card.grids, diagram.written, &Diagram::Grid::name);
         if (grid == card.grids.end() || grid->view.placement.itemSize == 0)

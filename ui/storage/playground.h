@@ -52,7 +52,6 @@ private:
     ConsoleState* m_console;
     Subject m_subject;
     Layout m_layout; ///< In elements.
-    std::shared_ptr<const Listing> m_listing;
     QLabel* m_title;
     std::array<std::array<QWidget*, 3>, mostAxes> m_rows{};
     QDoubleSpinBox* m_offset;
