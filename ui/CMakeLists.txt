@@ -1,11 +1,11 @@
 loupe_layer(ui
   SOURCES
     common/concern_text.cpp
+    common/file_dialogs.cpp
     common/icons.cpp
     common/link_row.cpp
     common/plot.cpp
     common/plot_exporter.cpp
-    common/save_dialog.cpp
     common/theme.cpp
     common/ticks.cpp
     common/widgets.cpp

@@ -20,8 +20,9 @@ struct StorageUse {
     enum class Sharing : std::uint8_t { None, Tied, Overlapping };
 
     std::vector<Sharing> sharing; ///< For each view: whether another has just the same elements, or some of them.
-    std::int64_t unusedBytes =
-        0; ///< Exact, unless strides of no common pattern cut it into millions of runs: then at least this.
+
+    /// Exact, unless strides of no common pattern cut it into millions of runs: then at least this.
+    std::int64_t unusedBytes = 0;
 };
 
 StorageUse storageUse(std::span<const Tensor* const> views, const Job& job);

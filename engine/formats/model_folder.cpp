@@ -20,10 +20,9 @@ constexpr std::array conventionalNames = {
 std::vector<std::string> namesEndingIn(const std::vector<std::string>& names,
                                        const std::vector<std::string_view>& extensions) {
     std::vector<std::string> matching;
-    std::ranges::copy_if(names, std::back_inserter(matching), [&](std::string name) {
-        for (char& c : name)
-            c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-        return std::ranges::any_of(extensions, [&](auto end) { return name.ends_with(fmt::format(".{}", end)); });
+    std::ranges::copy_if(names, std::back_inserter(matching), [&](const std::string& name) {
+        const std::string low = lowered(name);
+        return std::ranges::any_of(extensions, [&](auto end) { return low.ends_with(fmt::format(".{}", end)); });
     });
     return matching;
 }

@@ -30,6 +30,9 @@ struct TensorEntry {
     /// The view that `storage` numbers: the stored one, or else the values. Null if there is neither.
     const Tensor* inStorage() const { return stored ? &*stored : values ? &*values : nullptr; }
 
+    /// Whether its values are its stored elements, unlike those of a quantized or sparse tensor.
+    bool isPlain() const { return values && stored && values->storage() == stored->storage(); }
+
     /// For a tensor whose values are its stored elements. The label defaults to the name of its type.
     static TensorEntry plain(const Tensor& tensor, std::string_view label = {});
 

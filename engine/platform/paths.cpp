@@ -1,6 +1,7 @@
 #include "engine/platform/paths.h"
 
 #include "engine/platform/error.h"
+#include "engine/platform/text.h"
 
 #include <algorithm>
 
@@ -16,10 +17,7 @@ std::string toUtf8(const std::filesystem::path& path) {
 }
 
 std::string extensionOf(const std::filesystem::path& path) {
-    std::string extension = toUtf8(path.extension());
-    std::ranges::transform(extension, extension.begin(),
-                           [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-    return extension;
+    return lowered(toUtf8(path.extension()));
 }
 
 std::filesystem::path companionPath(const std::filesystem::path& model, std::string_view location) {

@@ -46,6 +46,12 @@ std::string latin1ToUtf8(std::string_view text) {
     return result;
 }
 
+std::string lowered(std::string_view text) {
+    std::string low(text);
+    std::ranges::transform(low, low.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+    return low;
+}
+
 void appendUtf8(std::string& text, char32_t character) {
     const bool valid = character < 0xd800 || (character > 0xdfff && character <= 0x10ffff);
     utf8::append(valid ? character : U'\ufffd', std::back_inserter(text));

@@ -11,6 +11,9 @@ namespace loupe {
 std::string validUtf8(std::string_view text);
 std::string latin1ToUtf8(std::string_view text);
 
+/// `text` with a to z in place of A to Z, whatever the locale.
+std::string lowered(std::string_view text);
+
 /// Appends U+FFFD for a number that is no character.
 void appendUtf8(std::string& text, char32_t character);
 

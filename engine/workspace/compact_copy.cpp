@@ -42,7 +42,7 @@ std::vector<NamedTensor> readableTensorsOf(const TensorFile& file) {
     for (const TensorEntry& entry : file.tensors) {
         if (!entry.values)
             continue;
-        if (!entry.stored || entry.values->storage() != entry.stored->storage())
+        if (!entry.isPlain())
             fail("{} is quantized or sparse, and could not be copied as it is", quote(entry.name));
         tensors.push_back({entry.name, *entry.values});
     }

@@ -25,12 +25,6 @@ std::string_view takeUpTo(std::string_view& text, std::string_view separators) {
     return taken;
 }
 
-std::string lowered(std::string_view text) {
-    std::string low(text);
-    std::ranges::transform(low, low.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-    return low;
-}
-
 std::int64_t numberIn(std::string_view text) {
     text = trimmed(text);
     std::int64_t number = -1;

@@ -22,7 +22,7 @@ TensorInfo infoOf(const TensorEntry& entry, const TensorFile& file, bool sharded
                     .shard = sharded ? toUtf8(entry.file->path().filename()) : "",
                     .storage = entry.storage,
                     .buffer = entry.storage};
-    if (!entry.values || !entry.stored || entry.values->storage() != entry.stored->storage())
+    if (!entry.isPlain())
         info.kind = TensorInfo::Kind::Encoded;
     else if (file.holdsArrays())
         info.kind = TensorInfo::Kind::NumPy;

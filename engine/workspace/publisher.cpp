@@ -153,7 +153,7 @@ void Publisher::publishFile(script::OpenFile& file, ConsoleRun& run) {
         if (!entry.values || !shown.edits.contains(entry.values->storage().get()))
             continue;
         const std::shared_ptr<Storage>& copy = file.copies().at(entry.values->storage().get());
-        if (entry.stored && entry.stored->storage() == entry.values->storage())
+        if (entry.stored && entry.isPlain())
             entry.stored = entry.stored->movedTo(copy);
         entry.values = entry.values->movedTo(copy);
         info.place = TensorInfo::Place::EditedFile;

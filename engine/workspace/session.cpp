@@ -23,7 +23,7 @@ ScanResults::Batch ScanResults::take() {
     return std::exchange(m_batch, {});
 }
 
-Session::Session(std::function<void(std::function<void()>)> deliver, int threads, std::int64_t historyBudget)
+Session::Session(std::function<void(std::function<void()>)> deliver, int threads)
     : m_engine(std::make_unique<Engine>(std::move(deliver), threads)) {
     m_console = std::make_unique<Console>(*m_engine, historyBudget);
 }

@@ -43,11 +43,10 @@ struct Relative {
 class Session {
 public:
     /// How much memory undo and redo may hold, beside what the variables do.
-    static constexpr std::int64_t defaultHistoryBudget = 500'000'000;
+    static constexpr std::int64_t historyBudget = 500'000'000;
 
     /// `deliver` has a function run on the interface thread, later. It is called from other threads.
-    explicit Session(std::function<void(std::function<void()>)> deliver, int threads = 0,
-                     std::int64_t historyBudget = defaultHistoryBudget);
+    explicit Session(std::function<void(std::function<void()>)> deliver, int threads = 0);
     ~Session();
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;

@@ -11,7 +11,7 @@ namespace loupe::testing {
 /// The window's console without the window. Each call returns when its command is done.
 class ConsoleDriver {
 public:
-    explicit ConsoleDriver(std::int64_t historyBudget = Session::defaultHistoryBudget);
+    explicit ConsoleDriver(std::int64_t historyBudget = Session::historyBudget);
 
     /// What it prints, without the last line feed. An error follows as "error: cause".
     QString perform(const Command& command);

@@ -12,8 +12,7 @@ QString ConcernText::headline(Concern concern, std::int64_t tensors, std::int64_
     case Concern::Undecodable: return counted(tr("1 tensor cannot be read"), tr("%1 tensors cannot be read"));
     case Concern::AllZero: return counted(tr("1 tensor is all zeros"), tr("%1 tensors are all zeros"));
     case Concern::Outlier: return counted(tr("1 tensor has extreme outliers"), tr("%1 tensors have extreme outliers"));
-    case Concern::UnusedBytes:
-        return tr("%1 are used by no tensor").arg(wording::bytes(static_cast<double>(unusedBytes)));
+    case Concern::UnusedBytes: return tr("%1 are used by no tensor").arg(wording::bytes(unusedBytes));
     case Concern::Tied: return tr("%1 tensors are tied").arg(wording::count(tensors));
     case Concern::Overlapping: break;
     }

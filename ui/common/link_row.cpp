@@ -2,7 +2,6 @@
 
 #include "ui/common/theme.h"
 
-#include <QKeyEvent>
 #include <QPainter>
 
 namespace loupe {
@@ -51,13 +50,6 @@ void LinkRow::paintEvent(QPaintEvent* /*event*/) {
         painter.setPen(theme().faint);
         painter.drawText(room, Qt::AlignVCenter, fontMetrics().elidedText(m_detail, Qt::ElideMiddle, room.width()));
     }
-}
-
-void LinkRow::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
-        click();
-    else
-        QAbstractButton::keyPressEvent(event);
 }
 
 } // namespace loupe

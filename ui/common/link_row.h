@@ -1,11 +1,11 @@
 #pragma once
 
-#include <QAbstractButton>
+#include "ui/common/widgets.h"
 
 namespace loupe {
 
 /// One line that acts as a link: an icon, a title, and fainter detail that gives way when space is short.
-class LinkRow : public QAbstractButton {
+class LinkRow : public PaintedButton {
     Q_OBJECT
 
 public:
@@ -18,7 +18,6 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void keyPressEvent(QKeyEvent* event) override;
 
 private:
     QString m_title; ///< Not the button's text, in which an ampersand would make a shortcut.

@@ -1,8 +1,8 @@
 #include "ui/common/plot_exporter.h"
 
 #include "engine/workspace/session.h"
+#include "ui/common/file_dialogs.h"
 #include "ui/common/plot.h"
-#include "ui/common/save_dialog.h"
 
 #include <QSaveFile>
 

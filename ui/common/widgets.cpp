@@ -1,5 +1,6 @@
 #include "ui/common/widgets.h"
 
+#include <QKeyEvent>
 #include <QLayout>
 #include <QPainter>
 #include <QStyle>
@@ -75,6 +76,13 @@ void removeWidgets(QLayout& layout) {
         }
         delete item;
     }
+}
+
+void PaintedButton::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        click();
+    else
+        QAbstractButton::keyPressEvent(event);
 }
 
 ElidedLabel::ElidedLabel(Qt::TextElideMode mode) : m_mode(mode) {

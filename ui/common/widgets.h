@@ -24,6 +24,12 @@ QToolButton* linkButton(QAction* action);
 /// Empties a layout of widgets. They are deleted later, since one of them may be handling a click.
 void removeWidgets(QLayout& layout);
 
+/// A base for buttons that paint themselves. Return clicks it, as Space does.
+class PaintedButton : public QAbstractButton {
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+};
+
 /// One line that shortens its text to fit, and never widens its panel.
 class ElidedLabel : public QLabel {
 public:

@@ -45,6 +45,10 @@ QString count(std::int64_t value) {
     return QString::fromStdString(grouped(value));
 }
 
+QString bytes(std::int64_t value) {
+    return bytes(static_cast<double>(value));
+}
+
 QString bytes(double value) {
     return QString::fromStdString(byteSize(static_cast<std::int64_t>(std::min(value, 9e18))));
 }

@@ -27,6 +27,7 @@ QString fileTitle(const QString& path);
 QString plural(std::int64_t count, const QString& one, const QString& many);
 
 QString count(std::int64_t value);
+QString bytes(std::int64_t value);
 QString bytes(double value);
 
 /// "124 M"

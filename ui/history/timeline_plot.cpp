@@ -117,7 +117,7 @@ void TimelinePlot::paintLegend(QPainter& painter) const {
         painter.fillRect(QRectF(cell.left(), cell.top() + 0.2 * line, 0.6 * line, 0.6 * line), brush);
         painter.setPen(bytes > 0 ? theme().text : theme().faint);
         painter.drawText(cell.adjusted(0.9 * line, 0, 0, 0), Qt::AlignVCenter,
-                         text.arg(known ? wording::bytes(static_cast<double>(bytes)) : "?"));
+                         text.arg(known ? wording::bytes(bytes) : "?"));
         ++place;
     }
 }

@@ -15,10 +15,6 @@ using Facts = std::vector<FactList::Fact>;
 
 constexpr std::size_t mostRelatives = 12;
 
-QString bytesOf(std::int64_t count) {
-    return wording::bytes(static_cast<double>(count));
-}
-
 QString wordsFor(Relation relation) {
     switch (relation) {
     case Relation::SameElements: return InspectorPanel::tr("The same elements");
@@ -102,7 +98,7 @@ void InspectorPanel::showTensor(const TensorInfo& info) {
                    {tr("Shape"), wording::shape(info.shape)}};
     if (info.valueType) {
         facts.push_back({tr("Elements"), wording::count(info.elements)});
-        facts.push_back({tr("Size"), bytesOf(info.bytes)});
+        facts.push_back({tr("Size"), wording::bytes(info.bytes)});
     }
     std::erase_if(facts, [](const FactList::Fact& fact) { return fact.value.isEmpty(); });
     m_identity->present(facts);
@@ -114,9 +110,9 @@ void InspectorPanel::showTensor(const TensorInfo& info) {
         storage.push_back({tr("Offset"), tr("%1 bytes").arg(wording::count(info.layout->offset))});
     }
     if (info.storage >= 0 && (info.storageBytes != info.bytes || info.viewsOfStorage > 1))
-        storage.push_back({tr("Whole"), bytesOf(info.storageBytes)});
+        storage.push_back({tr("Whole"), wording::bytes(info.storageBytes)});
     if (info.unusedBytes > 0)
-        storage.push_back({tr("Unused"), tr("%1, by any tensor").arg(bytesOf(info.unusedBytes))});
+        storage.push_back({tr("Unused"), tr("%1, by any tensor").arg(wording::bytes(info.unusedBytes))});
     if (!info.shard.empty())
         storage.push_back({tr("Shard"), wording::breakable(wording::plain(info.shard))});
     m_storage->present(storage);

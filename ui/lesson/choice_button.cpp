@@ -4,7 +4,6 @@
 #include "ui/lesson/prose.h"
 
 #include <QHBoxLayout>
-#include <QKeyEvent>
 #include <QPainter>
 
 namespace loupe {
@@ -45,13 +44,6 @@ void ChoiceButton::paintEvent(QPaintEvent* /*event*/) {
         loupe::icon("close", &Theme::fault).paint(&painter, mark);
     else
         painter.drawEllipse(mark.adjusted(2, 2, -2, -2));
-}
-
-void ChoiceButton::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
-        click();
-    else
-        QAbstractButton::keyPressEvent(event);
 }
 
 } // namespace loupe

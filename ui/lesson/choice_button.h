@@ -1,11 +1,11 @@
 #pragma once
 
-#include <QAbstractButton>
+#include "ui/common/widgets.h"
 
 namespace loupe {
 
 /// One answer to a question. Once the question is answered, it says whether it is the right one.
-class ChoiceButton : public QAbstractButton {
+class ChoiceButton : public PaintedButton {
     Q_OBJECT
 
 public:
@@ -15,7 +15,6 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void keyPressEvent(QKeyEvent* event) override;
 
 private:
     Verdict m_verdict;

@@ -29,13 +29,6 @@ QString htmlOfParagraph(const QString& text) {
     return isStressed ? html + "</b>" : html;
 }
 
-} // namespace
-
-QString htmlOfCode(const QString& code, const QColor& colour) {
-    return QString("<span style=\"font-family:'%1'; color:%2; white-space:pre-wrap\">%3</span>")
-        .arg(QFontInfo(codeFont()).family(), colour.name(), code.toHtmlEscaped());
-}
-
 QString htmlOfProse(const QString& prose) {
     static const QRegularExpression breaks(R"(\n\n+|\n(?=[-*] ))");
     QString html;
@@ -50,6 +43,13 @@ QString htmlOfProse(const QString& prose) {
                 (isBullet ? "• " : "") + htmlOfParagraph(paragraph.mid(isBullet ? 2 : 0).replace('\n', ' ')) + "</p>";
     }
     return html;
+}
+
+} // namespace
+
+QString htmlOfCode(const QString& code, const QColor& colour) {
+    return QString("<span style=\"font-family:'%1'; color:%2; white-space:pre-wrap\">%3</span>")
+        .arg(QFontInfo(codeFont()).family(), colour.name(), code.toHtmlEscaped());
 }
 
 ProseLabel::ProseLabel() {

@@ -16,8 +16,6 @@ public:
     void setRichText(const QString& html);
 };
 
-QString htmlOfProse(const QString& prose);
-
 /// In the font of code, with its spaces and line breaks.
 QString htmlOfCode(const QString& code, const QColor& colour);
 

@@ -135,7 +135,7 @@ QString OverviewModel::textOf(std::size_t tensor, Column column) const {
     case Name: return wording::plain(info.name);
     case Type: return wording::plain(info.dtype);
     case Dimensions: return wording::shape(info.shape).replace(" × ", "×");
-    case Size: return wording::bytes(static_cast<double>(info.bytes));
+    case Size: return wording::bytes(info.bytes);
     default: break;
     }
     const Measurement* measurement = m_document->measurement(tensor);

@@ -88,9 +88,9 @@ void OverviewPanel::showDocument() {
     if (!document)
         return;
 
-    QStringList facts = {
-        wording::plain(listing.format), wording::plural(std::ssize(listing.tensors), tr("1 tensor"), tr("%1 tensors")),
-        tr("%1 values").arg(wording::roughCount(listing.elements)), wording::bytes(static_cast<double>(listing.bytes))};
+    QStringList facts = {wording::plain(listing.format),
+                         wording::plural(std::ssize(listing.tensors), tr("1 tensor"), tr("%1 tensors")),
+                         tr("%1 values").arg(wording::roughCount(listing.elements)), wording::bytes(listing.bytes)};
     facts.removeAll(QString());
     if (listing.shards > 0)
         facts << wording::plural(listing.shards, tr("1 shard"), tr("%1 shards"));

@@ -9,10 +9,6 @@ QString signedText(std::int64_t number) {
     return wording::count(number).replace('-', QChar(0x2212));
 }
 
-QString bytesText(std::int64_t bytes) {
-    return wording::bytes(static_cast<double>(bytes));
-}
-
 /// The size of what the strides are counted in. It is a byte where they are no whole numbers of elements.
 std::int64_t unitOf(const Placement& placement, Diagram::Unit unit) {
     const std::int64_t size = std::max<std::int64_t>(placement.itemSize, 1);
@@ -94,13 +90,15 @@ QString DiagramText::caption(const Diagram::Card& card) {
     const std::array places = {tr("in the file"), tr("in the file, with edits in memory"), tr("in memory")};
     const QString size =
         tr("%1, %2 %3")
-            .arg(wording::plural(card.elements(), tr("1 element"), tr("%1 elements")), bytesText(card.buffer.bytes),
+            .arg(wording::plural(card.elements(), tr("1 element"), tr("%1 elements")),
+                 wording::bytes(card.buffer.bytes),
                  card.isDecoded ? tr("once decoded") : places.at(static_cast<std::size_t>(card.place)));
     return card.buffer.storages > 1 ? tr("One buffer, until a write: %1").arg(size) : tr("Storage: %1").arg(size);
 }
 
 QString DiagramText::unused(const Diagram::Card& card) {
-    return card.buffer.unusedBytes > 0 ? tr("%1 used by no tensor").arg(bytesText(card.buffer.unusedBytes)) : QString();
+    return card.buffer.unusedBytes > 0 ? tr("%1 used by no tensor").arg(wording::bytes(card.buffer.unusedBytes))
+                                       : QString();
 }
 
 QString DiagramText::moreViews(const Diagram::Card& card) {

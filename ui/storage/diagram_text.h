@@ -23,7 +23,7 @@ public:
     /// "disjoint from b", or "disjoint" if there is no name.
     static QString relation(Relation relation, const QString& written);
 
-    /// "storage: 12 elements, 48 B, in memory"
+    /// "Storage: 12 elements, 48 B, in memory"
     static QString caption(const Diagram::Card& card);
     static QString unused(const Diagram::Card& card);
     static QString moreViews(const Diagram::Card& card);

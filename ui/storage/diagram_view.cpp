@@ -49,8 +49,10 @@ void DiagramView::present(Diagram diagram) {
         return std::ranges::equal(a.grids, b.grids, {}, shapeOf, shapeOf);
     };
     // Nothing changes its size under the mouse because a grid has scrolled.
-    before.listing == m_diagram.listing&& std::ranges::equal(before.cards, m_diagram.cards, sameGrids) ? arrange()
-                                                                                                       : refit();
+    if (before.listing == m_diagram.listing && std::ranges::equal(before.cards, m_diagram.cards, sameGrids))
+        arrange();
+    else
+        refit();
     if (m_diagram.listing && m_diagram.arriveFrom(before)) {
         m_animation.stop();
         m_moment = {0, 0};
@@ -166,7 +168,10 @@ void DiagramView::mousePressEvent(QMouseEvent* event) {
         ++number;
     }
     const Diagram::Grid* grid = clicked ? m_diagram.gridOf(*clicked) : nullptr;
-    clicked&& grid ? putCursor(grid->name, clicked->index) : putCursor({}, std::nullopt);
+    if (clicked && grid)
+        putCursor(grid->name, clicked->index);
+    else
+        putCursor({}, std::nullopt);
     dragStrip(at.x());
     if (tensor)
         emit picked(*tensor, event->modifiers().testFlag(Qt::ShiftModifier));

@@ -25,7 +25,6 @@ public:
 
     DiagramView& view() const { return *m_view; }
     QAction* playgroundAction() const { return m_playgroundToggle; }
-    QAction* exportAction() const { return m_export; }
     void compareWith(const QString& tensor) { m_feed.setOther(tensor); }
 
 protected:

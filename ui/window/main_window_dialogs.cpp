@@ -1,6 +1,6 @@
 #include "ui/window/main_window.h"
 
-#include "ui/common/save_dialog.h"
+#include "ui/common/file_dialogs.h"
 #include "ui/common/wording.h"
 
 namespace loupe {
@@ -28,9 +28,7 @@ void MainWindow::chooseFiles(bool folder) {
 }
 
 void MainWindow::chooseScript(bool stepwise) {
-    auto* dialog = new QFileDialog(this, stepwise ? tr("Step Through a Script") : tr("Run a Script"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
+    QFileDialog* dialog = makeOpenDialog(this, stepwise ? tr("Step Through a Script") : tr("Run a Script"));
     dialog->setNameFilters({tr("Scripts (*.py *.js *.mjs)"), tr("All files (*)")});
     connect(dialog, &QFileDialog::fileSelected, this,
             [this, stepwise](const QString& path) { runScript(path, stepwise); });
@@ -38,9 +36,7 @@ void MainWindow::chooseScript(bool stepwise) {
 }
 
 void MainWindow::chooseLesson() {
-    auto* dialog = new QFileDialog(this, tr("Open a Lesson"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
+    QFileDialog* dialog = makeOpenDialog(this, tr("Open a Lesson"));
     dialog->setNameFilters({tr("Lessons (*.lesson)"), tr("All files (*)")});
     connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) { openLesson(path); });
     dialog->open();

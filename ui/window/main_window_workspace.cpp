@@ -1,6 +1,6 @@
 #include "ui/window/main_window.h"
 
-#include "ui/common/save_dialog.h"
+#include "ui/common/file_dialogs.h"
 #include "ui/common/wording.h"
 #include "ui/lesson/lesson_panel.h"
 #include "ui/window/notice_banner.h"
@@ -122,10 +122,8 @@ void MainWindow::offerToLocate(const FileTrouble& trouble) {
                           [this](const ConsoleState::Outcome&) { m_workbench->restoreView({}); });
     };
     const auto locate = [this, path, resume] {
-        auto* dialog = new QFileDialog(this, tr("Locate %1").arg(QFileInfo(path).fileName()),
-                                       QFileInfo(m_workspace.path()).path());
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        dialog->setFileMode(QFileDialog::ExistingFile);
+        QFileDialog* dialog =
+            makeOpenDialog(this, tr("Locate %1").arg(QFileInfo(path).fileName()), QFileInfo(m_workspace.path()).path());
         dialog->setOption(QFileDialog::DontResolveSymlinks);
         connect(dialog, &QFileDialog::fileSelected, this, resume);
         dialog->open();

@@ -8,8 +8,9 @@ Census::Census(const Values& roots, std::uint64_t firstYoungerSerial) {
     while (!m_unvisited.empty()) {
         const Object& object = *m_unvisited.back();
         m_unvisited.pop_back();
-        m_objectBytes += object.ownBytes();
-        m_olderObjectBytes += object.serial() < firstYoungerSerial ? object.ownBytes() : 0;
+        const std::int64_t bytes = object.ownBytes();
+        m_objectBytes += bytes;
+        m_olderObjectBytes += object.serial() < firstYoungerSerial ? bytes : 0;
         object.declareHeld(*this);
     }
     m_seen = {};

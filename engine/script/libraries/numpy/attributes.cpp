@@ -1,5 +1,6 @@
 #include "engine/ops/elementwise.h"
 #include "engine/ops/host.h"
+#include "engine/platform/text.h"
 #include "engine/script/binding/members.h"
 #include "engine/script/libraries/common/nested.h"
 #include "engine/script/libraries/numpy/numpy.h"
@@ -20,16 +21,15 @@ public:
     std::string spelling() const override {
         std::string text;
         for (const std::string_view name : {"C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE"})
-            text += fmt::format("  {} : {}\n", name, textOf(flag(std::string(name))));
+            text += fmt::format("  {} : {}\n", name, textOf(flag(name)));
         return text;
     }
 
     Value item(const Value& key) override { return flag(textOf(key)); }
 
 private:
-    Value flag(std::string name) const {
-        std::ranges::transform(name, name.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-        return attributeOf(std::const_pointer_cast<Object>(shared_from_this()), name);
+    Value flag(std::string_view name) const {
+        return attributeOf(std::const_pointer_cast<Object>(shared_from_this()), lowered(name));
     }
 
     Value m_array;

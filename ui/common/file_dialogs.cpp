@@ -1,8 +1,15 @@
-#include "ui/common/save_dialog.h"
+#include "ui/common/file_dialogs.h"
 
 #include <QRegularExpression>
 
 namespace loupe {
+
+QFileDialog* makeOpenDialog(QWidget* parent, const QString& title, const QString& folder) {
+    auto* dialog = new QFileDialog(parent, title, folder);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    return dialog;
+}
 
 QFileDialog* openSaveDialog(QWidget* parent, const QString& title, const QStringList& filters, const QString& name) {
     static const QRegularExpression unsafe(R"([^\w]+)", QRegularExpression::UseUnicodePropertiesOption);
