@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-ABSENT_FORMATS = r"\.gguf|\.onnx|\.h5|external_onnx|corpus/(gguf|hdf5|matlab|onnx|tensorflow|text|tfjs|torch7|zarr)"
+ABSENT_FORMATS = r"\.gguf|\.h5|corpus/(gguf|hdf5|matlab|tensorflow|text|tfjs|torch7|zarr)"
 EXCUSED = re.compile(
     rf"FAIL \w+/({ABSENT_FORMATS}|convert)[/:]"
     r'|FAIL .*"(convert|diff)" is not a command'

@@ -6,11 +6,13 @@ loupe_layer(cli
     cli/ls.cpp
     cli/output.cpp
     cli/progress_line.cpp
+    cli/results.cpp
     cli/run.cpp
     cli/selection.cpp
     cli/show.cpp
     cli/stats.cpp
     cli/storage.cpp
+    cli/trace.cpp
   PUBLIC loupe_workspace
   PRIVATE CLI11::CLI11 TBB::tbb)
 target_compile_definitions(loupe_cli PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")

@@ -38,7 +38,8 @@ void declare(CLI::App& parser, Arguments& arguments) {
     parser.add_option("--step", arguments.step, "Start the lesson at this step")->check(CLI::Range(1, 100'000));
     parser.add_flag("--present", arguments.present, "Start in the presentation mode");
     parser.add_option("--tensor", arguments.tensor, "Show the tensor with this name");
-    parser.add_option("--tab", arguments.tab, "Show this tab")->check(CLI::IsMember({"overview", "tensor", "storage"}));
+    parser.add_option("--tab", arguments.tab, "Show this tab")
+        ->check(CLI::IsMember({"overview", "tensor", "storage", "graph"}));
     parser.add_option("--theme", arguments.theme, "Use this theme, for this run")
         ->check(CLI::IsMember({"light", "dark"}));
     parser.add_option("--size", arguments.size, "The size of the window, as in 1366x768")

@@ -11,6 +11,19 @@ loupe_layer(platform
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE loupe_utfcpp TBB::tbb)
 
+loupe_layer(graph
+  SOURCES
+    graph/card.cpp
+    graph/circuit.cpp
+    graph/columns.cpp
+    graph/dot.cpp
+    graph/first_fault.cpp
+    graph/graph.cpp
+    graph/rows.cpp
+    graph/scene.cpp
+    graph/scopes.cpp
+  PUBLIC loupe_platform)
+
 loupe_layer(tensor
   SOURCES
     tensor/buffer.cpp
@@ -47,6 +60,9 @@ loupe_layer(formats
     formats/numpy/npy.cpp
     formats/numpy/numpy_type.cpp
     formats/numpy/pickled_array.cpp
+    formats/onnx/entry_reader.cpp
+    formats/onnx/message.cpp
+    formats/onnx/onnx.cpp
     formats/python/latin1_source.cpp
     formats/python/literal.cpp
     formats/python/pickle.cpp
@@ -88,18 +104,25 @@ loupe_layer(ops
     ops/dispatcher.cpp
     ops/einsum.cpp
     ops/elementwise.cpp
+    ops/elementwise_gradient.cpp
     ops/host.cpp
     ops/indexing.cpp
     ops/linear_algebra.cpp
     ops/lines.cpp
     ops/matmul.cpp
     ops/reductions.cpp
+    ops/reductions_gradient.cpp
     ops/views.cpp
     ops/windows.cpp
+    ops/windows_gradient.cpp
   PUBLIC loupe_kernel
   PRIVATE loupe_cpu)
 
-add_subdirectory(script)
+loupe_layer(autograd
+  SOURCES
+    autograd/adjoint.cpp
+    autograd/tape.cpp
+  PUBLIC loupe_ops)
 
 loupe_layer(analysis
   SOURCES
@@ -118,11 +141,33 @@ loupe_layer(analysis
   PUBLIC loupe_tensor
   PRIVATE hwy::hwy TBB::tbb)
 
+loupe_layer(model
+  SOURCES
+    model/inputs.cpp
+    model/operation.cpp
+    model/operators/constants.cpp
+    model/operators/elementwise.cpp
+    model/operators/indexing.cpp
+    model/operators/normalisations.cpp
+    model/operators/products.cpp
+    model/operators/reductions.cpp
+    model/operators/resizing.cpp
+    model/operators/shapes.cpp
+    model/operators/windows.cpp
+    model/plan.cpp
+    model/resampling.cpp
+    model/run.cpp
+  PUBLIC loupe_formats loupe_graph loupe_ops
+  PRIVATE loupe_analysis)
+
+add_subdirectory(script)
+
 loupe_layer(workspace
   SOURCES
     workspace/compact_copy.cpp
     workspace/concerns.cpp
     workspace/console.cpp
+    workspace/console_graph.cpp
     workspace/console_run.cpp
     workspace/engine.cpp
     workspace/engine_thread.cpp
@@ -133,6 +178,7 @@ loupe_layer(workspace
     workspace/name_tree.cpp
     workspace/pool.cpp
     workspace/publisher.cpp
+    workspace/recall.cpp
     workspace/replay.cpp
     workspace/scan.cpp
     workspace/session.cpp
@@ -140,6 +186,6 @@ loupe_layer(workspace
     workspace/step_files.cpp
     workspace/storage_scene.cpp
     workspace/workspace_file.cpp
-  PUBLIC loupe_analysis loupe_formats loupe_script
+  PUBLIC loupe_analysis loupe_model loupe_script
   PRIVATE simdjson::simdjson TBB::tbb)
 include(workspace/lessons.cmake)

@@ -5,6 +5,8 @@ qt_add_resources(loupe_resources embedded PREFIX / FILES ${embedded})
 # Nothing refers to resources by symbol, so a linker would drop them from an archive.
 target_link_libraries(loupe_resources INTERFACE $<TARGET_OBJECTS:loupe_resources>)
 
-# The engine reads by path, so the sample is a file, at the same place relative to bin/ built and installed.
-configure_file(samples/sample.pt ${PROJECT_BINARY_DIR}/share/tensorloupe/sample.pt COPYONLY)
-install(FILES samples/sample.pt DESTINATION share/tensorloupe)
+# The engine reads by path, so the samples are files, at the same place relative to bin/ built and installed.
+foreach(sample sample.pt shapes.onnx triangle.png)
+  configure_file(samples/${sample} ${PROJECT_BINARY_DIR}/share/tensorloupe/${sample} COPYONLY)
+  install(FILES samples/${sample} DESTINATION share/tensorloupe)
+endforeach()

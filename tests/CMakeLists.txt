@@ -1,7 +1,13 @@
 set(CMAKE_AUTOMOC ON)
 
 loupe_layer(test_support
-  SOURCES support/console_driver.cpp support/properties.cpp support/sample_files.cpp support/script_driver.cpp
+  SOURCES
+    support/binding_samples.cpp
+    support/console_driver.cpp
+    support/onnx_writer.cpp
+    support/properties.cpp
+    support/sample_files.cpp
+    support/script_driver.cpp
   PUBLIC loupe_workspace Qt6::Test TBB::tbb
   PRIVATE hwy::hwy rapidcheck)
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -25,20 +31,22 @@ loupe_test(engine/tensor/storage)
 loupe_test(engine/formats/formats)
 loupe_test(engine/formats/images)
 loupe_test(engine/cpu/kernels)
-foreach(name files javascript libraries promises python reference)
+loupe_test(engine/graph/scene)
+loupe_test(engine/model/model)
+foreach(name files gradients javascript libraries promises python reference)
   loupe_test(engine/script/${name})
 endforeach()
 loupe_test(engine/analysis/sharing)
 loupe_test(engine/analysis/statistics)
 loupe_test(engine/analysis/tile)
-foreach(name compact_copy history lesson session workspace_file)
+foreach(name compact_copy console_graph history lesson session workspace_file)
   loupe_test(engine/workspace/${name})
 endforeach()
 loupe_test(app/command_line loupe_cli)
 
 if(LOUPE_WINDOW)
   loupe_layer(window_driver SOURCES support/window_driver.cpp PUBLIC loupe_test_support loupe_ui Qt6::Svg)
-  foreach(name arrangement console diagram lessons picture overview tensor window workspace)
+  foreach(name arrangement console diagram graph lessons picture overview tensor window workspace)
     loupe_test(ui/${name} loupe_window_driver)
   endforeach()
   loupe_test(app/launch)
@@ -48,6 +56,8 @@ if(LOUPE_WINDOW)
   add_executable(bench_window bench/bench_window.cpp)
   target_link_libraries(bench_window PRIVATE loupe_window_driver)
   add_dependencies(bench_window tensorloupe-cli)
-  add_executable(bench_storage bench/bench_storage.cpp)
-  target_link_libraries(bench_storage PRIVATE loupe_window_driver)
+  foreach(name graph storage)
+    add_executable(bench_${name} bench/bench_${name}.cpp)
+    target_link_libraries(bench_${name} PRIVATE loupe_window_driver)
+  endforeach()
 endif()

@@ -27,13 +27,16 @@ private slots:
     void includesOnlyLowerLayers_data() {
         QTest::addColumn<QString>("allowed");
         QTest::newRow("engine/platform") << "engine/platform";
+        QTest::newRow("engine/graph") << "engine/(platform|graph)";
         QTest::newRow("engine/tensor") << "engine/(platform|tensor)";
         QTest::newRow("engine/formats") << "engine/(platform|tensor|formats)";
         QTest::newRow("engine/analysis") << "engine/(platform|tensor|analysis)";
         QTest::newRow("engine/kernel") << "engine/(platform|tensor|kernel)";
         QTest::newRow("engine/cpu") << "engine/(platform|tensor|kernel|cpu)";
         QTest::newRow("engine/ops") << "engine/(platform|tensor|kernel|cpu|ops)";
-        QTest::newRow("engine/script") << "engine/(platform|tensor|formats|kernel|ops|script)";
+        QTest::newRow("engine/script") << "engine/(platform|graph|tensor|formats|kernel|ops|autograd|model|script)";
+        QTest::newRow("engine/autograd") << "engine/(platform|tensor|kernel|ops|autograd)";
+        QTest::newRow("engine/model") << "engine/(platform|graph|tensor|formats|kernel|ops|analysis|model)";
         QTest::newRow("engine/workspace") << "engine";
         QTest::newRow("ui") << "engine|ui";
         QTest::newRow("app/cli") << "engine|app/cli";
@@ -46,13 +49,14 @@ private slots:
     }
 
     void everyEngineFolderHasItsRule() {
-        QCOMPARE(
-            QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
-            QStringList({"analysis", "cpu", "formats", "kernel", "ops", "platform", "script", "tensor", "workspace"}));
+        QCOMPARE(QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
+                 QStringList({"analysis", "autograd", "cpu", "formats", "graph", "kernel", "model", "ops", "platform",
+                              "script", "tensor", "workspace"}));
     }
 
     void engineAndCommandLineUseNoQt() {
-        QCOMPARE(linesMatching("engine", "^#include <[Qq].*") + linesMatching("app/cli", "^#include <[Qq].*"),
+        QCOMPARE(linesMatching("engine", "^#include <(Q|q.*\\.h).*") +
+                     linesMatching("app/cli", "^#include <(Q|q.*\\.h).*"),
                  QStringList());
     }
 

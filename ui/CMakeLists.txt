@@ -1,8 +1,10 @@
 loupe_layer(ui
   SOURCES
     common/concern_text.cpp
+    common/fact_list.cpp
     common/file_dialogs.cpp
     common/icons.cpp
+    common/ink.cpp
     common/link_row.cpp
     common/plot.cpp
     common/plot_exporter.cpp
@@ -14,9 +16,19 @@ loupe_layer(ui
     console/console_panel.cpp
     console/highlighter.cpp
     console/transcript.cpp
+    graph/drawing.cpp
+    graph/graph_export.cpp
+    graph/graph_painter.cpp
+    graph/graph_panel.cpp
+    graph/graph_source.cpp
+    graph/graph_stage.cpp
+    graph/graph_text.cpp
+    graph/graph_view.cpp
+    graph/minimap.cpp
+    graph/node_details.cpp
+    graph/run_form.cpp
     history/history_panel.cpp
     history/timeline_plot.cpp
-    inspector/fact_list.cpp
     inspector/histogram_plot.cpp
     inspector/inspector_panel.cpp
     lesson/choice_button.cpp
@@ -44,7 +56,6 @@ loupe_layer(ui
     storage/diagram_painter.cpp
     storage/diagram_text.cpp
     storage/diagram_view.cpp
-    storage/ink.cpp
     storage/playground.cpp
     storage/storage_panel.cpp
     tensor/arrangement.cpp

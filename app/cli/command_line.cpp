@@ -4,6 +4,7 @@
 #include "app/cli/command.h"
 #include "app/cli/lessons.h"
 #include "app/cli/run.h"
+#include "app/cli/trace.h"
 #include "engine/formats/registry.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
@@ -25,6 +26,9 @@ struct Options {
     std::string backend = "auto";
     bool profile = false;
     bool allowWrites = false;
+    std::string inputs;
+    std::vector<std::string> axes;
+    std::string pixels = "unit";
 };
 
 void withThreads(const Options& options, const std::function<void()>& work) {
@@ -33,11 +37,10 @@ void withThreads(const Options& options, const std::function<void()>& work) {
     tbb::task_arena(threads).execute(work);
 }
 
-void runOnEngineThread(const Options& options, Output& out, std::FILE* err) {
+void runOnEngineThread(const Options& options, const std::function<void()>& work) {
     if (options.backend == "vulkan")
         fail("this version has no Vulkan back end; use --backend cpu");
-    const ScriptRequest request{pathFromUtf8(options.file), options.json, options.profile, options.allowWrites};
-    EngineThread().post([&] { withThreads(options, [&] { runScript(request, out, err); }); }).get();
+    EngineThread().post([&] { withThreads(options, work); }).get();
 }
 
 void runCommand(const Command& command, const Options& options, Output& out, std::FILE* err) {
@@ -52,7 +55,8 @@ void runCommand(const Command& command, const Options& options, Output& out, std
 void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err) {
     const std::vector<Command> commands = {lsCommand(), statsCommand(), showCommand(), storageCommand()};
     Options options;
-    CLI::App app("Looks into safetensors, NumPy, PyTorch and image files, and runs tensor code.", "tensorloupe-cli");
+    CLI::App app("Looks into safetensors, NumPy, PyTorch, ONNX and image files, and runs tensor code and models.",
+                 "tensorloupe-cli");
     app.set_version_flag("--version", "TensorLoupe " LOUPE_VERSION);
     app.require_subcommand(0, 1);
     const auto addCommonOptions = [&](CLI::App& to) {
@@ -71,10 +75,21 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
     CLI::App& run = *app.add_subcommand("run", "Run a script, a workspace or a lesson");
     run.add_option("SCRIPT", options.file, "Python, or else a .js, .loupe or .lesson file, or the name of a lesson")
         ->required();
-    run.add_option("--backend", options.backend, "Where kernels run")->check(CLI::IsMember({"auto", "cpu", "vulkan"}));
-    run.add_flag("--profile", options.profile, "Also list the kernels that ran, with their times");
     run.add_flag("--allow-writes", options.allowWrites, "Let a workspace or a lesson write the files that it saves");
-    addCommonOptions(run);
+    CLI::App& trace = *app.add_subcommand("trace", "Run an ONNX model, and print the output of every node");
+    trace.add_option("MODEL", options.file, "An ONNX file")->required();
+    trace.add_option("INPUTS", options.inputs, "A file with a tensor for each input, or an image (default: random)");
+    trace.add_option("--axis", options.axes, "NAME=LENGTH, for a dynamic axis")->allow_extra_args(false);
+    trace
+        .add_option("--pixels", options.pixels,
+                    "An image's samples: from 0 to 1, normalised as for ImageNet, or as stored")
+        ->check(CLI::IsMember({"unit", "imagenet", "raw"}));
+    for (CLI::App* each : {&run, &trace}) {
+        each->add_option("--backend", options.backend, "Where kernels run")
+            ->check(CLI::IsMember({"auto", "cpu", "vulkan"}));
+        each->add_flag("--profile", options.profile, "Also list the kernels that ran, with their times");
+        addCommonOptions(*each);
+    }
     CLI::App& lessons = *app.add_subcommand("lessons", "List the bundled lessons");
     addCommonOptions(lessons);
 
@@ -93,7 +108,14 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
         if (app.got_subcommand(command.name))
             return runCommand(command, options, out, err);
     if (run.parsed())
-        return runOnEngineThread(options, out, err);
+        return runOnEngineThread(options, [&] {
+            runScript({pathFromUtf8(options.file), options.json, options.profile, options.allowWrites}, out, err);
+        });
+    if (trace.parsed())
+        return runOnEngineThread(options, [&] {
+            traceModel({options.file, options.inputs, options.axes, options.pixels, options.json, options.profile},
+                       out);
+        });
     if (lessons.parsed())
         return listLessons(options.json, out);
     fail("a command is required; see \"tensorloupe-cli --help\"");

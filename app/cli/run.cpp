@@ -1,6 +1,6 @@
 #include "app/cli/run.h"
 
-#include "app/cli/json_records.h"
+#include "app/cli/results.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "engine/script/interpreter.h"
@@ -15,22 +15,6 @@
 namespace loupe::cli {
 namespace {
 
-void writeRecords(const std::vector<NamedTensor>& tensors, Output& out) {
-    std::map<std::uint64_t, std::size_t> storages;
-    for (const auto& [name, tensor] : tensors) {
-        const std::string_view backend = tensor.storage()->lastWriter();
-        out.print("{}\n{{\"name\": {}, \"dtype\": {}, \"shape\": [{}], \"strides\": [{}], \"offset\": {}",
-                  storages.empty() ? "" : ",", jsonString(name), jsonString(tensor.type().name()),
-                  fmt::join(tensor.shape(), ", "), fmt::join(tensor.layout().strides, ", "), tensor.layout().offset);
-        out.print(", \"storage\": {}, \"backend\": {}",
-                  storages.try_emplace(tensor.storage()->id(), storages.size()).first->second,
-                  backend.empty() ? "null" : jsonString(backend));
-        if (const std::string reason = writeJsonValues(out, tensor); !reason.empty())
-            out.print(", \"unsupported\": {}", jsonString(reason));
-        out.write("}");
-    }
-}
-
 void writeOverlaps(const std::vector<NamedTensor>& tensors, Output& out) {
     std::string_view separator;
     for (auto a = tensors.begin(); a != tensors.end(); ++a)
@@ -39,40 +23,20 @@ void writeOverlaps(const std::vector<NamedTensor>& tensors, Output& out) {
                 out.print("{}[{}, {}]", std::exchange(separator, ", "), jsonString(a->name), jsonString(b->name));
 }
 
-void writeJsonProfile(const ops::Trace& trace, Output& out) {
-    for (std::string_view separator; const ops::KernelRecord& kernel : trace.kernels)
-        out.print("{}\n{{\"op\": {}, \"backend\": {}, \"seconds\": {}}}", std::exchange(separator, ","),
-                  jsonString(kernel.op), jsonString(kernel.backend), kernel.seconds);
-}
-
-void writeProfile(const ops::Trace& trace, Output& out) {
-    std::map<std::pair<std::string_view, std::string_view>, std::pair<std::int64_t, double>> totals;
-    for (const ops::KernelRecord& kernel : trace.kernels) {
-        auto& [calls, seconds] = totals[{kernel.op, kernel.backend}];
-        ++calls;
-        seconds += kernel.seconds;
-    }
-    Table table({{"op"}, {"back end"}, {"calls", Table::Align::Right}, {"ms", Table::Align::Right}});
-    for (const auto& [kernel, total] : totals)
-        table.addRow({std::string(kernel.first), std::string(kernel.second), grouped(total.first),
-                      fmt::format("{:.3f}", total.second * 1e3)});
-    table.writeTo(out);
-}
-
 void writeResults(const ScriptRequest& request, script::Interpreter& interpreter, const std::string& printed,
                   Output& out) {
     if (!request.json)
         return request.profile ? writeProfile(interpreter.trace(), out) : void();
     const std::vector<NamedTensor> tensors = interpreter.tensors();
     out.print("{{\"stdout\": {}, \"tensors\": [", jsonString(printed));
-    writeRecords(tensors, out);
+    for (ResultRecords records(out); const auto& [name, tensor] : tensors)
+        records.write(name, tensor);
     out.write("\n], \"overlaps\": [");
     writeOverlaps(tensors, out);
-    if (request.profile) {
-        out.write("], \"kernels\": [");
+    out.write("]");
+    if (request.profile)
         writeJsonProfile(interpreter.trace(), out);
-    }
-    out.write("]}\n");
+    out.write("}\n");
 }
 
 void runPlainScript(const std::filesystem::path& path, script::Interpreter& interpreter, const Print& print) {

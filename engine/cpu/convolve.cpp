@@ -1,6 +1,7 @@
 #include "engine/cpu/kernels.h"
 #include "engine/cpu/simd/product.h"
 #include "engine/platform/checked.h"
+#include "engine/platform/parallel.h"
 
 namespace loupe::cpu {
 namespace {
@@ -22,32 +23,36 @@ public:
     void run() const {
         const std::int64_t fitting = patchBytes / (m_depth * std::int64_t{sizeof(T)});
         const std::int64_t tiles = divideRoundingUp(m_positions, std::clamp<std::int64_t>(fitting / 64 * 64, 64, 4096));
-        const std::int64_t tileLength = divideRoundingUp(m_positions, tiles * 64) * 64; // Whole patches of the product.
-        const std::int64_t tilesPerImage = divideRoundingUp(m_positions, tileLength);
-        const std::int64_t allTiles = m_call->inputs[0].layout.shape[0] * m_groups * tilesPerImage;
-        const std::int64_t tilesPerTask =
-            std::clamp<std::int64_t>(allTiles / 32, 1, divideRoundingUp(1 << 29, tileLength * m_depth * m_filters));
-        m_call->forEachTask(divideRoundingUp(allTiles, tilesPerTask), [&](std::int64_t task) {
-            for (std::int64_t tile = task * tilesPerTask; tile < std::min((task + 1) * tilesPerTask, allTiles);
-                 ++tile) {
-                const std::int64_t first = tile % tilesPerImage * tileLength;
-                convolveTile(tile / tilesPerImage, {first, std::min(first + tileLength, m_positions)});
-            }
+        const std::int64_t allTiles = m_call->inputs[0].layout.shape[0] * m_groups * tiles;
+        // With too few tiles for the threads, each takes some of the filters.
+        const std::int64_t shares =
+            std::min(divideRoundingUp(threadCount(), allTiles), divideRoundingUp(m_filters, 48));
+        const std::int64_t tilesPerTask = std::clamp<std::int64_t>(
+            allTiles / 32, 1, divideRoundingUp(1 << 29, divideRoundingUp(m_positions, tiles) * m_depth * m_filters));
+        const auto startOf = [&](std::int64_t tile) { // At a whole number of vectors.
+            return std::min(divideRoundingUp(m_positions, 16) * tile / tiles * 16, m_positions);
+        };
+        m_call->forEachTask(divideRoundingUp(allTiles, tilesPerTask) * shares, [&](std::int64_t task) {
+            const std::int64_t first = task / shares * tilesPerTask;
+            const Range filters{m_filters * (task % shares) / shares, m_filters * (task % shares + 1) / shares};
+            for (std::int64_t tile = first; tile < std::min(first + tilesPerTask, allTiles); ++tile)
+                convolveTile(tile / tiles, {startOf(tile % tiles), startOf(tile % tiles + 1)}, filters);
         });
     }
 
 private:
     /// `image` counts the groups of all the images.
-    void convolveTile(std::int64_t image, Range positions) const {
+    void convolveTile(std::int64_t image, Range positions, Range own) const {
         const T* planes = m_call->inputs[0].template data<T>() + image * m_channels * m_height * m_width;
         Scratch scratch;
         T* const patches = scratch.take<T>(m_depth * positions.size()).data();
         for (std::int64_t tap = 0; tap < m_down.size * m_across.size; ++tap)
             copyUnderTap(planes, tap / m_across.size, tap % m_across.size, positions, patches + tap * positions.size());
 
-        const T* filters = m_call->inputs[1].template data<T>() + image % m_groups * m_filters * m_depth;
-        T* out = m_call->outputs[0].template data<T>() + image * m_filters * m_positions + positions.begin;
-        multiply(simd::Product<T>{m_filters,
+        const T* filters = m_call->inputs[1].template data<T>() + (image % m_groups * m_filters + own.begin) * m_depth;
+        T* out =
+            m_call->outputs[0].template data<T>() + (image * m_filters + own.begin) * m_positions + positions.begin;
+        multiply(simd::Product<T>{own.size(),
                                   positions.size(),
                                   m_depth,
                                   {filters, m_depth, false},

@@ -26,8 +26,8 @@ struct Problem {
             if (!lu.solve(matrix.data(), rows, right.data(), std::ssize(right) / rows, out))
                 fail("the matrix is singular");
         } else if constexpr (std::is_same_v<T, double>) {
-            if (!(decomposition == Decomposition::Eigenvalues
-                      ? routines.eigenvalues(matrix.data(), rows, out)
+            if (!(decomposition != Decomposition::SingularValues
+                      ? routines.eigenvalues(matrix.data(), rows, decomposition == Decomposition::Eigenvectors, out)
                       : routines.singularValues(matrix.data(), rows, columns, out)))
                 fail("the decomposition does not converge; the matrix may hold NaN or an infinity");
         }

@@ -25,6 +25,26 @@ std::vector<Taps> tapsAlong(const kernel::WindowAxis& axis, std::int64_t length,
     return taps;
 }
 
+/// With no positions to note, whole rows can be compared at once. `tallest` has room for one row.
+template <typename T>
+void largestOfLine(const T* plane, std::span<T> tallest, Taps rows, std::span<const Taps> across,
+                   const kernel::Window& window, T* out) {
+    constexpr T least = std::is_integral_v<T> ? std::numeric_limits<T>::min() : -std::numeric_limits<T>::infinity();
+    std::ranges::fill(tallest, least);
+    for (std::int64_t row = 0; row < rows.count; ++row) {
+        const T* from = plane + (rows.first + row * window[0].dilation) * std::ssize(tallest);
+#pragma omp simd
+        for (std::size_t x = 0; x < tallest.size(); ++x)
+            tallest[x] = extremeOf<true>(tallest[x], from[x]);
+    }
+    for (const Taps& columns : across) {
+        T best = least;
+        for (std::int64_t column = 0; column < columns.count; ++column)
+            best = extremeOf<true>(best, tallest[columns.first + column * window[1].dilation]);
+        *out++ = best;
+    }
+}
+
 template <typename T>
 void poolAll(const kernel::Pool& pool, const Call& call) {
     const Shape& image = call.inputs[0].layout.shape;
@@ -37,10 +57,12 @@ void poolAll(const kernel::Pool& pool, const Call& call) {
                 visit((rows.first + row * window[0].dilation) * width + columns.first + column * window[1].dilation);
     };
 
-    const auto poolLine = [&](std::int64_t line) {
+    const auto poolLine = [&](std::int64_t line, Scratch& scratch) {
         const T* plane = call.inputs[0].data<T>() + line / result[1] * image[1] * image[2];
         T* out = call.outputs[0].data<T>() + line * result[2];
         const Taps rows = down[line % result[1]];
+        if (pool.pooling == kernel::Pooling::Max && call.outputs.size() == 1)
+            return largestOfLine(plane, scratch.take<T>(image[2]), rows, across, pool.window, out);
         for (std::size_t x = 0; x < across.size(); ++x) {
             const Taps columns = across[x];
             if (pool.pooling == kernel::Pooling::Max) {
@@ -66,10 +88,11 @@ void poolAll(const kernel::Pool& pool, const Call& call) {
     };
     const std::int64_t lines = result[0] * result[1];
     const std::int64_t linesPerTask =
-        std::max<std::int64_t>((1 << 20) / result[2] / pool.window[0].size / pool.window[1].size, 1);
+        std::max<std::int64_t>((1 << 17) / result[2] / pool.window[0].size / pool.window[1].size, 1);
     call.forEachTask(divideRoundingUp(lines, linesPerTask), [&](std::int64_t task) {
+        Scratch scratch;
         for (std::int64_t line = task * linesPerTask; line < std::min((task + 1) * linesPerTask, lines); ++line)
-            poolLine(line);
+            poolLine(line, scratch);
     });
 }
 

@@ -3,6 +3,8 @@
 #include "engine/formats/archive/zip_archive.h"
 #include "engine/formats/json.h"
 
+#include "engine/platform/text.h"
+
 #include <array>
 
 namespace loupe {
@@ -28,17 +30,26 @@ constexpr auto signatures = std::to_array<Signature>({
     {"\x80\5", "it is a Python pickle, but not one that torch.save wrote"},
 });
 
+constexpr std::string_view webPage = "it is a web page, not tensors; the download probably failed or asked for a login";
+
 } // namespace
+
+std::string_view describePlaceholder(std::string_view head) {
+    const std::string text = lowered(withoutLeadingBlanks(head).substr(0, 32));
+    if (text.starts_with("version https://git-lfs"))
+        return "it is a Git LFS pointer, not the data; run \"git lfs pull\" in its repository";
+    return text.starts_with("<!doctype html") || text.starts_with("<html") ? webPage : "";
+}
 
 std::string describeForeignFile(const Input& input) {
     const std::string_view head = input.head();
     const std::string_view text = withoutLeadingBlanks(head);
     if (head.empty())
         return "the file is empty";
-    if (text.starts_with("version https://git-lfs"))
-        return "it is a Git LFS pointer, not the data; run \"git lfs pull\" in its repository";
+    if (const std::string_view placeholder = describePlaceholder(head); !placeholder.empty())
+        return std::string(placeholder);
     if (text.starts_with("<"))
-        return "it is a web page, not tensors; the download probably failed or asked for a login";
+        return std::string(webPage);
     if (head.size() < 16)
         return fmt::format("it is cut short: it ends after byte {}", head.size());
     if (head.find_first_not_of('\0') == std::string_view::npos)
@@ -50,7 +61,7 @@ std::string describeForeignFile(const Input& input) {
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))
             return std::string(signature.description);
-    return "it is not a safetensors, NumPy, PyTorch, PNG or JPEG file, or its first bytes are damaged";
+    return "it is not a safetensors, NumPy, PyTorch, ONNX, PNG or JPEG file, or its first bytes are damaged";
 }
 
 } // namespace loupe

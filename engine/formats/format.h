@@ -53,5 +53,6 @@ Format pytorchFormat();
 Format shardIndexFormat();
 Format pngFormat();
 Format jpegFormat();
+Format onnxFormat();
 
 } // namespace loupe

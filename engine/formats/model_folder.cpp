@@ -47,7 +47,7 @@ std::filesystem::path findModelIn(const std::filesystem::path& folder) {
     if (candidates.empty())
         candidates = namesEndingIn(names, knownExtensions());
     if (candidates.empty())
-        fail("the folder holds no safetensors, NumPy or PyTorch file");
+        fail("the folder holds no safetensors, NumPy, PyTorch or ONNX file");
     if (candidates.size() > 1)
         fail("the folder holds {} files that could be the model, among them {} and {}; open one of them",
              candidates.size(), quote(candidates[0]), quote(candidates[1]));

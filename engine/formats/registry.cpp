@@ -16,7 +16,8 @@ namespace {
 /// The first that recognises a file reads it, so those with the weakest signatures come last.
 const std::vector<Format>& formats() {
     static const std::vector<Format> all = {
-        npyFormat(), pngFormat(), pytorchFormat(), npzFormat(), safetensorsFormat(), jpegFormat(), shardIndexFormat(),
+        npyFormat(),         pngFormat(),  pytorchFormat(), npzFormat(),
+        safetensorsFormat(), jpegFormat(), onnxFormat(),    shardIndexFormat(),
     };
     return all;
 }

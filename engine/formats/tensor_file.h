@@ -10,6 +10,14 @@ namespace loupe {
 
 class File;
 
+namespace graph {
+struct Graph;
+}
+
+namespace onnx {
+struct Model;
+}
+
 /// One named tensor of a file. Making it reads none of its values.
 struct TensorEntry {
     std::string name;
@@ -71,6 +79,10 @@ struct TensorFile {
     std::int64_t strayBytes = 0; ///< Data that belongs to no storage.
     std::vector<std::shared_ptr<const File>> files;
     std::optional<SavedValue> structure; ///< Only if it was asked for.
+    std::shared_ptr<const onnx::Model> model;
+    // For the values of a run: its graph, and the file of its model.
+    std::shared_ptr<const graph::Graph> graph;
+    std::shared_ptr<const TensorFile> weights;
 
     /// Enforces the limits on the number of tensors and the size of their names.
     void add(TensorEntry entry);
@@ -81,7 +93,10 @@ struct TensorFile {
     bool hasRoomForProperties() const;
 
     /// Whether a script takes its tensors for NumPy's, and not for PyTorch's.
-    bool holdsArrays() const { return format == "npy" || format == "npz" || format == "image"; }
+    bool holdsArrays() const { return format == "npy" || format == "npz" || format == "image" || model || graph; }
+
+    /// Whether it only looks like a file, as the values of a run do.
+    bool isInMemory() const { return files.empty(); }
 
     std::int64_t sizeOnDisk() const;
 

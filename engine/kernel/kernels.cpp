@@ -35,6 +35,7 @@ constexpr auto traits = std::to_array<Traits>({
     {"cos", inexact},
     {"tanh", inexact},
     {"sigmoid", inexact},
+    {"erf", bit(TypeClass::Float)},
     {"relu", signedReal},
     {"floor", bits | signedReal},
     {"ceil", bits | signedReal},
@@ -107,7 +108,7 @@ std::string_view opName(const Attributes& attributes) {
     if (const auto* reduce = std::get_if<Reduce>(&attributes))
         return nameOf(reduce->reduction);
     if (const auto* decompose = std::get_if<Decompose>(&attributes)) {
-        constexpr auto names = std::to_array<std::string_view>({"solve", "det", "svdvals", "eigvalsh"});
+        constexpr auto names = std::to_array<std::string_view>({"solve", "det", "svdvals", "eigvalsh", "eigh"});
         return names[static_cast<std::size_t>(decompose->decomposition)];
     }
     return std::visit([](const auto& each) { return each.name; }, attributes);

@@ -29,6 +29,7 @@ enum class Function : std::uint8_t {
     Cos,
     Tanh,
     Sigmoid,
+    Erf,
     Relu,
     Floor,
     Ceil,
@@ -170,7 +171,7 @@ struct Convolve {
 enum class Pooling : std::uint8_t { Max, AverageOfImage, AverageWithPadding };
 
 /// Row-major planes [P, H, W] into [P, H', W'], both float32, float64 or int64.
-/// Max has a second output: the int64 position of each result within its plane.
+/// Max may have a second output: the int64 position of each result within its plane.
 struct Pool {
     static constexpr std::string_view name = "pool2d";
     Pooling pooling;
@@ -179,7 +180,8 @@ struct Pool {
 
 /// Solve has the right-hand sides as a second input, and throws for a singular matrix.
 /// Eigenvalues are those of the symmetric matrix that has this lower triangle, ascending. Singular values descend.
-enum class Decomposition : std::uint8_t { Solve, Determinant, SingularValues, Eigenvalues };
+/// Eigenvectors are the columns of a matrix, in the order of their values.
+enum class Decomposition : std::uint8_t { Solve, Determinant, SingularValues, Eigenvalues, Eigenvectors };
 
 /// On row-major matrices [B, M, N] of float64, or for Solve and Determinant also of complex128.
 struct Decompose {

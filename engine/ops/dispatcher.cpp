@@ -18,6 +18,11 @@ std::vector<KernelRecord::Operand> described(const std::vector<Tensor>& tensors)
     return operands;
 }
 
+bool isLarge(const Tensor& tensor) {
+    constexpr std::int64_t largest = 64 << 10;
+    return tensor.storage()->size() > largest || tensor.count() > largest;
+}
+
 } // namespace
 
 Dispatcher::Dispatcher(const Job& job, Trace* trace)
@@ -35,8 +40,17 @@ Dispatcher& Dispatcher::current() {
 
 void Dispatcher::run(const kernel::Attributes& attributes, const std::vector<Tensor>& inputs,
                      const std::vector<Tensor>& outputs) {
+    if (watcher)
+        watcher->beforeKernel(attributes, inputs, outputs);
     if (outputs.front().count() == 0)
         return;
+    if (shapesOnly && (std::ranges::any_of(inputs, isLarge) || std::ranges::any_of(outputs, isLarge))) {
+        // Zeros are in range, should they be taken for indices.
+        for (const Tensor& output : outputs)
+            if (!isLarge(output))
+                output.storage()->write(output.extent(), [](Bytes bytes) { std::ranges::fill(bytes, std::byte{0}); });
+        return;
+    }
     for (const Tensor& input : inputs)
         kernel::computeType(input.scalar());
     for (const Tensor& output : outputs) {

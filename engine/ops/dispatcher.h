@@ -1,13 +1,14 @@
 #pragma once
 
 #include "engine/kernel/backend.h"
+#include "engine/platform/scoped_value.h"
 
 #include <deque>
 
 /// Ops know no library: the type and the axis order of a result are arguments. They run on the thread's Dispatcher.
 namespace loupe::ops {
 
-/// A node of the op graph. It holds no tensor, so it keeps no memory alive.
+/// A line of a profile. It holds no tensor, so it keeps no memory alive.
 struct KernelRecord {
     struct Operand {
         std::uint64_t storage;
@@ -20,12 +21,23 @@ struct KernelRecord {
     double seconds;
     std::vector<Operand> inputs;
     std::vector<Operand> outputs;
+    std::string node = {}; ///< Of a model, which whoever runs that fills in.
 };
 
 /// The latest kernels that ran, oldest first.
 struct Trace {
     std::size_t capacity = 10'000;
     std::deque<KernelRecord> kernels;
+};
+
+/// Hears of each kernel just before it runs, and may run others.
+class KernelWatcher {
+public:
+    virtual void beforeKernel(const kernel::Attributes& attributes, std::span<const Tensor> inputs,
+                              std::span<const Tensor> outputs) = 0;
+
+protected:
+    ~KernelWatcher() = default;
 };
 
 /// While it lives, runs the kernels of its thread's ops.
@@ -40,6 +52,10 @@ public:
 
     const Job& job() const { return *m_job; }
 
+    KernelWatcher* watcher = nullptr;
+    /// Skips the kernels of all but small tensors, so that ops give their shapes at once, and no values to go by.
+    bool shapesOnly = false;
+
     /// Does nothing if the first output is empty.
     void run(const kernel::Attributes& attributes, const std::vector<Tensor>& inputs,
              const std::vector<Tensor>& outputs);
@@ -48,6 +64,11 @@ private:
     const Job* m_job;
     Trace* m_trace;
     Dispatcher* m_outer;
+};
+
+/// While it lives, the thread's dispatcher has this watcher, or none.
+struct Watching : ScopedValue<KernelWatcher*> {
+    explicit Watching(KernelWatcher* watcher) : ScopedValue(Dispatcher::current().watcher, watcher) {}
 };
 
 inline const Job& currentJob() {

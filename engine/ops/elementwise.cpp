@@ -21,7 +21,7 @@ void simplifyPower(Function& function, Scalar type, std::vector<Tensor>& inputs)
     if (exponent == 2) {
         function = Function::Multiply;
         inputs[1] = inputs[0];
-    } else if (exponent == 0.5 && isInexact(type)) {
+    } else if (exponent == 0.5 && isInexact(type) && !Dispatcher::current().watcher) { // Its gradient saves its result.
         function = Function::Sqrt;
         inputs.pop_back();
     }
@@ -65,7 +65,8 @@ Tensor map(Function function, Scalar type, std::vector<Tensor> inputs, const Axi
 }
 
 void copyInto(const Tensor& output, const Tensor& input) {
-    if (!isSameView(output, input) || output.type() != input.type() || !input.isPlain())
+    if (!isSameView(output, input) || output.type() != input.type() || !input.isPlain() ||
+        Dispatcher::current().watcher)
         mapInto(output, Function::Copy, output.scalar(), {input});
 }
 

@@ -2,6 +2,8 @@
 
 #include "engine/ops/arrange.h"
 #include "engine/ops/dispatcher.h"
+#include "engine/ops/gradient.h"
+#include "engine/ops/products.h"
 #include "engine/platform/text.h"
 
 #include <cmath>
@@ -56,6 +58,30 @@ Tensor spectrum(Decomposition decomposition, const Tensor& matrices, const Shape
     return cast(
         decompose(decomposition, {stack}, batch, {std::min(stack.shape()[1], stack.shape()[2])}, Scalar::Float64),
         type);
+}
+
+Tensor turned(const Tensor& stack) {
+    return swapAxes(stack, 1, 2);
+}
+
+Tensor times(const Tensor& a, const Tensor& b) {
+    return matmul(a, b, Scalar::Float64);
+}
+
+/// V · diag(weights) · Vᵀ, where V has the eigenvectors of each matrix as its columns.
+Tensor weightedEigenvectors(const Tensor& stack, const Tensor& weights) {
+    const Shape& shape = stack.shape();
+    const Tensor vectors =
+        decompose(Decomposition::Eigenvectors, {stack}, {shape[0]}, {shape[1], shape[2]}, Scalar::Float64);
+    return times(Term(vectors) * unsqueeze(weights, 1), turned(vectors));
+}
+
+/// U · diag(g) · Vᵀ, with U = A · V / σ.
+Tensor gradientOfSingularValues(const Tensor& stack, const Tensor& values, const Term& g) {
+    if (stack.shape()[1] < stack.shape()[2])
+        return turned(gradientOfSingularValues(turned(stack), values, g));
+    const Tensor weights = g.with(values).equals(0).choose(0, g / values);
+    return times(stack, weightedEigenvectors(times(turned(stack), stack), flip(weights, {1})));
 }
 
 } // namespace
@@ -122,6 +148,25 @@ Tensor norm(const Tensor& tensor, const Over& over, const NormOrder& order, Scal
     const int last = tensor.rank() - 1;
     const Tensor values = singularValues(moveAxes(tensor, axes, {last - 1, last}), type);
     return reduce(pick, moveAxes(unsqueeze(values, last), {last - 1, last}, axes), over, type);
+}
+
+Pullback pullbackOf(const kernel::Decompose& decompose, Forward& forward) {
+    const Saved a = forward.input(0);
+    switch (decompose.decomposition) {
+    case Decomposition::Solve:
+        return [a, x = forward.wanted == 0 ? forward.output() : nullptr](const Term& g) -> Tensor {
+            const Tensor ofSides = solve(turned(*a), g, false, Scalar::Float64);
+            return x ? times(-g.with(ofSides), turned(*x)) : ofSides;
+        };
+    case Decomposition::Determinant:
+        return [a, determinants = forward.output()](const Term& g) -> Tensor {
+            return g.with(reshape(g * *determinants, {-1, 1, 1})) * turned(inverse(*a, Scalar::Float64));
+        };
+    case Decomposition::SingularValues:
+        return [a, values = forward.output()](const Term& g) { return gradientOfSingularValues(*a, *values, g); };
+    case Decomposition::Eigenvalues: return [a](const Term& g) { return weightedEigenvectors(*a, g); };
+    default: return [](const Term&) -> Tensor { fail("eigenvalues and singular values have no second gradient here"); };
+    }
 }
 
 } // namespace loupe::ops

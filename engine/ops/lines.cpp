@@ -1,7 +1,9 @@
 #include "engine/ops/lines.h"
 
 #include "engine/ops/dispatcher.h"
+#include "engine/ops/gradient.h"
 #include "engine/ops/indexing.h"
+#include "engine/ops/reductions.h"
 
 namespace loupe::ops {
 namespace {
@@ -42,6 +44,22 @@ Tensor argsort(const Tensor& tensor, int axis, bool descending) {
     const Tensor byImaginary = argsort(imaginaryPart(tensor), axis, descending);
     const Tensor byReal = argsort(Picks::along(realPart(tensor), axis, byImaginary).gather(), axis, descending);
     return Picks::along(byImaginary, axis, byReal).gather();
+}
+
+Pullback pullbackOf(const kernel::CumulativeSum& /*sum*/, Forward& forward) {
+    return [last = forward.inputs[0].rank() - 1](const Term& g) {
+        return flip(cumulativeSum(flip(g, {last}), last, g.tensor().scalar()), {last});
+    };
+}
+
+Pullback pullbackOf(const kernel::Softmax& softmax, Forward& forward) {
+    return [softmax, result = forward.output()](const Term& g) -> Tensor {
+        const auto sumOf = [&](const Tensor& values) {
+            return reduce(Reduction::Sum, values, {Axes{values.rank() - 1}, true}, values.scalar());
+        };
+        const Term y = g.with(*result);
+        return softmax.logarithm ? g - y.apply(Function::Exp) * sumOf(g) : y * (g - sumOf(g * y));
+    };
 }
 
 } // namespace loupe::ops

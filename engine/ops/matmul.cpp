@@ -1,4 +1,5 @@
 #include "engine/ops/dispatcher.h"
+#include "engine/ops/gradient.h"
 #include "engine/ops/products.h"
 
 namespace loupe::ops {
@@ -75,6 +76,13 @@ Tensor matmul(const Tensor& a, const Tensor& b, Scalar type) {
     if (b.rank() == 1)
         added.push_back(result.rank() - 1);
     return squeeze(result, added);
+}
+
+Pullback pullbackOf(const kernel::MatMul& /*product*/, Forward& forward) {
+    return [ofLeft = forward.wanted == 0, other = forward.input(1 - forward.wanted)](const Term& g) {
+        const Tensor turned = swapAxes(*other, other->rank() - 2, other->rank() - 1);
+        return ofLeft ? matmul(g, turned, other->scalar()) : matmul(turned, g, other->scalar());
+    };
 }
 
 } // namespace loupe::ops

@@ -70,7 +70,13 @@ Tensor convolve(const Tensor& images, const Tensor& filters, Window window, std:
     return withLineage(cast(result, type), {underWindow(images, group, window), filter});
 }
 
-Pooled pool(const Tensor& images, Pooling pooling, const Window& window) {
+std::int64_t overhangOf(const kernel::WindowAxis& axis, std::int64_t length) {
+    const std::int64_t travel = length + axis.before + axis.after - checkedMultiply(axis.size - 1, axis.dilation) - 1;
+    const std::int64_t overhang = ((-travel % axis.stride) + axis.stride) % axis.stride;
+    return travel + overhang < length + axis.before ? overhang : 0;
+}
+
+Pooled pool(const Tensor& images, Pooling pooling, const Window& window, bool withPositions) {
     requireImages(images);
     const Shape shape = resultShape(images, images.shape()[1], window);
     const Scalar working = isInexact(images.scalar()) ? kernel::computeType(images.scalar()) : Scalar::Int64;
@@ -78,10 +84,11 @@ Pooled pool(const Tensor& images, Pooling pooling, const Window& window) {
         const Shape& all = tensor.shape();
         return reshape(tensor, {all[0] * all[1], all[2], all[3]});
     };
-    const Tensor values = zeros(working, shape);
-    const Tensor positions = zeros(Scalar::Int64, pooling == Pooling::Max ? shape : Shape{0});
+    const bool locates = withPositions && pooling == Pooling::Max;
+    const Tensor values = blank(working, shape);
+    const Tensor positions = blank(Scalar::Int64, locates ? shape : Shape{0});
     std::vector outputs = {planes(values)};
-    if (pooling == Pooling::Max)
+    if (locates)
         outputs.push_back(planes(positions));
     dispatch(kernel::Pool{pooling, window}, {planes(contiguous(images, working))}, outputs);
     return {withLineage(cast(values, images.scalar()), {underWindow(images, Lineage::Axis::like(1), window)}),

@@ -4,29 +4,48 @@
 #include "engine/platform/os.h"
 #include "engine/platform/text.h"
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <new>
+#include <ranges>
 #include <utility>
 #include <vector>
 
 namespace loupe {
 namespace {
 
-constexpr std::size_t smallestMapping = 2 << 20;
+constexpr std::size_t hugePage = 2 << 20;
+constexpr std::size_t smallestKept = 128 << 10;
 constexpr std::align_val_t vectorAlignment{64};
 
 constexpr std::size_t largestIdleScratch = 4 << 20;
 constexpr std::size_t mostIdleScratches = 12;
 thread_local std::vector<Memory> idleScratches;
 
+bool isMapped(std::size_t size, Filling filling) {
+    return size >= (filling == Filling::Blank ? smallestKept : hugePage);
+}
+
+/// Whole huge pages if that wastes little. Otherwise one of a few sizes, so that a kept block is likely to fit again.
+std::size_t mappedSize(std::size_t size) {
+    const auto roundedUp = [size](std::size_t unit) { return (size + unit - 1) / unit * unit; };
+    return roundedUp(hugePage) - size <= size / 3 ? roundedUp(hugePage) : roundedUp(smallestKept / 2);
+}
+
 class KeptBlocks {
 public:
     /// Null if none has that size.
     std::byte* take(std::size_t size) {
         const std::scoped_lock lock(m_mutex);
-        const auto found = std::ranges::find(m_blocks, size, &Bytes::size);
-        return found != m_blocks.end() ? std::exchange(*found, {}).data() : nullptr;
+        const auto found = std::ranges::find(std::views::reverse(blocks()), size, &Bytes::size);
+        if (found.base() == blocks().begin())
+            return nullptr;
+        std::byte* data = found->data();
+        std::shift_left(found.base() - 1, blocks().end(), 1);
+        --m_count;
+        m_bytes -= size;
+        return data;
     }
 
     void keep(Bytes block) {
@@ -34,11 +53,9 @@ public:
         if (block.size() > budget)
             return os::unmapPages(block.data(), block.size());
         const std::scoped_lock lock(m_mutex);
-        const auto gap = std::ranges::find_if(m_blocks.begin(), m_blocks.end() - 1, &Bytes::empty);
-        release(*gap);
-        std::shift_right(m_blocks.begin(), gap + 1, 1);
-        m_blocks.front() = block;
-        trimTo(budget);
+        trimTo(budget - block.size());
+        m_blocks[m_count++] = block;
+        m_bytes += block.size();
     }
 
     void clear() {
@@ -47,22 +64,23 @@ public:
     }
 
 private:
-    static void release(Bytes& block) {
-        if (!block.empty())
-            os::unmapPages(block.data(), block.size());
-        block = {};
-    }
+    std::span<Bytes> blocks() { return std::span(m_blocks).first(m_count); }
 
+    /// It also leaves room for one more.
     void trimTo(std::size_t budget) {
-        for (std::size_t total = 0; Bytes & block : m_blocks) {
-            total += block.size();
-            if (total > budget)
-                release(block);
+        std::size_t dropped = 0;
+        for (; m_bytes > budget || m_count - dropped == m_blocks.size(); ++dropped) {
+            os::unmapPages(m_blocks[dropped].data(), m_blocks[dropped].size());
+            m_bytes -= m_blocks[dropped].size();
         }
+        std::shift_left(blocks().begin(), blocks().end(), static_cast<std::ptrdiff_t>(dropped));
+        m_count -= dropped;
     }
 
     std::mutex m_mutex;
-    std::array<Bytes, 8> m_blocks; ///< The latest first.
+    std::array<Bytes, 1024> m_blocks; ///< The oldest first. There is room for all that a run of a model frees.
+    std::size_t m_count = 0;
+    std::size_t m_bytes = 0;
 };
 
 constinit KeptBlocks keptBlocks;
@@ -82,9 +100,9 @@ void requireMemory(std::int64_t size) {
 Memory::Memory(std::int64_t size, Filling filling) {
     requireMemory(size);
     const auto bytes = static_cast<std::size_t>(size);
-    if (bytes >= smallestMapping) {
-        std::byte* kept = filling == Filling::Blank ? keptBlocks.take(bytes) : nullptr;
-        m_data = {kept ? kept : os::mapPages(bytes), Release{bytes, filling}};
+    if (isMapped(bytes, filling)) {
+        std::byte* kept = filling == Filling::Blank ? keptBlocks.take(mappedSize(bytes)) : nullptr;
+        m_data = {kept ? kept : os::mapPages(mappedSize(bytes)), Release{bytes, filling}};
     } else {
         m_data = {static_cast<std::byte*>(::operator new(bytes, vectorAlignment)), Release{bytes, filling}};
         if (filling == Filling::Zeros)
@@ -93,12 +111,12 @@ Memory::Memory(std::int64_t size, Filling filling) {
 }
 
 void Memory::Release::operator()(std::byte* data) const {
-    if (size >= smallestMapping && filling == Filling::Blank)
-        keptBlocks.keep({data, size});
-    else if (size >= smallestMapping)
-        os::unmapPages(data, size);
-    else
+    if (!isMapped(size, filling))
         ::operator delete(data, vectorAlignment);
+    else if (filling == Filling::Blank)
+        keptBlocks.keep({data, mappedSize(size)});
+    else
+        os::unmapPages(data, mappedSize(size));
 }
 
 Scratch::Scratch() {

@@ -15,6 +15,10 @@ loupe_layer(script
     evaluator/expressions.cpp
     evaluator/functions.cpp
     evaluator/statements.cpp
+    gradients/backward.cpp
+    gradients/grad_fn.cpp
+    gradients/grad_fn_name.cpp
+    gradients/taping.cpp
     interpreter.cpp
     libraries/common/excerpt.cpp
     libraries/common/functions.cpp
@@ -26,6 +30,7 @@ loupe_layer(script
     libraries/javascript/globals.cpp
     libraries/libraries.cpp
     libraries/loupe.cpp
+    libraries/models.cpp
     libraries/numpy/algebra.cpp
     libraries/numpy/arranging.cpp
     libraries/numpy/attributes.cpp
@@ -41,6 +46,7 @@ loupe_layer(script
     libraries/tfjs/arranging.cpp
     libraries/tfjs/creation.cpp
     libraries/tfjs/elementwise.cpp
+    libraries/tfjs/gradients.cpp
     libraries/tfjs/lifetime.cpp
     libraries/tfjs/networks.cpp
     libraries/tfjs/printing.cpp
@@ -54,12 +60,15 @@ loupe_layer(script
     libraries/torch/conversions.cpp
     libraries/torch/creation.cpp
     libraries/torch/elementwise.cpp
+    libraries/torch/gradients.cpp
     libraries/torch/indexing.cpp
     libraries/torch/networks.cpp
     libraries/torch/printing.cpp
     libraries/torch/reductions.cpp
     libraries/torch/rules.cpp
     libraries/torch/views.cpp
+    recording/fragment.cpp
+    recording/recorder.cpp
     script_file.cpp
     syntax/javascript_expressions.cpp
     syntax/javascript_statements.cpp
@@ -77,5 +86,5 @@ loupe_layer(script
     values/sequences.cpp
     values/spelling.cpp
     values/value.cpp
-  PUBLIC loupe_ops
-  PRIVATE loupe_formats)
+  PUBLIC loupe_autograd loupe_graph
+  PRIVATE loupe_formats loupe_model)

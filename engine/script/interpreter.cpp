@@ -52,6 +52,7 @@ Passage Passage::whole(std::string_view source, Language language) {
 
 Interpreter::Interpreter(std::uint64_t seed) : m_runtime(seed) {
     m_runtime.variables = &variables();
+    m_runtime.place = [this] { return m_evaluator.place(); };
     surroundings().find = [this](std::string_view name) -> std::optional<Value> {
         for (const auto& [known, module] : libraries)
             if (m_librariesImported && name == known)
@@ -75,6 +76,7 @@ void Interpreter::run(std::string_view source, Language language, const Job& job
 void Interpreter::run(const Passage& passage, const Job& job, const Listener& listener, Changes* changes) {
     const Runtime::Use use(m_runtime);
     const ops::Dispatcher dispatcher(job, &m_trace);
+    const ScopedValue recorder(m_runtime.recorder, listener.recorder);
     m_runtime.print = listener.print;
     m_runtime.language = passage.program->language;
     if (!changes)

@@ -19,6 +19,7 @@ struct StatementReport {
 struct Listener {
     std::function<void(std::string_view)> print;
     std::function<void(const StatementReport&)> afterStatement = {};
+    Recorder* recorder = nullptr;
 };
 
 /// Statements at the top level that share their lines. They are run, undone and saved as one.

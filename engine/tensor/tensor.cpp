@@ -64,8 +64,15 @@ Tensor Tensor::over(SourcePtr source, DType type, Shape shape) {
 
 Tensor Tensor::viewAs(Layout layout) const {
     Tensor view(m_type, std::move(layout), m_storage);
+    view.m_origin = m_origin;
     view.m_conjugated = m_conjugated;
     view.m_negated = m_negated;
+    return view;
+}
+
+Tensor Tensor::withOrigin(std::uint64_t origin) const {
+    Tensor view = *this;
+    view.m_origin = origin;
     return view;
 }
 

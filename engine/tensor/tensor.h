@@ -38,6 +38,10 @@ public:
     /// Whether the stored bytes are the values: in native byte order, and with neither flag.
     bool isPlain() const { return !m_type.byteSwapped() && !m_conjugated && !m_negated; }
 
+    /// Which input of a call it is a view of, while gradients are recorded. 0 for a tensor in new memory.
+    std::uint64_t origin() const { return m_origin; }
+    Tensor withOrigin(std::uint64_t origin) const;
+
     /// The same view of another storage with the same bytes.
     Tensor movedTo(std::shared_ptr<Storage> storage) const;
 
@@ -57,6 +61,7 @@ private:
     DType m_type;
     Layout m_layout;
     std::shared_ptr<Storage> m_storage;
+    std::uint64_t m_origin = 0;
     bool m_conjugated = false;
     bool m_negated = false;
 };

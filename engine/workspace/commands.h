@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/graph/graph.h"
 #include "engine/workspace/ids.h"
 #include "engine/workspace/lesson.h"
 
@@ -77,10 +78,21 @@ struct ShowLesson {
     std::string code;
 };
 
+/// Shows the tensor of an edge of the console's graph, as a file of its own, until the next statement.
+struct OpenValue {
+    static constexpr const char* path = "Graph value";
+
+    graph::Moment moment;
+    std::string name;
+};
+
+/// See firstFaultyCall.
+struct FindFault {};
+
 } // namespace command
 
 using Command = std::variant<command::Run, command::RunFile, command::RunOn, command::NoteOpened, command::NoteClosed,
                              command::Travel, command::Restart, command::Load, command::Relocate,
-                             command::ReplayWriting, command::ShowLesson>;
+                             command::ReplayWriting, command::ShowLesson, command::OpenValue, command::FindFault>;
 
 } // namespace loupe

@@ -4,6 +4,8 @@
 #include "engine/platform/text.h"
 #include "engine/script/binding/members.h"
 #include "engine/script/script_file.h"
+#include "engine/workspace/console_graph.h"
+#include "engine/workspace/recall.h"
 #include "engine/workspace/workspace_file.h"
 
 namespace loupe {
@@ -31,8 +33,13 @@ Console::Console(Engine& engine, std::int64_t historyBudget)
     : m_publisher(engine), m_history(historyBudget, [this] { m_publisher.withdrawVariables(); }) {}
 
 void Console::perform(const Command& command, ConsoleRun& run) {
+    const bool onlyLooks =
+        std::holds_alternative<command::OpenValue>(command) || std::holds_alternative<command::FindFault>(command);
+    m_graphPublished = std::chrono::steady_clock::now();
     reportFailure(run, [&] {
         run.job().throwIfCancelled();
+        if (!onlyLooks)
+            m_publisher.publishValue(std::nullopt, run);
         std::visit([&](const auto& each) { carryOut(each, run); }, command);
     });
     StepFiles& files = m_history.files();
@@ -42,7 +49,11 @@ void Console::perform(const Command& command, ConsoleRun& run) {
         news.trouble = std::exchange(files.trouble, std::nullopt);
         news.withheld = std::exchange(files.withheld, {});
     });
-    reportFailure(run, [&] { publish(run); });
+    reportFailure(run, [&] {
+        publish(run);
+        if (!onlyLooks)
+            publishGraph(run);
+    });
     releaseKeptMemory();
 }
 
@@ -53,6 +64,13 @@ void Console::publish(ConsoleRun& run) {
     m_publisher.publish(m_history.interpreter(), run);
 }
 
+void Console::publishGraph(ConsoleRun& run) {
+    auto graph = std::make_shared<const graph::Graph>(
+        graphOf(m_history, [&](std::uint64_t storage) { return m_publisher.numberOf(storage); }));
+    run.update([&](ConsoleRun::News& news) { news.graph = std::move(graph); });
+    m_graphPublished = std::chrono::steady_clock::now();
+}
+
 script::Completions Console::complete(std::string_view line, Language language) {
     return m_history.interpreter().complete(line, language);
 }
@@ -61,6 +79,8 @@ void Console::runScript(std::string_view source, Language language, ConsoleRun& 
     for (const Passage& passage : Passage::split(source, language)) {
         m_history.append(passage, Mode::Asked, run.job(), &run);
         publish(run);
+        if (std::chrono::steady_clock::now() - m_graphPublished > std::chrono::milliseconds(200))
+            publishGraph(run);
     }
 }
 
@@ -169,6 +189,15 @@ void Console::carryOut(const command::ReplayWriting& command, ConsoleRun& run) {
     const std::size_t target = std::max(m_destination, m_history.position());
     m_history.rewind();
     travel(target, run);
+}
+
+void Console::carryOut(const command::OpenValue& command, ConsoleRun& run) {
+    m_publisher.publishValue(NamedTensor{command.name, valuesAt(m_history, command.moment, run.job())}, run);
+}
+
+void Console::carryOut(const command::FindFault& /*command*/, ConsoleRun& run) {
+    const std::optional<ConsoleRun::Fault> fault = firstFaultyCall(m_history, run.job());
+    run.update([&](ConsoleRun::News& news) { news.fault = fault; });
 }
 
 void Console::carryOut(const command::ShowLesson& command, ConsoleRun& run) {

@@ -28,16 +28,20 @@ private:
     void carryOut(const command::Relocate& command, ConsoleRun& run);
     void carryOut(const command::ReplayWriting& command, ConsoleRun& run);
     void carryOut(const command::ShowLesson& command, ConsoleRun& run);
+    void carryOut(const command::OpenValue& command, ConsoleRun& run);
+    void carryOut(const command::FindFault& command, ConsoleRun& run);
 
     void runScript(std::string_view source, script::Language language, ConsoleRun& run);
     void runNote(const std::string& code, ConsoleRun& run);
     void travel(std::size_t target, ConsoleRun& run);
     void publish(ConsoleRun& run);
+    void publishGraph(ConsoleRun& run);
 
     Publisher m_publisher;
     History m_history;
     std::size_t m_destination = 0; ///< Of the latest journey through the history, which a file may have stopped.
     std::shared_ptr<const Lesson> m_lesson;
+    std::chrono::steady_clock::time_point m_graphPublished;
 };
 
 } // namespace loupe

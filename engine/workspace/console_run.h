@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/graph/graph.h"
 #include "engine/platform/job.h"
 #include "engine/script/language.h"
 #include "engine/workspace/ids.h"
@@ -37,11 +38,18 @@ public:
         std::uint64_t seed = 0;
     };
 
+    struct Fault {
+        std::uint64_t key = 0; ///< Of its node. 0 if the graph has no room for it.
+        std::string message;
+    };
+
     struct News {
         bool overflowed = false; ///< Whether passages before these were dropped, since they came too fast.
         std::deque<Passage> passages;
         std::vector<Shown> shown;
         std::optional<HistoryNews> history;
+        std::shared_ptr<const graph::Graph> graph;
+        std::optional<Fault> fault;
         bool restarted = false; ///< Whether the workspace was replaced, before those passages.
         std::optional<std::map<std::string, std::string>> view; ///< Of a workspace that was loaded.
         std::vector<std::string> withheld;                      ///< Files that a replay did not write.

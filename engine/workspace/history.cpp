@@ -26,8 +26,10 @@ void History::restart(std::uint64_t seed, const std::filesystem::path& folder) {
 
 void History::rewind() {
     m_beforeReplay();
-    for (Entry& entry : m_entries)
+    for (Entry& entry : m_entries) {
         entry.changes = {};
+        entry.fragment = {};
+    }
     m_position = m_firstKept = m_endKept = 0;
     m_undoBytes = m_redoBytes = 0;
     m_ledger = {};
@@ -53,12 +55,15 @@ std::exception_ptr History::execute(Entry& entry, const Job& job, ConsoleRun* he
             entry.said.push_back({kind, text.size() <= room ? std::string(text) : elided(text, room) + '\n'});
         room -= std::min(room, text.size() + sizeof(ConsoleRun::Passage));
     };
+    entry.fragment = {};
+    script::Recorder recorder(entry.fragment, m_position);
     const script::Listener listener{.print = [&](std::string_view text) { say(Kind::Printed, text); },
                                     .afterStatement =
                                         [&](const script::StatementReport& report) {
                                             say(Kind::Value, report.value);
                                             say(Kind::Memory, report.memory);
-                                        }};
+                                        },
+                                    .recorder = &recorder};
     std::exception_ptr failure;
     try {
         m_player->play(step, *entry.passage, entry.mode, job, listener, &entry.changes);
@@ -67,6 +72,7 @@ std::exception_ptr History::execute(Entry& entry, const Job& job, ConsoleRun* he
     } catch (const std::exception&) {
         failure = std::current_exception();
     }
+    recorder.noteNames(interpreter().variables());
     entry.step = std::make_shared<const Step>(std::move(step));
     return failure;
 }
@@ -78,8 +84,8 @@ void History::keep(Entry& entry) {
     step.memory = balance.use;
     entry.step = std::make_shared<const Step>(std::move(step));
     entry.mode = entry.mode == Mode::Lesson ? Mode::Lesson : Mode::Again;
-    entry.undoBytes = entry.changes.bytes() + balance.undoBytes;
-    entry.redoBytes = entry.changes.bytes() + balance.redoBytes;
+    entry.undoBytes = entry.changes.bytes() + entry.fragment.keptBytes + balance.undoBytes;
+    entry.redoBytes = entry.changes.bytes() + entry.fragment.keptBytes + balance.redoBytes;
     m_undoBytes += entry.undoBytes;
     m_unreported.insert(m_position);
     m_endKept = ++m_position;
@@ -173,7 +179,38 @@ void History::keepWithinBudget() {
         const bool ofFuture = m_redoBytes > m_undoBytes;
         Entry& farthest = m_entries[ofFuture ? --m_endKept : m_firstKept++];
         farthest.changes = {};
+        farthest.fragment.dropValues();
         ofFuture ? m_redoBytes -= farthest.redoBytes : m_undoBytes -= farthest.undoBytes;
+    }
+}
+
+const script::Fragment& History::fragment(std::size_t number) const {
+    static const script::Fragment empty;
+    return number < m_position ? m_entries[number].fragment : empty;
+}
+
+void History::replayAside(
+    std::size_t end, const Job& job,
+    const std::function<bool(const graph::Moment&, std::span<script::TensorValue* const>, const graph::Node*)>& probe) {
+    Player player(m_seed, m_files);
+    bool satisfied = false;
+    for (std::size_t number = 0; number < end && !satisfied; ++number) {
+        Step step = (*this)[number];
+        script::Fragment unwanted;
+        script::Recorder recorder(unwanted, number, [&](const auto&... seen) {
+            if (satisfied = probe(seen...); satisfied)
+                throw Cancelled();
+        });
+        try {
+            const std::optional<script::Passage>& parsed = m_entries[number].passage; // Its lines are the script's.
+            player.play(step, parsed ? *parsed : Player::passageOf(step), Mode::Again, job,
+                        {.print = [](std::string_view) {}, .recorder = &recorder});
+        } catch (const Cancelled&) {
+            job.throwIfCancelled();
+        } catch (const script::ScriptError&) {
+            if (!step.fails)
+                throw;
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/script/recording/recorder.h"
 #include "engine/workspace/console_run.h"
 #include "engine/workspace/memory_ledger.h"
 #include "engine/workspace/player.h"
@@ -23,6 +24,14 @@ public:
     std::size_t size() const { return m_entries.size(); }
     std::size_t position() const { return m_position; }
     const Step& operator[](std::size_t number) const { return *m_entries[number].step; }
+
+    /// Empty for a step that is not before the position.
+    const script::Fragment& fragment(std::size_t number) const;
+
+    /// Runs the steps before `end` again, on variables of their own, until `probe` returns true.
+    void replayAside(std::size_t end, const Job& job,
+                     const std::function<bool(const graph::Moment&, std::span<script::TensorValue* const>,
+                                              const graph::Node*)>& probe);
 
     /// With no steps, no variables and no open files.
     void restart(std::uint64_t seed, const std::filesystem::path& folder);
@@ -58,6 +67,7 @@ private:
         Mode mode;
         std::vector<ConsoleRun::Passage> said = {}; ///< The start of it, to be said again on redo.
         script::Changes changes = {};
+        script::Fragment fragment = {};
         std::int64_t undoBytes = 0;
         std::int64_t redoBytes = 0;
     };

@@ -36,7 +36,8 @@ std::int64_t numberIn(std::string_view text) {
 
 /// "storage b at [1, 2] and a"
 Lesson::Show showIn(std::string_view text) {
-    constexpr auto panels = std::to_array<std::string_view>({"storage", "playground", "memory", "tensor", "overview"});
+    constexpr auto panels =
+        std::to_array<std::string_view>({"storage", "playground", "memory", "tensor", "overview", "graph"});
     const auto word = [&] { return std::string(takeUpTo(text = trimmed(text), " \t")); };
     const std::string panel = word();
     const auto found = std::ranges::find(panels, lowered(panel));

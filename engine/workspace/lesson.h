@@ -29,7 +29,7 @@ struct Lesson {
     };
 
     struct Show {
-        enum class Panel : std::uint8_t { Storage, Playground, Memory, Tensor, Overview };
+        enum class Panel : std::uint8_t { Storage, Playground, Memory, Tensor, Overview, Graph };
 
         Panel panel = Panel::Storage;
         std::string subject;       ///< A tensor, or the name of an open file.

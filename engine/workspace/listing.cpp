@@ -19,9 +19,11 @@ TensorInfo infoOf(const TensorEntry& entry, const TensorFile& file, bool sharded
                     .shape = entry.shape,
                     .unsupported = entry.unsupported,
                     .bytes = entry.bytes,
-                    .shard = sharded ? toUtf8(entry.file->path().filename()) : "",
+                    .shard = sharded && entry.file ? toUtf8(entry.file->path().filename()) : "",
                     .storage = entry.storage,
                     .buffer = entry.storage};
+    if (entry.values && entry.values->storage()->inMemory() && file.isInMemory())
+        info.place = TensorInfo::Place::Memory;
     if (!entry.isPlain())
         info.kind = TensorInfo::Kind::Encoded;
     else if (file.holdsArrays())
@@ -44,7 +46,12 @@ void noteStorageUse(Listing& listing, const TensorFile& file, std::span<const st
         if (const Tensor* view = file.tensors[number].inStorage())
             views.push_back(view);
     const StorageUse use = storageUse(views, job);
-    listing.unusedBytes += use.unusedBytes;
+    // What an op graph computed was never saved, so its views are no ties, and nothing is wasted.
+    const bool isComputed = listing.inMemory && !listing.path.empty();
+    if (isComputed)
+        listing.bytes += views.front()->storage()->inMemory() ? views.front()->storage()->size() : 0;
+    else
+        listing.unusedBytes += use.unusedBytes;
 
     std::set<std::int64_t> tiedStarts;
     for (std::size_t view = 0; view < views.size(); ++view) {
@@ -53,9 +60,9 @@ void noteStorageUse(Listing& listing, const TensorFile& file, std::span<const st
         info.unusedBytes = use.unusedBytes;
         info.viewsOfStorage = std::ssize(views);
         const bool tied = use.sharing[view] == StorageUse::Sharing::Tied;
-        if (use.unusedBytes > 0)
+        if (use.unusedBytes > 0 && !isComputed)
             info.concerns.add(Concern::UnusedBytes);
-        if (use.sharing[view] != StorageUse::Sharing::None)
+        if (use.sharing[view] != StorageUse::Sharing::None && !isComputed)
             info.concerns.add(tied ? Concern::Tied : Concern::Overlapping);
         if (!tied || tiedStarts.insert(views[view]->extent().begin).second)
             listing.elements += static_cast<double>(info.elements);
@@ -85,8 +92,10 @@ Listing listingOf(const TensorFile& file, const Job& job) {
     Listing listing{.path = toUtf8(file.path),
                     .format = file.format,
                     .reading = ++readings,
+                    .inMemory = file.isInMemory(),
+                    .hasGraph = file.model || file.graph,
                     .bytes = file.sizeOnDisk(),
-                    .shards = std::max<std::int64_t>(std::ssize(file.files) - 1, 0),
+                    .shards = file.model ? 0 : std::max<std::int64_t>(std::ssize(file.files) - 1, 0),
                     .unusedBytes = file.strayBytes,
                     .metadata = file.metadata,
                     .otherValues = file.otherValues,

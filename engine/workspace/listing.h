@@ -50,6 +50,8 @@ struct Listing {
     std::string format;
     std::uint64_t reading = 0; ///< Larger for a file that was opened later. Edits do not change it.
     bool ofVariables = false;  ///< The console's, which have neither of those.
+    bool inMemory = false;     ///< Those, the values of a run, or one value of the console's graph.
+    bool hasGraph = false;
     std::int64_t bytes = 0;
     std::int64_t shards = 0;      ///< 0 for a single file.
     double elements = 0;          ///< Tied tensors count once.

@@ -50,8 +50,14 @@ std::vector<std::uint32_t> NameTree::addMembers(std::span<const TensorInfo> tens
             members.push_back(m_leaves[order[0]]);
         } else {
             const std::size_t length = common.find_last_of(separators);
-            members.push_back(add({std::string(common.substr(0, length))}));
-            adopt(members.back(), addMembers(tensors, order.first(count), prefix + length + 1, depth + 1));
+            const std::vector<std::uint32_t> inner =
+                addMembers(tensors, order.first(count), prefix + length + 1, depth + 1);
+            if (common == "/" && depth == 0) { // The root of ONNX's paths, which would be a group with no name.
+                members.insert(members.end(), inner.begin(), inner.end());
+            } else {
+                members.push_back(add({std::string(common.substr(0, length))}));
+                adopt(members.back(), inner);
+            }
         }
         order = order.subspan(count);
     }

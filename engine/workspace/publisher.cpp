@@ -2,6 +2,7 @@
 
 #include "engine/formats/tensor_file.h"
 #include "engine/script/binding/tensor_value.h"
+#include "engine/workspace/commands.h"
 
 namespace loupe {
 namespace {
@@ -39,6 +40,27 @@ void Publisher::adopt(FileId id, std::shared_ptr<const TensorFile> index, std::s
     if (const auto before = m_files.find(path); before != m_files.end())
         replace(before->second.id, nullptr);
     m_files.insert_or_assign(path, File{id, std::move(index), std::move(listing)});
+}
+
+void Publisher::publishValue(const std::optional<NamedTensor>& value, ConsoleRun& run) {
+    if (!value) {
+        if (m_valueId != 0)
+            run.show({0, std::make_shared<Listing>(Listing{.path = command::OpenValue::path, .reading = UINT64_MAX})});
+        return replace(m_valueId, nullptr);
+    }
+    const auto file = std::make_shared<TensorFile>();
+    file->path = command::OpenValue::path;
+    TensorEntry entry = TensorEntry::plain(value->tensor);
+    entry.name = value->name;
+    entry.storage = 0;
+    file->add(std::move(entry));
+    replace(m_valueId, file);
+    run.show({m_valueId, std::make_shared<const Listing>(listingOf(*file, Job()))});
+}
+
+std::optional<std::int64_t> Publisher::numberOf(std::uint64_t storage) const {
+    const auto found = m_storages.find(storage);
+    return found != m_storages.end() ? std::optional(found->second.number) : std::nullopt;
 }
 
 void Publisher::withdrawVariables() {

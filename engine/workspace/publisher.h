@@ -21,6 +21,11 @@ public:
 
     void publish(const script::Interpreter& interpreter, ConsoleRun& run);
 
+    /// In place of the one before, if any.
+    void publishValue(const std::optional<NamedTensor>& value, ConsoleRun& run);
+    /// Empty unless a variable has held that storage.
+    std::optional<std::int64_t> numberOf(std::uint64_t storage) const;
+
     /// A file that the interface has opened, and shows already.
     void adopt(FileId id, std::shared_ptr<const TensorFile> index, std::shared_ptr<const Listing> listing);
 
@@ -72,6 +77,7 @@ private:
     bool m_showsVariables = false;
     bool m_variablesAreShown = false;
     FileId m_variablesId = 0;
+    FileId m_valueId = 0;
     std::map<std::string, Variable> m_variables;
     std::map<std::uint64_t, Numbered> m_storages;
     std::set<std::int64_t> m_freeNumbers;

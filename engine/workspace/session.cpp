@@ -3,6 +3,7 @@
 #include "engine/analysis/walk.h"
 #include "engine/formats/registry.h"
 #include "engine/formats/writers/writers.h"
+#include "engine/model/run.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
@@ -219,6 +220,14 @@ Ticket Session::connections(TensorId written, std::shared_ptr<const Listing> lis
         return found;
     };
     return withFile(Priority::Visible, written.file, run, std::move(reply));
+}
+
+Ticket Session::graph(FileId file, Reply<std::shared_ptr<const graph::Graph>> reply) {
+    const auto run = [](const TensorFile& index, const Job& job) {
+        return std::make_shared<const graph::Graph>(index.graph ? model::measuredGraphOf(index, job)
+                                                                : model::outlineOf(index, job));
+    };
+    return withFile(Priority::Visible, file, run, std::move(reply));
 }
 
 Ticket Session::saveCompactCopy(const std::string& original, const std::string& copy, Reply<std::string> reply) {

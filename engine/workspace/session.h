@@ -85,6 +85,9 @@ public:
     Ticket connections(TensorId written, std::shared_ptr<const Listing> listing, std::vector<std::size_t> others,
                        Reply<std::vector<Connection>> reply);
 
+    /// Of a model, or of the run whose values a file holds.
+    Ticket graph(FileId file, Reply<std::shared_ptr<const graph::Graph>> reply);
+
     /// See writeCompactCopy, whose remark is the result.
     Ticket saveCompactCopy(const std::string& original, const std::string& copy, Reply<std::string> reply);
 

@@ -1,6 +1,6 @@
 #include "app/cli/command_line.h"
 #include "tests/support/checks.h"
-#include "tests/support/sample_files.h"
+#include "tests/support/onnx_writer.h"
 
 #include <QDir>
 #include <QJsonArray>
@@ -162,6 +162,35 @@ private slots:
         save("[a[0] for i in range(150)]");
         const QJsonDocument many = QJsonDocument::fromJson(run({"storage", file, "--json"}).out);
         QVERIFY(many["truncated"].toBool() && many["overlaps"].toArray().size() == 10'000);
+    }
+
+    void traceListsEachOutputWithItsKernelsAndTheFirstFault() {
+        const QString model = OnnxWriter()
+                                  .input("x", {"n"})
+                                  .node("negative", "Neg", {"x"})
+                                  .node("root", "Sqrt", {"negative"})
+                                  .save(m_folder.filePath("root.onnx"));
+        const QString inputs = writeSafetensors(m_folder.filePath("inputs"), {{"x", {2}, {-4, 1}}});
+        const QJsonDocument document =
+            QJsonDocument::fromJson(run({"trace", model, inputs, "--json", "--profile"}).out);
+        QCOMPARE(document["tensors"][1]["values"].toArray(), QJsonArray({2, "nan"}));
+        QCOMPARE(document["kernels"][1]["node"].toString(), "root");
+        LOUPE_VERIFY_CONTAINS(run({"trace", model, inputs}).out, "made 1 NaN from finite inputs");
+        QCOMPARE(run({"trace", model, "--axis", "n=5", "--json"}).records()[0].toObject()["shape"].toArray(),
+                 QJsonArray{5});
+        LOUPE_VERIFY_CONTAINS(run({"trace", model, "--axis", "n"}).err, "NAME=LENGTH");
+    }
+
+    void traceRunsAllThatIsBeforeAnUnknownOperator() {
+        const QString model = OnnxWriter()
+                                  .input("x", {"2"})
+                                  .node("a", "Abs", {"x"})
+                                  .node("b", "Frobnicate", {"a"})
+                                  .save(m_folder.filePath("unknown.onnx"));
+        const Outcome outcome = run({"trace", model, "--json"});
+        QVERIFY(outcome.status == 2 && outcome.records()[0].toObject().contains("values") &&
+                outcome.records()[1].toObject().contains("unsupported"));
+        LOUPE_VERIFY_CONTAINS(outcome.err, "Frobnicate");
     }
 
     void listsAndRunsLessons() {

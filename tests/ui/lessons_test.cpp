@@ -1,6 +1,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/sample_files.h"
 #include "tests/support/window_driver.h"
+#include "ui/graph/graph_view.h"
 #include "ui/lesson/choice_button.h"
 #include "ui/lesson/prose.h"
 #include "ui/storage/diagram_view.h"
@@ -54,9 +55,14 @@ private slots:
                 }
                 photograph(name);
                 QCOMPARE(text("lessonOutput").contains("Error: "), !page.failure.empty());
-                QCOMPARE(view().diagram().written.toStdString(), page.show.subject);
-                QVERIFY2(!page.show.cell || view().spot(), qPrintable(name));
-                QVERIFY2(view().diagram().size.height() <= view().height(), qPrintable(name + " does not fit"));
+                if (page.show.panel == Lesson::Show::Panel::Graph) {
+                    QVERIFY2(m_driver->find<GraphView>("graph").isVisible() && !m_driver->find("minimap").isVisible(),
+                             qPrintable(name + " does not fit"));
+                } else {
+                    QCOMPARE(view().diagram().written.toStdString(), page.show.subject);
+                    QVERIFY2(!page.show.cell || view().spot(), qPrintable(name));
+                    QVERIFY2(view().diagram().size.height() <= view().height(), qPrintable(name + " does not fit"));
+                }
                 QVERIFY(!m_driver->find("banner").isVisible() && m_driver->window().size() == QSize(1366, 768));
                 m_driver->click(m_driver->find<QPushButton>("nextStep"));
             }

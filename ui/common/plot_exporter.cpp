@@ -23,7 +23,11 @@ void PlotExporter::save(Plot& plot, const QString& title, const QString& path) {
         emit failed(tr("%1: a plot's file name must end in .png, .svg or .pdf").arg(path));
         return;
     }
-    const auto write = [path, contents = plot.exported(formats[suffix], title)](const Job&) {
+    write(path, plot.exported(formats[suffix], title));
+}
+
+void PlotExporter::write(const QString& path, std::function<QByteArray()> contents) {
+    const auto work = [path, contents = std::move(contents)](const Job&) {
         const QByteArray bytes = contents();
         QSaveFile file(path);
         if (!file.open(QFile::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
@@ -32,7 +36,7 @@ void PlotExporter::save(Plot& plot, const QString& title, const QString& path) {
     };
     const QPointer self(this);
     m_session
-        ->compute<QString>(Priority::Visible, write,
+        ->compute<QString>(Priority::Visible, work,
                            {[self](const QString& written) {
                                 if (self)
                                     emit self->saved(written);

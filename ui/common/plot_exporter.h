@@ -2,6 +2,8 @@
 
 #include <QObject>
 
+#include <functional>
+
 namespace loupe {
 
 class Plot;
@@ -19,6 +21,9 @@ public:
 
     /// The extension chooses the format.
     void save(Plot& plot, const QString& title, const QString& path);
+
+    /// `contents` runs off the interface thread, and may throw.
+    void write(const QString& path, std::function<QByteArray()> contents);
 
 signals:
     void saved(const QString& path);

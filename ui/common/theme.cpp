@@ -105,9 +105,9 @@ QColor Theme::colourOf(Severity severity) const {
     return sound;
 }
 
-QColor Theme::storageColour(std::int64_t storage) const {
+QColor Theme::storageColour(std::int64_t storage, bool onDark) {
     // From green to purple, with neighbouring numbers far apart. Red, orange and yellow mean other things.
-    return QColor::fromHsl(static_cast<int>(100 + (60 + storage * 137) % 225), 160, dark ? 165 : 95);
+    return QColor::fromHsl(static_cast<int>(100 + (60 + storage * 137) % 225), 160, onDark ? 165 : 95);
 }
 
 Theme& theme() {

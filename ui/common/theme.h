@@ -24,7 +24,8 @@ public:
     QColor colourOf(Severity severity) const;
 
     /// The same for a storage in every panel.
-    QColor storageColour(std::int64_t storage) const;
+    QColor storageColour(std::int64_t storage) const { return storageColour(storage, dark); }
+    static QColor storageColour(std::int64_t storage, bool onDark);
 
     bool dark = false;
     QColor window, base, stripe, hover, selection, border;

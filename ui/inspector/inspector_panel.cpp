@@ -1,11 +1,11 @@
 #include "ui/inspector/inspector_panel.h"
 
+#include "ui/common/fact_list.h"
 #include "ui/common/icons.h"
 #include "ui/common/link_row.h"
 #include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
-#include "ui/inspector/fact_list.h"
 #include "ui/inspector/histogram_plot.h"
 
 namespace loupe {

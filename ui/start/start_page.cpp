@@ -32,7 +32,8 @@ QLabel* centred(QLabel* label) {
 
 } // namespace
 
-StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample, QAction* openConsole)
+StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample, QAction* openModel,
+                     QAction* openConsole)
     : m_recentHeading(faintLabel(tr("Recent"))), m_recentRows(new QVBoxLayout) {
     QLabel* logo = centred(new QLabel);
     logo->setPixmap(icon("tensorloupe").pixmap(QSize(80, 80), devicePixelRatio()));
@@ -46,6 +47,7 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample
     buttons->addWidget(first);
     buttons->addWidget(largeButton(tr("Open a model folder…"), openFolder));
     buttons->addWidget(largeButton(tr("Try the sample"), openSample));
+    buttons->addWidget(largeButton(tr("Run a model"), openModel));
     buttons->addWidget(largeButton(tr("Run some code"), openConsole));
 
     m_recentHeading->setIndent(6);

@@ -12,7 +12,7 @@ class StartPage : public QScrollArea {
     Q_OBJECT
 
 public:
-    StartPage(QAction* openFile, QAction* openFolder, QAction* openSample, QAction* openConsole);
+    StartPage(QAction* openFile, QAction* openFolder, QAction* openSample, QAction* openModel, QAction* openConsole);
 
     void setRecentFiles(const QStringList& paths);
 

@@ -84,6 +84,7 @@ void ConsoleState::collect() {
         outcome.cause = news.error ? wording::plain(news.error->what()) : tr("interrupted");
     }
     outcome.restarted = outcome.restarted || news.restarted;
+    outcome.fault = news.fault ? news.fault : outcome.fault;
     outcome.view = news.view ? news.view : outcome.view;
     for (const ConsoleRun::Passage& passage : news.passages)
         if (outcome.passages.size() < mostPassagesKept)
@@ -94,6 +95,10 @@ void ConsoleState::collect() {
         m_library->follow(id, listing);
     if (news.history)
         follow(*news.history);
+    if (news.graph) {
+        m_graph = news.graph;
+        emit graphChanged();
+    }
 }
 
 void ConsoleState::finish() {

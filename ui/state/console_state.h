@@ -22,6 +22,7 @@ public:
         int line = 0;  ///< Of the script, if it failed in one.
         bool restarted = false;
         std::optional<std::map<std::string, std::string>> view = {};
+        std::optional<ConsoleRun::Fault> fault = {};
         std::deque<ConsoleRun::Passage> passages = {}; ///< The first few hundred.
     };
 
@@ -54,12 +55,14 @@ public:
     const Steps& steps() const { return m_steps; }
     std::size_t position() const { return m_position; }
     std::uint64_t seed() const { return m_seed; }
+    const std::shared_ptr<const graph::Graph>& graph() const { return m_graph; }
 
 signals:
     void languageChanged();
     void busyChanged();
     void said(const loupe::ConsoleRun::News& news);
     void historyChanged();
+    void graphChanged();
 
 private:
     struct Pending {
@@ -85,6 +88,7 @@ private:
     Steps m_steps;
     std::size_t m_position = 0;
     std::uint64_t m_seed = 0;
+    std::shared_ptr<const graph::Graph> m_graph = std::make_shared<graph::Graph>();
 };
 
 } // namespace loupe

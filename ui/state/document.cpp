@@ -13,7 +13,7 @@ Document::Document(Session& session, FileId id, std::shared_ptr<const Listing> l
         addConcerns(tensor, m_listing->tensors[tensor].concerns);
     connect(&m_collector, &QTimer::timeout, this, &Document::collect);
     connect(&m_watcher, &QTimer::timeout, this, &Document::checkForChange);
-    if (isFile())
+    if (!m_listing->inMemory)
         m_watcher.start(1s);
     if (earlier && revises(*earlier))
         inherit(*earlier);

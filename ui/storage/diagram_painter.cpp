@@ -1,10 +1,10 @@
 #include "ui/storage/diagram_painter.h"
 
+#include "ui/common/ink.h"
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 #include "ui/storage/diagram_layout.h"
 #include "ui/storage/diagram_text.h"
-#include "ui/storage/ink.h"
 
 #include <QPainter>
 #include <QPainterPath>

@@ -5,6 +5,7 @@
 #include "ui/common/wording.h"
 #include "ui/console/code_input.h"
 #include "ui/console/console_panel.h"
+#include "ui/graph/graph_panel.h"
 #include "ui/lesson/lesson_panel.h"
 #include "ui/start/start_page.h"
 #include "ui/tensor/tensor_panel.h"
@@ -55,8 +56,9 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
     addHelpMenu();
     addStatusBar();
 
-    m_start = new StartPage(findChild<QAction*>("open"), findChild<QAction*>("openFolder"),
-                            findChild<QAction*>("openSample"), findChild<QAction*>("openConsole"));
+    m_start =
+        new StartPage(findChild<QAction*>("open"), findChild<QAction*>("openFolder"), findChild<QAction*>("openSample"),
+                      findChild<QAction*>("openSampleModel"), findChild<QAction*>("openConsole"));
     m_pages->addWidget(m_start);
     m_pages->addWidget(m_workbench);
     auto* centre = new QWidget;
@@ -106,6 +108,12 @@ MainWindow::~MainWindow() {
 
 QString MainWindow::samplePath() {
     return QDir::cleanPath(QApplication::applicationDirPath() + "/../share/tensorloupe/sample.pt");
+}
+
+void MainWindow::openSampleModel() {
+    const QDir folder = QFileInfo(samplePath()).dir();
+    m_library.open(folder.filePath("shapes.onnx"));
+    m_workbench->graphPanel().runOnceOpen(folder.filePath("shapes.onnx"), folder.filePath("triangle.png"));
 }
 
 void MainWindow::addStatusBar() {
@@ -169,7 +177,7 @@ void MainWindow::watch(const Document* document) {
 }
 
 void MainWindow::welcome(Document* document) {
-    if (document->listing().tensors.size() == 1) {
+    if (document->listing().tensors.size() == 1 && !document->listing().hasGraph) {
         // A table of one row has little to say. Setting up all the panels in one turn would stall the event loop.
         QTimer::singleShot(1, Qt::PreciseTimer, document, [this, document] {
             if (m_focus.document() == document && !m_focus.tensor())
@@ -196,8 +204,8 @@ void MainWindow::followDocument() {
     m_saveCompactCopy->setEnabled(document && document->isFile() && document->listing().unusedBytes > 0);
     for (QAction* action : std::as_const(m_needDocument))
         action->setEnabled(document != nullptr);
-    for (QAction* action : std::as_const(m_needFile))
-        action->setEnabled(document && document->isFile());
+    m_reload->setEnabled(document && !document->listing().inMemory);
+    m_close->setEnabled(document && (!document->listing().inMemory || document->listing().hasGraph));
 }
 
 void MainWindow::showTitle() {

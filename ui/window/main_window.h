@@ -80,6 +80,7 @@ private:
     void offerToWrite(std::vector<std::string> paths);
 
     void openConsole();
+    void openSampleModel();
     void watch(const Document* document);
     void welcome(Document* document);
     void followDocument();
@@ -108,7 +109,8 @@ private:
     StartPage* m_start = nullptr;
     QMenu* m_recentMenu = nullptr;
     QList<QAction*> m_needDocument;
-    QList<QAction*> m_needFile;
+    QAction* m_reload = nullptr;
+    QAction* m_close = nullptr;
     QList<QAction*> m_needTensor;
 };
 

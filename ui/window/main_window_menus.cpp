@@ -2,6 +2,7 @@
 
 #include "ui/common/wording.h"
 #include "ui/console/console_panel.h"
+#include "ui/graph/graph_panel.h"
 #include "ui/history/history_panel.h"
 #include "ui/lesson/lesson_panel.h"
 #include "ui/start/start_page.h"
@@ -39,11 +40,12 @@ void MainWindow::addFileMenu() {
                [this] { chooseFiles(true); });
     m_recentMenu = menu->addMenu(tr("Open &Recent"));
     addCommand(menu, "openSample", tr("Open the &Sample"), {}, [this] { m_library.open(samplePath()); });
+    addCommand(menu, "openSampleModel", tr("Run the Sample Mo&del"), {}, [this] { openSampleModel(); });
     menu->addSeparator();
-    m_needFile << addCommand(menu, "reload", tr("Re&load"), QKeySequence::Refresh,
-                             [this] { m_library.open(m_focus.document()->path()); })
-               << addCommand(menu, "close", tr("&Close"), Qt::CTRL | Qt::Key_W,
-                             [this] { m_library.close(m_focus.document()); });
+    m_reload = addCommand(menu, "reload", tr("Re&load"), QKeySequence::Refresh,
+                          [this] { m_library.open(m_focus.document()->path()); });
+    m_close =
+        addCommand(menu, "close", tr("&Close"), Qt::CTRL | Qt::Key_W, [this] { m_library.close(m_focus.document()); });
     menu->addSeparator();
     m_needDocument << addCommand(menu, "saveWorkspace", tr("Save the &Workspace"), QKeySequence::Save,
                                  [this] { saveWorkspace(false); })
@@ -82,6 +84,9 @@ void MainWindow::addViewMenu() {
     }) << addCommand(menu, "storageTab", tr("&Storage"), Qt::ALT | Qt::Key_3, [this] {
         m_workbench->showTab(Workbench::Tab::Storage);
         m_workbench->storagePanel().setFocus();
+    }) << addCommand(menu, "graphTab", tr("Gr&aph"), Qt::ALT | Qt::Key_4, [this] {
+        m_workbench->showTab(Workbench::Tab::Graph);
+        m_workbench->graphPanel().setFocus();
     });
     menu->addSeparator();
     menu->addActions(m_workbench->tensorPanel().viewActions());

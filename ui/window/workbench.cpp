@@ -1,6 +1,7 @@
 #include "ui/window/workbench.h"
 
 #include "ui/console/console_panel.h"
+#include "ui/graph/graph_panel.h"
 #include "ui/history/history_panel.h"
 #include "ui/inspector/inspector_panel.h"
 #include "ui/lesson/lesson_panel.h"
@@ -19,7 +20,8 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
                      PlotExporter& exporter, QAction* saveCompactCopy)
     : m_library(&library), m_focus(&focus), m_consoleState(&console), m_tabs(new QTabWidget),
       m_tensors(new TensorsPanel(library, focus)), m_tensor(new TensorPanel(focus, goTo, exporter)),
-      m_storage(new StoragePanel(focus, console, exporter, saveCompactCopy)), m_console(new ConsolePanel(console)),
+      m_storage(new StoragePanel(focus, console, exporter, saveCompactCopy)),
+      m_graph(new GraphPanel(library, focus, console, exporter)), m_console(new ConsolePanel(console)),
       m_history(new HistoryPanel(console, exporter)), m_lesson(new LessonPanel(console)),
       m_tensorsDock(dock("tensorsDock", tr("Tensors"), m_tensors, Qt::LeftDockWidgetArea)),
       m_inspectorDock(
@@ -37,17 +39,19 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
     m_tabs->addTab(overview, tr("Overview"));
     m_tabs->addTab(m_tensor, tr("Tensor"));
     m_tabs->addTab(m_storage, tr("Storage"));
+    m_tabs->addTab(m_graph, tr("Graph"));
     m_lessonDock->setTitleBarWidget(new QWidget);
     m_tabs->setMinimumWidth(560); // Enlarged tool bars must not push the window off a projector's screen.
     setCentralWidget(m_tabs);
     setContextMenuPolicy(Qt::NoContextMenu);
 
     connect(m_tensors, &TensorsPanel::picked, this, [this] {
-        if (tab() != Tab::Storage)
+        if (tab() != Tab::Storage && (tab() != Tab::Graph || m_focus->tensor()))
             showTab(m_focus->tensor() ? Tab::Tensor : Tab::Overview);
     });
     connect(overview, &OverviewPanel::storageRequested, this, [this] { showTab(Tab::Storage); });
     connect(overview, &OverviewPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
+    connect(m_graph, &GraphPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
     connect(&focus, &Focus::revealed, this, [this] { showTab(Tab::Tensor); });
     connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
         Document* document = m_focus->document();
@@ -60,9 +64,9 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
             showTab(Tab::Overview);
     });
     connect(&focus, &Focus::tensorChanged, this, &Workbench::showDocks);
-    connect(&library, &Library::openedByUser, this, [this] {
+    connect(&library, &Library::openedByUser, this, [this](const Document* document) {
         if (!m_focus->tensor())
-            showTab(Tab::Overview);
+            showTab(document->listing().hasGraph ? Tab::Graph : Tab::Overview);
     });
     connect(m_lesson, &LessonPanel::lessonChanged, this, &Workbench::followLesson);
     connect(m_lesson, &LessonPanel::showRequested, this, &Workbench::showForLesson);
@@ -113,6 +117,8 @@ void Workbench::showTab(Tab tab) {
 }
 
 void Workbench::startFiltering() {
+    if (tab() == Tab::Graph)
+        return m_graph->startSearching();
     m_wantTensors->setChecked(true);
     m_tensorsDock->raise();
     m_tensors->startFiltering();
@@ -138,14 +144,13 @@ QAction* Workbench::toggleFor(const QDockWidget* dock) {
     return toggle;
 }
 
-/// The Inspector leaves its room to the Overview's table and to the diagram, and a lesson has all that it can get.
+/// The Inspector leaves its room to the Overview's table and to the diagrams, and a lesson has all that it can get.
 void Workbench::showDocks() {
     const bool inLesson = m_lesson->lesson() != nullptr;
     m_lessonDock->setVisible(inLesson);
     m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson);
     m_consoleDock->setVisible(inLesson ? m_lessonWantsConsole : m_wantConsole->isChecked());
-    m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor() && tab() != Tab::Storage &&
-                                !inLesson);
+    m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor() && tab() < Tab::Storage && !inLesson);
 }
 
 QByteArray Workbench::saveLayout() {

@@ -11,6 +11,7 @@ namespace loupe {
 
 class ConsolePanel;
 class ConsoleState;
+class GraphPanel;
 class HistoryPanel;
 class LessonPanel;
 class PlotExporter;
@@ -23,7 +24,7 @@ class Workbench : public QMainWindow {
     Q_OBJECT
 
 public:
-    enum class Tab : std::uint8_t { Overview, Tensor, Storage };
+    enum class Tab : std::uint8_t { Overview, Tensor, Storage, Graph };
 
     /// As the command line and a workspace file have it.
     static std::optional<Tab> tabNamed(const QString& name);
@@ -39,6 +40,7 @@ public:
     TensorPanel& tensorPanel() const { return *m_tensor; }
     ConsolePanel& consolePanel() const { return *m_console; }
     StoragePanel& storagePanel() const { return *m_storage; }
+    GraphPanel& graphPanel() const { return *m_graph; }
     HistoryPanel& historyPanel() const { return *m_history; }
     LessonPanel& lessonPanel() const { return *m_lesson; }
 
@@ -71,6 +73,7 @@ private:
     TensorsPanel* m_tensors;
     TensorPanel* m_tensor;
     StoragePanel* m_storage;
+    GraphPanel* m_graph;
     ConsolePanel* m_console;
     HistoryPanel* m_history;
     LessonPanel* m_lesson;

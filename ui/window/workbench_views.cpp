@@ -8,7 +8,7 @@ namespace loupe {
 namespace {
 
 const QStringList& tabNames() {
-    static const QStringList names = {"overview", "tensor", "storage"}; // In the order of Tab.
+    static const QStringList names = {"overview", "tensor", "storage", "graph"}; // In the order of Tab.
     return names;
 }
 
@@ -55,7 +55,10 @@ void Workbench::showForLesson(const Lesson::Show& show) {
         }
     }
     m_focus->select(shown, tensor);
-    showTab(show.panel == Overview ? Tab::Overview : show.panel == Tensor ? Tab::Tensor : Tab::Storage);
+    showTab(show.panel == Overview ? Tab::Overview
+            : show.panel == Tensor ? Tab::Tensor
+            : show.panel == Graph  ? Tab::Graph
+                                   : Tab::Storage);
     m_storage->compareWith(QString::fromStdString(show.other));
     m_storage->view().putCursor(QString::fromStdString(show.subject), show.cell);
     m_storage->playgroundAction()->setChecked(show.panel == Playground);

@@ -57,12 +57,15 @@ bool singularValues(const double* matrix, std::int64_t rows, std::int64_t column
     return solver.info() == Eigen::Success;
 }
 
-bool eigenvalues(const double* matrix, std::int64_t size, double* out) {
+bool eigenvalues(const double* matrix, std::int64_t size, bool vectors, double* out) {
     const Eigen::MatrixXd lower = matrixAt(matrix, size, size).triangularView<Eigen::Lower>();
     if (!lower.allFinite())
         return false;
-    const SymmetricSolver solver(lower, Eigen::EigenvaluesOnly);
-    Eigen::Map<Eigen::VectorXd>(out, size) = solver.eigenvalues();
+    const SymmetricSolver solver(lower, vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
+    if (vectors)
+        Eigen::Map<RowMajor<double>>(out, size, size) = solver.eigenvectors();
+    else
+        Eigen::Map<Eigen::VectorXd>(out, size) = solver.eigenvalues();
     return solver.info() == Eigen::Success;
 }
 

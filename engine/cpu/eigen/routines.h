@@ -20,7 +20,7 @@ struct Routines {
 
     // False if they do not converge, as with NaN.
     bool (*singularValues)(const double* matrix, std::int64_t rows, std::int64_t columns, double* out);
-    bool (*eigenvalues)(const double* matrix, std::int64_t size, double* out);
+    bool (*eigenvalues)(const double* matrix, std::int64_t size, bool vectors, double* out);
 };
 
 /// Those of the module for the widest instruction set that this processor has.

@@ -70,6 +70,7 @@ LOUPE_VECTOR_FUNCTION(log)
 LOUPE_VECTOR_FUNCTION(sin)
 LOUPE_VECTOR_FUNCTION(cos)
 LOUPE_VECTOR_FUNCTION(tanh)
+LOUPE_VECTOR_FUNCTION(erf)
 LOUPE_VECTOR_FUNCTION(pow, exponent)
 
 namespace {
@@ -96,6 +97,30 @@ HWY_INLINE void transform(const T* a, const T* b, T* out, std::int64_t count, co
     }
 }
 
+/// With the coefficient of the highest power first.
+template <std::size_t Count>
+HWY_INLINE Vector<float> polynomial(Vector<float> x, const std::array<float, Count>& coefficients) {
+    Vector<float> sum = hn::Set(Tag<float>(), coefficients.front());
+#pragma GCC unroll 10
+    for (std::size_t term = 1; term < Count; ++term)
+        sum = hn::MulAdd(sum, x, hn::Set(Tag<float>(), coefficients[term]));
+    return sum;
+}
+
+/// SLEEF's erf would take longer than the matrix products of a transformer. The polynomials interpolate erf(x) / x in
+/// x² up to 1, and log(erfc(x)) in x − 1 up to 4, at Chebyshev points. Beyond 4, erf is 1 in float32.
+HWY_INLINE Vector<float> quickErf(Vector<float> x) {
+    constexpr std::array nearZero = {7.87587508e-05F, -0.000801686429F, 0.00518908742F, -0.026854212F,
+                                     0.112835947F,    -0.376126267F,    1.12837917F};
+    constexpr std::array farther = {1.63715145e-06F, -3.29608318e-05F, 0.000320239568F, -0.00205430096F, 0.010077808F,
+                                    -0.0415757404F,  -0.843104742F,    -2.6389677F,     -1.84960551F};
+    const Tag<float> d;
+    const Vector<float> one = hn::Set(d, 1.0F);
+    const Vector<float> beyond = hn::Sub(hn::Min(hn::Abs(x), hn::Set(d, 4.0F)), one);
+    const Vector<float> large = hn::CopySignToAbs(hn::Sub(one, hn::Exp(d, polynomial(beyond, farther))), x);
+    return hn::IfThenElse(hn::Gt(hn::Abs(x), one), large, hn::Mul(x, polynomial(hn::Mul(x, x), nearZero)));
+}
+
 template <typename T, Function Which>
 HWY_INLINE Vector<T> evaluate(Vector<T> a, Vector<T> b) {
     const Vector<T> one = hn::Set(Tag<T>(), T(1));
@@ -106,6 +131,11 @@ HWY_INLINE Vector<T> evaluate(Vector<T> a, Vector<T> b) {
     case Function::Cos: return cosOf(a);
     case Function::Sigmoid: return hn::Div(one, hn::Add(one, expOf(hn::Neg(a))));
     case Function::Power: return powOf(a, b);
+    case Function::Erf:
+        if constexpr (std::is_same_v<T, float>)
+            return quickErf(a);
+        else
+            return erfOf(a);
     default: // Highway's tanh is sound, and several times as fast for float32.
         if constexpr (std::is_same_v<T, float>)
             return hn::IfThenElse(hn::IsNaN(a), a, hn::Tanh(Tag<T>(), a));
@@ -130,6 +160,7 @@ Run mathRunFor(Function function) {
     case Function::Cos: return mathRun<T, Function::Cos>;
     case Function::Tanh: return mathRun<T, Function::Tanh>;
     case Function::Sigmoid: return mathRun<T, Function::Sigmoid>;
+    case Function::Erf: return mathRun<T, Function::Erf>;
     case Function::Power: return mathRun<T, Function::Power>;
     default: return nullptr;
     }

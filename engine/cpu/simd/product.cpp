@@ -80,16 +80,25 @@ void multiplyPatch(std::int64_t rows, const Patch<T>& patch) {
     byRows[rows - 1](patch);
 }
 
-/// For the last columns, which fill no vector.
+template <typename T, int MostVectors = patchVectors>
+void multiplyPanel(std::int64_t rows, std::int64_t width, const Patch<T>& patch) {
+    if (width == MostVectors * lanes<T>)
+        multiplyPatch<T, MostVectors>(rows, patch);
+    else if constexpr (MostVectors > 1)
+        multiplyPanel<T, MostVectors - 1>(rows, width, patch);
+}
+
+/// For the last columns, which do not fill their last vector.
 template <typename T>
-void multiplyEdge(std::int64_t rows, std::int64_t columns, const Patch<T>& patch) {
-    std::array<T, patchRows * lanes<T>> sums;
-    multiplyPatch<T, 1>(
-        rows, {patch.depth, patch.left, patch.leftPitch, patch.right, patch.rightPitch, sums.data(), lanes<T>, false});
+void multiplyEdge(std::int64_t rows, std::int64_t columns, std::int64_t width, const Patch<T>& patch) {
+    std::array<T, std::size_t{patchRows} * patchVectors * lanes<T>> sums;
+    multiplyPanel<T>(
+        rows, width,
+        {patch.depth, patch.left, patch.leftPitch, patch.right, patch.rightPitch, sums.data(), width, false});
     for (std::int64_t row = 0; row < rows; ++row) {
         T* const to = patch.out + row * patch.outPitch;
         for (std::int64_t column = 0; column < columns; ++column)
-            to[column] = sums[row * lanes<T> + column] + (patch.adds ? to[column] : 0);
+            to[column] = sums[row * width + column] + (patch.adds ? to[column] : 0);
     }
 }
 
@@ -113,7 +122,7 @@ void pack(const Factor<T>& factor, Range rows, Range columns, T* to, std::int64_
 /// How many columns the next patch takes, of those that are left.
 template <typename T>
 std::int64_t panelWidth(std::int64_t left) {
-    return left >= patchVectors * lanes<T> ? patchVectors * lanes<T> : lanes<T>;
+    return std::min<std::int64_t>((left + lanes<T> - 1) / lanes<T>, patchVectors) * lanes<T>;
 }
 
 template <typename T>
@@ -148,11 +157,9 @@ void multiplyBlock(const Product<T>& product, Range depth, Range columns, Scratc
                                  product.outPitch,
                                  product.adds || depth.begin > 0};
             if (column + width > columns.end)
-                multiplyEdge(rows, columns.end - column, patch);
-            else if (width == lanes<T>)
-                multiplyPatch<T, 1>(rows, patch);
+                multiplyEdge(rows, columns.end - column, width, patch);
             else
-                multiplyPatch<T, patchVectors>(rows, patch);
+                multiplyPanel(rows, width, patch);
             column += width;
         }
     }

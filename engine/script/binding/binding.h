@@ -48,6 +48,8 @@ struct Binding {
     std::function<Value(Call&)> body;
 
     std::string fullName() const;
+    /// "add" for `__iadd__` and `add_` too.
+    std::string_view plainName() const;
     Value invoke(Arguments arguments) const;
 };
 

@@ -51,6 +51,15 @@ std::string Binding::fullName() const {
     return prefix == "builtins" || prefix == "globalThis" ? name : prefix + "." + name;
 }
 
+std::string_view Binding::plainName() const {
+    std::string_view plain = name;
+    plain.remove_prefix(plain.find_first_not_of('_'));
+    plain = plain.substr(0, plain.find_last_not_of('_') + 1);
+    if (name.starts_with("__i") && plain != "invert")
+        plain.remove_prefix(1);
+    return plain == "truediv" ? "div" : plain;
+}
+
 void BindingTable::add(std::string_view prefixes, std::string_view declaration, Alias alias, std::string_view summary,
                        const Rules* rules, const std::function<Value(Call&)>& body) {
     const std::size_t open = declaration.find('(');

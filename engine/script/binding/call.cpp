@@ -85,6 +85,22 @@ bool Call::has(std::string_view name) const {
     return std::ranges::count(m_binding->parameters, name, &Parameter::name) > 0 && (*this)[name];
 }
 
+std::vector<TensorValue*> Call::tensors() const {
+    std::vector<TensorValue*> found;
+    for (const Value& argument : m_arguments) {
+        const Tuple* rest = argument.as<Tuple>();
+        addTensors(rest && rest->items().size() == 1 ? rest->items().front() : argument, found);
+    }
+    return found;
+}
+
+TensorValue* Call::target() const {
+    if (has("out"))
+        return (*this)["out"].value.as<TensorValue>();
+    const bool inPlace = m_binding->alias == Alias::InPlace || (has("inplace") && (*this)["inplace"].flag());
+    return inPlace ? m_arguments.front().as<TensorValue>() : nullptr;
+}
+
 Value Call::give(Tensor tensor) const {
     const Library library = m_binding->rules->library;
     for (const Value& argument : m_arguments) {

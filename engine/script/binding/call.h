@@ -4,6 +4,10 @@
 #include "engine/script/binding/runtime.h"
 #include "engine/script/values/sequences.h"
 
+namespace loupe::ops {
+struct Kinks;
+}
+
 namespace loupe::script {
 
 /// A value that was passed. Each conversion throws, with the parameter's name, if it does not apply.
@@ -60,6 +64,11 @@ public:
     /// The first argument.
     Tensor self() const { return (*this)[0].tensor(); }
 
+    /// Among the arguments, and directly in them.
+    std::vector<TensorValue*> tensors() const;
+    /// The tensor that it writes to, if any.
+    TensorValue* target() const;
+
     ops::RandomStream& random() const {
         return runtime().state.random[static_cast<std::size_t>(m_binding->rules->library)];
     }
@@ -75,6 +84,11 @@ public:
     /// For a write to only a part of the first argument.
     void wrote(std::int64_t bytes) { m_bytesWritten = bytes; }
     std::optional<std::int64_t> bytesWritten() const { return m_bytesWritten; }
+
+    /// The body clears this if its result is to have no history.
+    bool passesGradient = true;
+    /// Null unless gradients are recorded. The body may change them before it runs an op.
+    ops::Kinks* kinks = nullptr;
 
 private:
     const Binding* m_binding;

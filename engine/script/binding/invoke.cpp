@@ -1,6 +1,8 @@
 #include "engine/ops/reductions.h"
 #include "engine/script/binding/call.h"
 #include "engine/script/binding/suggestion.h"
+#include "engine/script/gradients/taping.h"
+#include "engine/script/recording/recorder.h"
 #include "engine/script/values/dict.h"
 
 namespace loupe::script {
@@ -66,20 +68,6 @@ Values bound(const Binding& binding, Arguments arguments) {
     return values;
 }
 
-/// The tensors that a value is, or that lie directly in it.
-void addTensors(const Value& value, std::vector<TensorValue*>& tensors) {
-    const auto add = [&](const Value& each) {
-        if (TensorValue* tensor = each.as<TensorValue>(); tensor && !tensor->state().disposed)
-            tensors.push_back(tensor);
-    };
-    add(value);
-    if (const Sequence* sequence = value.as<Sequence>())
-        std::ranges::for_each(sequence->items(), add);
-    if (const Record* record = value.as<Record>())
-        for (const auto& field : record->fields())
-            add(field.second);
-}
-
 bool anyNan(const std::vector<TensorValue*>& tensors) {
     return std::ranges::any_of(tensors, [](const TensorValue* each) { return ops::hasNan(each->tensor()); });
 }
@@ -87,12 +75,9 @@ bool anyNan(const std::vector<TensorValue*>& tensors) {
 /// Compares what a call gives with what was there before it.
 class Witness {
 public:
-    explicit Witness(const Call& call) : m_call(&call), m_firstNewStorage(Storage::nextId()) {
-        for (const Value& argument : call.arguments())
-            addTensors(argument, m_inputs);
+    explicit Witness(const Call& call)
+        : m_call(&call), m_firstNewStorage(Storage::nextId()), m_inputs(call.tensors()), m_target(call.target()) {
         const Alias alias = call.binding().alias;
-        if (call.has("out") || alias == Alias::InPlace || (call.has("inplace") && call["inplace"].flag()))
-            m_target = (call.has("out") ? call["out"] : call[0]).value.as<TensorValue>();
         if (m_target) {
             m_memoryBefore = m_target->tensor().storage()->memory();
             m_wasShared = m_target->tensor().storage()->sharesBuffer();
@@ -102,12 +87,7 @@ public:
             runtime().state.stopOnNan && alias != Alias::Created && alias != Alias::View && !anyNan(m_inputs);
     }
 
-    void observe(const Value& result) const {
-        std::vector<TensorValue*> outputs;
-        if (m_target)
-            outputs.push_back(m_target);
-        else
-            addTensors(result, outputs);
+    void observe(const std::vector<TensorValue*>& outputs) const {
         for (const TensorValue* output : outputs)
             m_target ? recordWrite(output->tensor()) : recordResult(*output);
         if (m_watchesNan && anyNan(outputs))
@@ -143,29 +123,47 @@ private:
     const Call* m_call;
     std::uint64_t m_firstNewStorage;
     std::vector<TensorValue*> m_inputs;
-    TensorValue* m_target = nullptr;
+    TensorValue* m_target;
     const std::byte* m_memoryBefore = nullptr;
     std::uint64_t m_generationBefore = 0;
     bool m_wasShared = false;
     bool m_watchesNan;
 };
 
+/// Runs the body, and does what each call that gives or changes a tensor has to.
+Value withTensors(Call& call) {
+    const Binding& binding = call.binding();
+    std::optional<Witness> witness;
+    if (runtime().memory || runtime().state.stopOnNan)
+        witness.emplace(call);
+    Recording recording(runtime().recorder ? call.tensors() : std::vector<TensorValue*>());
+    Taping taping(call);
+    Value result = binding.body(call);
+    if (call.has("out") && !identical(result, call["out"].value)) {
+        binding.rules->storeResult(call["out"].value, binding.rules->tensorOf(result));
+        result = call["out"].value;
+    }
+    std::vector<TensorValue*> outputs;
+    if (TensorValue* target = call.target(); target && !target->isNumpyScalar())
+        outputs.push_back(target);
+    else
+        addTensors(result, outputs);
+    const std::shared_ptr<GradFn> node = taping.finish(outputs);
+    if (const ValueTag tag = recording.finish(call, outputs); node)
+        node->setResult(tag);
+    if (call.has("requires_grad") && call["requires_grad"].flag())
+        setRequiresGrad(*outputs.front(), true);
+    if (witness)
+        witness->observe(outputs);
+    return result;
+}
+
 } // namespace
 
 Value Binding::invoke(Arguments arguments) const {
     try {
         Call call(*this, bound(*this, std::move(arguments)));
-        std::optional<Witness> witness;
-        if (alias != Alias::NoTensor && (runtime().memory || runtime().state.stopOnNan))
-            witness.emplace(call);
-        Value result = body(call);
-        if (call.has("out") && !identical(result, call["out"].value)) {
-            rules->storeResult(call["out"].value, rules->tensorOf(result));
-            result = call["out"].value;
-        }
-        if (witness)
-            witness->observe(result);
-        return result;
+        return alias == Alias::NoTensor || !rules ? body(call) : withTensors(call);
     } catch (const ScriptError&) {
         throw;
     } catch (const Error& error) {

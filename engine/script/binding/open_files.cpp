@@ -20,6 +20,12 @@ public:
 
     std::string_view typeName() const override { return "dict"; }
 
+    void declareHeld(Census& census) const override {
+        for (const auto& file : m_files)
+            if (file->isInMemory())
+                census.add(Value(file));
+    }
+
     std::string spelling() const override {
         constexpr std::size_t mostShown = 12;
         const std::vector<std::string> parts = fieldNames();
@@ -145,8 +151,12 @@ const std::shared_ptr<const TensorFile>& OpenFile::index() {
     return m_index;
 }
 
+bool OpenFile::isInMemory() const {
+    return m_index && m_index->isInMemory();
+}
+
 void OpenFile::release() {
-    if (m_used)
+    if (m_used || isInMemory())
         return;
     m_sorted = std::vector<const TensorEntry*>();
     m_index.reset();
@@ -181,15 +191,24 @@ std::int64_t OpenFile::ownBytes() const {
 void OpenFile::declareHeld(Census& census) const {
     for (const auto& copy : m_copies)
         census.add(copy.second);
+    if (isInMemory())
+        for (const TensorEntry& entry : m_index->tensors)
+            if (entry.values)
+                census.add(*entry.values);
 }
 
-void OpenFiles::open(std::shared_ptr<const TensorFile> index) {
-    const auto file = make<OpenFile>(std::move(index));
+Value tensorsOf(std::shared_ptr<OpenFile> file) {
+    return make<Group>(OpenFiles::Files{std::move(file)}, "");
+}
+
+std::shared_ptr<OpenFile> OpenFiles::open(std::shared_ptr<const TensorFile> index) {
+    auto file = make<OpenFile>(std::move(index));
     Files& files = Journal::changing(*this, m_files);
     if (const auto same = std::ranges::find(files, file->path(), &OpenFile::path); same != files.end())
         *same = file;
     else
         files.push_back(file);
+    return file;
 }
 
 void OpenFiles::close(const std::filesystem::path& path) {

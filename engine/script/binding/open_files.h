@@ -22,6 +22,7 @@ public:
 
     const std::filesystem::path& path() const { return m_path; }
     std::string name() const;
+    bool isInMemory() const;
     const Copies& copies() const { return m_copies; }
 
     /// Opens the file again if it was released.
@@ -56,7 +57,7 @@ public:
     const Files& files() const { return m_files; }
 
     /// A file that is open already is replaced.
-    void open(std::shared_ptr<const TensorFile> index);
+    std::shared_ptr<OpenFile> open(std::shared_ptr<const TensorFile> index);
     void close(const std::filesystem::path& path);
 
     std::optional<Value> find(std::string_view name) const;
@@ -68,6 +69,9 @@ public:
 private:
     Files m_files;
 };
+
+/// Its tensors by name, as `files[0]` gives them.
+Value tensorsOf(std::shared_ptr<OpenFile> file);
 
 } // namespace script
 } // namespace loupe

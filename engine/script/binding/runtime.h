@@ -12,6 +12,14 @@ namespace loupe::script {
 class Dict;
 class FileAccess;
 class OpenFiles;
+class Recorder;
+
+/// Where the code that is running has got to.
+struct CodePlace {
+    std::uint64_t identity; ///< The same in each turn of a loop, and another for each caller of a function.
+    int line;
+    std::string_view text;
+};
 
 /// What the bindings of one console have in common.
 class Runtime {
@@ -53,6 +61,10 @@ public:
     State state;
     std::function<void(std::string_view)> print;
     MemoryLog* memory = nullptr;
+    Recorder* recorder = nullptr;
+    std::function<CodePlace()> place;
+    bool withoutGradients = false;        ///< Inside no_grad.
+    int gradientDepth = 0;                ///< How many functions from tf.grad are running.
     Language language = Language::Python; ///< Of the code that is running.
     Dict* variables = nullptr;
     std::shared_ptr<FileAccess> files;

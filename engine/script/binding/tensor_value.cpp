@@ -3,7 +3,10 @@
 #include "engine/ops/host.h"
 #include "engine/script/binding/members.h"
 #include "engine/script/binding/runtime.h"
+#include "engine/script/gradients/grad_fn.h"
 #include "engine/script/values/census.h"
+#include "engine/script/values/dict.h"
+#include "engine/script/values/sequences.h"
 
 #include <map>
 
@@ -33,7 +36,28 @@ std::shared_ptr<TensorValue> TensorValue::viewOf(TensorValue& source, Library li
     view->m_state.writeable = source.m_state.writeable || library != Library::NumPy;
     if (library != Library::Tfjs) // There, each tensor is disposed by itself.
         view->m_base = source.m_base.isNone() || source.library() != library ? source.self() : source.m_base;
+    if (library == Library::Torch && source.library() == library) {
+        view->m_version = source.version();
+        if (!runtime().withoutGradients)
+            view->m_state.root = (source.root() ? source.root() : &source)->pointer();
+    }
     return view;
+}
+
+TensorValue* TensorValue::root() const {
+    // Assigning to `data` gives either of them other memory.
+    return m_state.root && m_state.root->m_state.tensor.storage() == m_state.tensor.storage() ? m_state.root.get()
+                                                                                              : nullptr;
+}
+
+TensorValue::TensorValue(Library library, Tensor tensor)
+    : m_state{std::move(tensor)}, m_library(library),
+      m_version(library == Library::Torch ? std::make_shared<Version>() : nullptr) {}
+
+void TensorValue::detach(bool sharesVersion) {
+    m_state.root = nullptr;
+    if (!sharesVersion)
+        m_version = std::make_shared<Version>();
 }
 
 const Tensor& TensorValue::tensor() const {
@@ -119,6 +143,8 @@ void TensorValue::setItem(const Value& key, const Value& value) {
 void TensorValue::declareHeld(Census& census) const {
     if (!m_state.disposed)
         census.add(m_state.tensor);
+    census.add(Value(m_state.edge.node));
+    census.add(Value(m_state.grad));
 }
 
 std::string TypeValue::spelling() const {
@@ -185,6 +211,19 @@ Value valueOf(const Element& element) {
                 return held;
         },
         element);
+}
+
+void addTensors(const Value& value, std::vector<TensorValue*>& tensors) {
+    const auto add = [&](const Value& each) {
+        if (TensorValue* tensor = each.as<TensorValue>(); tensor && !tensor->state().disposed)
+            tensors.push_back(tensor);
+    };
+    add(value);
+    if (const Sequence* sequence = value.as<Sequence>())
+        std::ranges::for_each(sequence->items(), add);
+    if (const Record* record = value.as<Record>())
+        for (const auto& field : record->fields())
+            add(field.second);
 }
 
 } // namespace loupe::script

@@ -8,6 +8,37 @@ namespace loupe::script {
 
 enum class Library : std::uint8_t { NumPy, Torch, Tfjs };
 
+class GradFn;
+
+/// An output of a node of the history, where the gradient of a tensor goes.
+struct Edge {
+    std::shared_ptr<GradFn> node;
+    std::size_t output = 0;
+
+    explicit operator bool() const { return node != nullptr; }
+    bool operator==(const Edge&) const = default;
+};
+
+/// Counts the writes through a PyTorch tensor, its views and what is detached from it.
+class Version final : public Object {
+public:
+    std::int64_t count() const { return m_count; }
+    void countWrite() { ++Journal::changing(*this, m_count); }
+    std::string_view typeName() const override { return "version"; }
+
+private:
+    std::int64_t m_count = 0;
+};
+
+/// Which output of which node of the op graph made a tensor. If none did, `output` tells it from other such tensors.
+struct ValueTag {
+    std::uint64_t node = 0;
+    std::uint64_t output = 0;
+
+    bool isRecorded() const { return node != 0; }
+    auto operator<=>(const ValueTag&) const = default;
+};
+
 /// A tensor with the library whose rules it follows.
 class TensorValue final : public Operand {
 public:
@@ -15,11 +46,15 @@ public:
         Tensor tensor;
         bool writeable = true;
         bool disposed = false;
-        bool kept = false; ///< From tf.tidy.
+        bool kept = false;                      ///< From tf.tidy.
+        Edge edge = {};                         ///< Read it through edgeOf, which brings that of a view up to date.
+        std::shared_ptr<TensorValue> root = {}; ///< For a view, the tensor whose history a write through it changes.
+        Edge edgeOfRoot = {};                   ///< As it was when `edge` was set.
+        std::shared_ptr<TensorValue> grad = {};
     };
 
     /// Use the functions below, which also count a TensorFlow.js tensor and put it in its scope.
-    TensorValue(Library library, Tensor tensor) : m_state{std::move(tensor)}, m_library(library) {}
+    TensorValue(Library library, Tensor tensor);
 
     static std::shared_ptr<TensorValue> of(Library library, Tensor tensor);
 
@@ -43,6 +78,18 @@ public:
     const Value& base() const { return m_base; }
     std::string_view madeBy() const { return m_madeBy; }
 
+    /// Null unless it is a view that gradients flow through.
+    TensorValue* root() const;
+    /// Null outside PyTorch.
+    const std::shared_ptr<Version>& version() const { return m_version; }
+    /// For a new view that is to have no part in the history of what it views, and perhaps none in its version.
+    void detach(bool sharesVersion);
+    void setOrigin(std::uint64_t origin) { m_state.tensor = m_state.tensor.withOrigin(origin); }
+
+    ValueTag tag() const { return m_tag; }
+    void setTag(ValueTag tag) { m_tag = tag; }
+
+    std::shared_ptr<TensorValue> pointer() { return std::static_pointer_cast<TensorValue>(shared_from_this()); }
     void dispose();
 
     int priority() const override { return static_cast<int>(m_library); }
@@ -66,6 +113,8 @@ private:
     bool m_isNumpyScalar = false;
     Value m_base;
     std::string_view m_madeBy;
+    std::shared_ptr<Version> m_version;
+    ValueTag m_tag{0, serial()};
 };
 
 /// np.float32, an array's dtype, or torch.float32.
@@ -96,5 +145,8 @@ private:
 std::optional<Scalar> numpyTypeMeant(const Value& value);
 
 Value valueOf(const Element& element);
+
+/// Appends the tensors that a value is, or that lie directly in it, unless they are disposed.
+void addTensors(const Value& value, std::vector<TensorValue*>& tensors);
 
 } // namespace loupe::script

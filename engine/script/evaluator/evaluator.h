@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/script/binding/runtime.h"
 #include "engine/script/syntax/node.h"
 #include "engine/script/values/dict.h"
 
@@ -48,6 +49,8 @@ public:
 
     Value callFunction(const Node& function, Frame frame, const std::vector<std::optional<Value>>& defaults,
                        Arguments arguments);
+
+    CodePlace place() const;
 
 private:
     enum class Flow : std::uint8_t { Next, Break, Continue, Return };
@@ -109,6 +112,8 @@ private:
 
     std::shared_ptr<Dict> m_globals = make<Dict>();
     Position m_position;
+    const Program* m_program = nullptr;
+    std::uint64_t m_callers = 0; ///< A hash of the places that the running function was called from.
     std::int64_t m_calls = 0;
     std::int64_t m_evaluations = 0;
 };

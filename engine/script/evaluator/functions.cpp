@@ -1,4 +1,5 @@
 #include "engine/platform/limits.h"
+#include "engine/platform/scoped_value.h"
 #include "engine/platform/text.h"
 #include "engine/script/binding/runtime.h"
 #include "engine/script/evaluator/evaluator.h"
@@ -88,7 +89,17 @@ Evaluator::Level::Level(std::int64_t& depth, std::int64_t limit) : m_depth(&dept
     ++depth;
 }
 
+CodePlace Evaluator::place() const {
+    constexpr std::uint64_t prime = 0x100000001b3;
+    const bool hasText = m_program && m_position.line <= std::ssize(m_program->lines);
+    return {((m_callers + std::hash<const Program*>()(m_program)) * prime + m_position.line) * prime +
+                m_position.column,
+            m_position.line, hasText ? std::string_view(m_program->lines[m_position.line - 1]) : ""};
+}
+
 Value Evaluator::within(const Frame& frame, const std::function<Value()>& body) {
+    const ScopedValue callers(m_callers, place().identity * 31);
+    const ScopedValue program(m_program, frame.program.get());
     const Language outer = std::exchange(runtime().language, frame.program->language);
     const Position caller = m_position;
     try {

@@ -1,4 +1,5 @@
 #include "engine/ops/dispatcher.h"
+#include "engine/platform/scoped_value.h"
 #include "engine/script/evaluator/evaluator.h"
 #include "engine/script/values/spelling.h"
 
@@ -36,6 +37,11 @@ Evaluator::Flow Evaluator::execute(const Node& node, Frame& frame) {
     ops::currentJob().throwIfCancelled();
     switch (node.kind) {
     case Kind::Block: return executeBlock(node, frame);
+    case Kind::NoGrad: {
+        evaluate(node[0], frame);
+        const ScopedValue withoutGradients(runtime().withoutGradients, true);
+        return execute(node[1], frame);
+    }
     case Kind::For: return executeFor(node, frame);
     case Kind::While: return executeWhile(node, frame);
     case Kind::Break: return Flow::Break;

@@ -27,6 +27,7 @@ const BindingTable& bindings() {
                                torch::addAlgebra,
                                torch::addNetworks,
                                torch::addConversions,
+                               torch::addGradients,
                                tfjs::addCreation,
                                tfjs::addReading,
                                tfjs::addLifetime,
@@ -34,8 +35,10 @@ const BindingTable& bindings() {
                                tfjs::addElementwise,
                                tfjs::addReductions,
                                tfjs::addNetworks,
+                               tfjs::addGradients,
                                addFiles,
-                               addLoupe})
+                               addLoupe,
+                               addModels})
             add(table);
         return table;
     }();

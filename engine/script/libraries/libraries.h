@@ -37,6 +37,7 @@ void addReductions(BindingTable& table);
 void addAlgebra(BindingTable& table);
 void addNetworks(BindingTable& table);
 void addConversions(BindingTable& table);
+void addGradients(BindingTable& table);
 } // namespace torch
 
 namespace tfjs {
@@ -47,10 +48,12 @@ void addArranging(BindingTable& table);
 void addElementwise(BindingTable& table);
 void addReductions(BindingTable& table);
 void addNetworks(BindingTable& table);
+void addGradients(BindingTable& table);
 } // namespace tfjs
 
 void addFiles(BindingTable& table);
 void addLoupe(BindingTable& table);
+void addModels(BindingTable& table);
 
 const std::string& fileNameIn(const Argument& argument);
 

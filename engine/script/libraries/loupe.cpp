@@ -4,6 +4,7 @@
 #include "engine/script/binding/file_access.h"
 #include "engine/script/binding/open_files.h"
 #include "engine/script/libraries/torch/torch.h"
+#include "engine/script/recording/recorder.h"
 #include "engine/script/values/dict.h"
 #include "engine/tensor/relation.h"
 
@@ -45,9 +46,11 @@ void addLoupe(BindingTable& table) {
               [](Call& call) { runtime().openFiles->close(runtime().files->locate(fileNameIn(call[0]))); });
     loupe.add("files", "The open files, even if a variable is called `files`.",
               [](Call&) { return runtime().openFiles->find("files").value_or(Value()); });
-    loupe.add("delete_variables()", "Deletes all variables.", [](Call&) {
+    loupe.add("delete_variables()", "Deletes all variables, and clears the op graph.", [](Call&) {
         for (const auto& entry : runtime().variables->entries())
             runtime().variables->removeItem(entry.first);
+        if (runtime().recorder)
+            runtime().recorder->startAfresh();
     });
     loupe.add("as_strided(x, shape, strides, offset=0)", Alias::View,
               "Any view of the storage of an array or a tensor. It counts in elements, from the storage's start.",

@@ -40,6 +40,7 @@ struct Node {
         Assign, ///< The value, and then the targets.
         Update, ///< The target and the operand. `text` is "after" for x++.
         Block,
+        NoGrad, ///< The call after `with`, and the block.
         Delete,
         Assert,
         If,    ///< Conditions each with their block, and maybe a last block.

@@ -94,7 +94,7 @@ Node PythonParser::withStatement(Position position) {
     if (!context.is(Kind::Call) || context[0].text != "no_grad")
         failSyntax(position, "'with' is part of the console's language only as 'with torch.no_grad():'");
     Node body = block();
-    return node(Kind::Block, position, std::move(context), std::move(body));
+    return node(Kind::NoGrad, position, std::move(context), std::move(body));
 }
 
 Node PythonParser::definition(Position position) {

@@ -81,6 +81,7 @@ private slots:
             {Function::Cos, [](double a, double) { return std::cos(a); }},
             {Function::Tanh, [](double a, double) { return std::tanh(a); }},
             {Function::Sigmoid, [](double a, double) { return 1 / (1 + std::exp(-a)); }},
+            {Function::Erf, [](double a, double) { return std::erf(a); }},
             {Function::Relu, [](double a, double) { return a < 0 ? 0 : a; }},
             {Function::Floor, [](double a, double) { return std::floor(a); }},
             {Function::Round, [](double a, double) { return std::nearbyint(a); }},

@@ -2,6 +2,7 @@
 #include "engine/ops/host.h"
 #include "engine/script/binding/binding.h"
 #include "engine/script/values/sequences.h"
+#include "tests/support/binding_samples.h"
 #include "tests/support/checks.h"
 #include "tests/support/sample_files.h"
 #include "tests/support/script_driver.h"
@@ -36,129 +37,6 @@ struct Sample {
     QString code;
     Scalar type;
     Shape shape;
-};
-
-/// Arguments by the name of the parameter. `x` and `y` are the inputs.
-const QMap<QString, QStringList>& argumentsByParameter() {
-    static const QMap<QString, QStringList> all = [] {
-        const std::initializer_list<std::pair<QString, QStringList>> groups = {
-            {"a A ary arr array condition container dst indices input logits m object real ndarray data obj result "
-             "self "
-             "tensor tensors v val x x1 a1",
-             {"x"}},
-            {"b B a2 exponent imag other others src target weight x2 y source", {"y", "1"}},
-            {"arrays tup", {"[x, y]"}},
-            {"axis axis1 destination dim dim0 dimension start begin low", {"0"}},
-            {"axis2 dim1 chunks fill_value value k kernel_size filterSize length pad_width repeats reps shift step "
-             "strides "
-             "split_size_or_sections indices_or_sections clipValueMin clipValueMax seed write requires_grad",
-             {"1"}},
-            {"N n numRows num steps stop depth end", {"2"}},
-            {"shape size lengths", {"[2, 2]", "1"}},
-            {"dtype", {"np.int16", "'int32'"}},
-            {"index", {"0", "slice_", "[1, 0]", "torch.tensor([1, 0])"}},
-            {"values", {"1", "[1]", "[[1]]", "[[[1]]]", "[[[[1]]]]"}},
-            {"mask", {"y > 0"}},
-            {"pad", {"[1, 1]", "'same'"}},
-            {"paddings", {"[[1, 0], [0, 1]]"}},
-            {"filter", {"y"}},
-            {"file f path", {"folder + '/saved.npz'"}},
-            {"buffer", {"x.bufferSync()"}},
-            {"locs", {"[0, 0]"}},
-            {"storage", {"x.untyped_storage()"}},
-            {"nameOrFn", {"lambda: None"}},
-        };
-        QMap<QString, QStringList> byName;
-        for (const auto& [names, arguments] : groups)
-            for (const QString& name : names.split(' '))
-                byName[name] = arguments;
-        return byName;
-    }();
-    return all;
-}
-
-/// For what the names of its parameters do not tell.
-const QMap<QString, QStringList>& argumentsByBinding() {
-    static const QMap<QString, QStringList> all = {
-        {"reshape", {"x, [-1]"}},
-        {"view", {"x, -1", "x"}},
-        {"expand", {"x, 3, -1, -1"}},
-        {"broadcast_to", {"x, (3,) + x.shape"}},
-        {"permute", {"x, 1, 0"}},
-        {"moveaxis", {"x, 0, 1"}},
-        {"movedim", {"x, 0, 1"}},
-        {"flip", {"x, 0"}},
-        {"repeat", {"x, 2"}},
-        {"tile", {"x, [2, 1]"}},
-        {"clamp", {"x, 0, 1"}},
-        {"clamp_", {"x, 0, 1"}},
-        {"clip", {"x, 0, 1"}},
-        {"clip_", {"x, 0, 1"}},
-        {"where", {"x, y, y"}},
-        {"to", {"x, torch.float64", "x"}},
-        {"cat", {"[x, y]"}},
-        {"concat", {"[x, y]", "x, y"}},
-        {"stack", {"[x, y]"}},
-        {"take", {"x, [1, 0]"}},
-        {"at", {"x, [1, 1], 1"}},
-        {"take_along_axis", {"x, y.argsort()"}},
-        {"gather", {"x, 0, y.argsort(0)", "x, [1, 0]"}},
-        {"scatter_", {"x, 0, y.argsort(0), y"}},
-        {"index_copy_", {"x, 0, torch.tensor([1, 0]), y"}},
-        {"stridedSlice", {"x, [0], [2], [2]"}},
-        {"as_strided", {"x, [1], [1]", "x"}},
-        {"sliding_window_view", {"x, 2, 0"}},
-        {"einsum", {"'ij->ji', x", "'ij,jk', x, y"}},
-        {"svd", {"x, compute_uv=False"}},
-        {"item", {"x, 0", "x[0, 0]"}},
-        {"from_numpy", {"x.numpy()"}},
-        {"randint", {"0, 5, [2]"}},
-        {"arange", {"3"}},
-        {"scalar", {"1"}},
-        {"set", {"x.bufferSync(), 1, 0, 0"}},
-        {"get", {"x.bufferSync(), 0, 0"}},
-        {"load", {"folder + '/given.npz'", "folder + '/given.pt'"}},
-        {"fromPixels", {"image"}},
-        {"open", {"image"}},
-        {"close", {"loupe.open(image) or image"}},
-        {"relation", {"x, y"}},
-        {"requires_grad_", {"x, False"}},
-        {"requires_grad=", {"x, False"}},
-        {"data=", {"x, x"}},
-        {"writeable=", {"x.flags, True"}},
-    };
-    return all;
-}
-
-QStringList argumentListsOf(const Binding& binding) {
-    if (const QString name = QString::fromStdString(binding.name); argumentsByBinding().contains(name))
-        return argumentsByBinding()[name];
-    if (!binding.signature)
-        return {binding.prefix == "TensorBuffer"    ? "x.bufferSync()"
-                : binding.prefix == "ndarray.flags" ? "x.flags"
-                                                    : "x"};
-    QStringList lists = {""};
-    for (const Parameter& parameter : binding.parameters) {
-        if (parameter.fallback || parameter.kind != Parameter::Kind::Ordinary)
-            continue;
-        QStringList longer;
-        for (const QString& list : std::as_const(lists))
-            for (const QString& argument : argumentsByParameter().value(QString::fromStdString(parameter.name)))
-                longer << list + argument + ", ";
-        lists = longer;
-    }
-    return lists;
-}
-
-/// Calls a binding by itself, whatever syntax leads to it.
-class Callee final : public Object {
-public:
-    explicit Callee(const Binding& binding) : m_binding(&binding) {}
-    std::string_view typeName() const override { return "function"; }
-    Value call(Arguments&& arguments) override { return m_binding->invoke(std::move(arguments)); }
-
-private:
-    const Binding* m_binding;
 };
 
 Tensor input(const Sample& sample, Arranged arranged, bool packed) {
@@ -282,6 +160,7 @@ private slots:
         Dict& variables = m_driver.interpreter().variables();
         variables.setItem("folder", m_folder.path().toStdString());
         variables.setItem("image", fixture("images/colours.png").toStdString());
+        variables.setItem("model", fixture("models/raw.onnx").toStdString());
         variables.setItem("slice_", make<SliceValue>(1, Value(), Value()));
         QCOMPARE(m_driver.run("np.savez(folder + '/given', [1]); torch.save(torch.ones(1), folder + '/given.pt')"), "");
     }
@@ -291,8 +170,7 @@ private slots:
         QStringList faults;
         int calls = 0;
         for (const Binding& binding : bindings().all()) {
-            // One only refuses, and one would take away the test's own variables.
-            if (!binding.rules || binding.name == "backward" || binding.name == "delete_variables")
+            if (!binding.rules || binding.name == "delete_variables") // It would take away the test's own.
                 continue;
             const QString name = QString::fromStdString(binding.fullName());
             const std::vector<Sample> samples = samplesOf(binding);

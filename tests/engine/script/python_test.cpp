@@ -63,7 +63,6 @@ private slots:
         QTest::newRow("shared lists") << "np.array([[[0] * 10000] * 10000] * 10000)" << "1:" << "memory";
         QTest::newRow("recursion") << "def f():\n    return f()\nf()" << "2:" << "1,000";
         QTest::newRow("nesting") << QString(100'000, '(') + QString(100'000, ')') << "1:" << "256";
-        QTest::newRow("gradients") << "torch.ones(1, requires_grad=True)" << "1:" << "no gradients";
         QTest::newRow("nan") << "loupe.stop_on_nan(True)\na = np.zeros(1) + 1\nnp.log(-a)"
                              << "3:" << "np.log: the result has NaN";
     }

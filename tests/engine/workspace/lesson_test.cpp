@@ -30,7 +30,7 @@ class LessonTest : public QObject {
 private slots:
     void everyBundledLessonKeepsItsWord_data() {
         QTest::addColumn<int>("number");
-        QVERIFY(bundledLessons().size() >= 11);
+        QVERIFY(bundledLessons().size() >= 12);
         for (int number = 0; const auto& lesson : bundledLessons())
             QTest::newRow(lesson->name.c_str()) << number++;
     }
@@ -67,7 +67,7 @@ private slots:
         QTest::newRow("failure") << "## Two\n```\npass\nabsent\n```" << "t:10: 'absent' is not defined";
         QTest::newRow("name") << "Show: storage b" << "t:2: there is no \"b\" to show";
         QTest::newRow("cell") << "Show: storage a at [1]" << "with such an element";
-        QTest::newRow("panel") << "Show: graph" << "t:7: \"graph\" is not a panel";
+        QTest::newRow("panel") << "Show: chart" << "t:7: \"chart\" is not a panel";
         QTest::newRow("open block") << "```output\n[1.]" << "t:7: this block has no closing";
         QTest::newRow("two blocks") << "```js\n```" << "t:7: a step has only one block of code";
         QTest::newRow("unmarked") << "Question: ?\n- [ ] a\n- [ ] b" << "t:2: this step's question needs";

@@ -146,6 +146,13 @@ private slots:
         QCOMPARE(tree[layers].bytes, 24);
     }
 
+    void aLeadingSlashMakesNoGroup() {
+        const auto listing =
+            open(1, writeSafetensors(m_folder.filePath("paths"),
+                                     {counting("/a/x", {1}), counting("/a/y", {1}), counting("/b", {1})}));
+        QCOMPARE(labelsUnder(listing->tree, NameTree::root), QStringList({"a", "b"}));
+    }
+
     void aScanFindsEachConcern() {
         NamedValues spiky{"spiky", {10'000}, std::vector<float>(10'000, 0.01F)};
         spiky.values[5] = 100;

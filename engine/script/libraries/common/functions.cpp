@@ -18,6 +18,7 @@ constexpr auto table = std::to_array<NamedFunction>({
     {Cos, "", "cos", "cos", "cos", "The cosine of each element."},
     {Tanh, "", "tanh", "tanh", "tanh", "The hyperbolic tangent of each element."},
     {Sigmoid, "", "", "sigmoid", "sigmoid", "The logistic function of each element."},
+    {Erf, "", "", "erf", "erf", "The error function of each element."},
     {Relu, "", "", "relu", "relu", "Each element, or 0 if it is negative."},
     {Floor, "", "floor", "floor", "floor", "Each element rounded down."},
     {Ceil, "", "ceil", "ceil", "ceil", "Each element rounded up."},

@@ -40,11 +40,13 @@ void closeScope(const Value& result) {
     }
 }
 
-Value tidy(const Call& call) {
+} // namespace
+
+Value tidied(const std::function<Value()>& work) {
     runtime().tidyScopes.emplace_back();
     Value result;
     try {
-        result = callBack(call[call[1] ? 1 : 0].value, {});
+        result = work();
     } catch (const Cancelled&) {
         runtime().tidyScopes.pop_back();
         throw;
@@ -56,12 +58,10 @@ Value tidy(const Call& call) {
     return result;
 }
 
-} // namespace
-
 void addLifetime(BindingTable& table) {
     const Section tf = section(table, "tf");
     tf.add("tidy(nameOrFn, fn=None)", "Calls a function, and disposes the tensors that it made and did not return.",
-           tidy);
+           [](Call& call) { return tidied([&] { return callBack(call[call[1] ? 1 : 0].value, {}); }); });
     tf.add("keep(result)", "Saves a tensor from tidy.", [](Call& call) {
         call[0].tensorValue().edit().kept = true;
         return call[0].value;

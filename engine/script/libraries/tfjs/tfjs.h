@@ -27,6 +27,9 @@ Tensor snapshotOf(const Tensor& tensor);
 /// Of an element, a float or an integer. In JavaScript, a number.
 Value numberOf(const Element& element);
 
+/// Disposes the tensors that `work` makes and does not return.
+Value tidied(const std::function<Value()>& work);
+
 std::string spell(const Tensor& tensor, bool verbose);
 
 } // namespace loupe::script::tfjs

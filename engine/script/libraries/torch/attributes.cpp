@@ -69,32 +69,12 @@ void addGeometry(const Section& tensor) {
     });
 }
 
-/// What can be said of tensors that have no gradients.
-void addGradients(const Section& tensor) {
-    const auto refuseIfTrue = [](Call& call) {
-        if (call[1].flag())
-            failGradients();
-        return call[0].value;
-    };
-    tensor.constant("requires_grad", "False: this version computes no gradients.", false);
-    tensor.constant("is_leaf", "True: this version computes no gradients.", true);
-    tensor.constant("grad", "None: this version computes no gradients.", {});
-    tensor.add("requires_grad=(input, requires_grad)", "", refuseIfTrue);
-    tensor.add("requires_grad_(input, requires_grad=True)", "Refuses True: this version computes no gradients.",
-               refuseIfTrue);
-    tensor.add("backward(input, *rest, **options)", "Refused: this version computes no gradients.",
-               [](Call&) { failGradients(); });
-    tensor.under("torch").add("no_grad()", "For `with`. It changes nothing, since no gradients are computed.",
-                              [](Call&) {});
-}
-
 } // namespace
 
 void addAttributes(BindingTable& table) {
     const Section tensor = section(table, "Tensor");
     addGeometry(tensor);
     addStorage(tensor);
-    addGradients(tensor);
     tensor.add("dtype", "The element type.",
                [](Call& call) { return make<TypeValue>(Library::Torch, call.self().scalar()); });
     tensor.constant("device", "Always 'cpu'.", "cpu");
@@ -104,7 +84,7 @@ void addAttributes(BindingTable& table) {
     tensor.add("item(input)", "Its one element as a plain number.",
                [](Call& call) { return valueOf(ops::item(call.self())); });
     tensor.add("tolist(input)", "The values as nested lists.", [](Call& call) { return nestedLists(call.self()); });
-    tensor.add("__repr__(input)", "", [](Call& call) { return spell(call.self()); });
+    tensor.add("__repr__(input)", "", [](Call& call) { return spell(call[0].tensorValue()); });
 }
 
 } // namespace loupe::script::torch

@@ -1,3 +1,4 @@
+#include "engine/script/gradients/taping.h"
 #include "engine/script/libraries/torch/torch.h"
 
 namespace loupe::script::torch {
@@ -42,8 +43,17 @@ Value convertedTo(Call& call) {
     return converted(call, type, formatOf(call), call["copy"].flag());
 }
 
+Value detached(Call& call, bool sharesVersion) {
+    call.passesGradient = false;
+    Value view = call.give(call.self());
+    view.as<TensorValue>()->detach(sharesVersion);
+    return view;
+}
+
 Value asArray(const Call& call) {
     const Tensor self = call.self();
+    if (recordsGradients(Library::Torch) && edgeOf(call[0].tensorValue()))
+        fail("the tensor requires a gradient, which NumPy cannot keep; use .detach().numpy()");
     if (self.isConjugated() || self.isNegated())
         fail("NumPy has no conjugated or negated views; clone() it first");
     if (isInexact(self.scalar()) && sizeOf(realTypeOf(self.scalar())) < 4 && self.scalar() != Scalar::Float16)
@@ -84,8 +94,10 @@ void addConversions(BindingTable& table) {
                    fmt::format("As {}: the tensor itself if it is.", nameOf(type)),
                    [wanted = type](Call& call) { return converted(call, wanted); });
     tensor.add("cpu(input)", View, "The tensor itself.", [](Call& call) { return call[0].value; });
-    both.add("detach(input)", View, "Another tensor on the same memory.", [](Call& call) { return call.self(); });
-    tensor.add("data", View, "Another tensor on the same memory.", [](Call& call) { return call.self(); });
+    both.add("detach(input)", View, "A tensor on the same memory, with no history. backward notices a write to it.",
+             [](Call& call) { return detached(call, true); });
+    tensor.add("data", View, "As detach, but backward does not notice a write to it.",
+               [](Call& call) { return detached(call, false); });
     tensor.add("data=(input, value)", "", [](Call& call) { call[0].tensorValue().edit().tensor = call[1].tensor(); });
     tensor.add("numpy(input)", View, "A NumPy array on the same memory.", asArray);
 }

@@ -59,8 +59,10 @@ Scalar floatsIn(const Call& call) {
 }
 
 void addFromData(const Section& torch) {
-    torch.add(withOptions("tensor(data, *"), Copy, "A tensor with a copy of the data.",
-              [](Call& call) { return fromData(call[0].value, typeIn(call)); });
+    torch.add(withOptions("tensor(data, *"), Copy, "A tensor with a copy of the data.", [](Call& call) {
+        call.passesGradient = false;
+        return fromData(call[0].value, typeIn(call));
+    });
     torch.add("as_tensor(data, dtype=None, device=None)", ViewElseCopy,
               "A tensor on the data's own memory, unless the type must change.", asTensor);
     torch.add("from_numpy(ndarray)", View, "A tensor on an array's memory.", [](Call& call) {

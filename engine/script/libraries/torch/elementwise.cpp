@@ -1,3 +1,4 @@
+#include "engine/ops/gradient.h"
 #include "engine/script/libraries/common/functions.h"
 #include "engine/script/libraries/common/nested.h"
 #include "engine/script/libraries/torch/torch.h"
@@ -70,6 +71,8 @@ Value divided(Call& call, const Value& out) {
 Value clamped(Call& call, const Value& out) {
     if (!call[1] && !call[2])
         fail("min or max must be given");
+    if (call.kinks) // An element on a bound keeps its whole gradient.
+        call.kinks->splitsTies = false;
     const Operands all({call[0].value, call[call[1] ? 1 : 2].value, call[call[2] ? 2 : 1].value});
     requireDefined(Maximum, {}, all);
     const Tensor& self = all.tensors[0];

@@ -75,17 +75,13 @@ ops::Pooled pooled(const Call& call, ops::Pooling pooling) {
             fail("the padding can be at most half of the window");
         if (!call["ceil_mode"].flag() || images.rank() != 4 || each.stride < 1)
             continue;
-        // One more window may hang over the end, if it starts before the padding there.
-        const std::int64_t length = images.shape()[axis];
-        const std::int64_t travel = length + 2 * each.before - checkedMultiply(each.size - 1, each.dilation) - 1;
-        const std::int64_t overhang = ((-travel % each.stride) + each.stride) % each.stride;
-        const bool startsInside = travel + overhang < length + each.before;
+        const std::int64_t overhang = ops::overhangOf(each, images.shape()[axis]);
         if (pooling == ops::Pooling::AverageWithPadding) { // The padding counts, and the overhang does not.
             std::vector<ops::Margins> margins(4);
             margins[axis] = {std::exchange(each.before, 0), std::exchange(each.after, 0)};
             images = ops::pad(images, margins, ops::scalar(false));
         }
-        each.after += startsInside ? overhang : 0;
+        each.after += overhang;
         ++axis;
     }
     const bool paddedAlready = pooling == ops::Pooling::AverageWithPadding && call["ceil_mode"].flag();

@@ -1,3 +1,4 @@
+#include "engine/script/gradients/grad_fn.h"
 #include "engine/script/libraries/common/excerpt.h"
 #include "engine/script/libraries/torch/torch.h"
 #include "engine/script/values/spelling.h"
@@ -74,8 +75,9 @@ std::string block(const Excerpt& excerpt, const Cells& cells, int axis, std::int
 
 } // namespace
 
-std::string spell(const Tensor& tensor) {
+std::string spell(TensorValue& value) {
     using enum Scalar;
+    const Tensor& tensor = value.tensor();
     const Scalar type = tensor.scalar();
     std::string text(opening);
     std::vector<std::string> extras;
@@ -89,6 +91,10 @@ std::string spell(const Tensor& tensor) {
     }
     if (type != Float32 && (tensor.count() == 0 || (type != Int64 && type != Bool && type != Complex64)))
         extras.push_back(fmt::format("dtype=torch.{}", nameOf(type)));
+    if (const auto node = gradFnOf(value))
+        extras.push_back("grad_fn=" + node->spelling());
+    else if (edgeOf(value))
+        extras.emplace_back("requires_grad=True");
     for (const std::string& extra : extras) {
         const std::size_t column = text.size() - (text.rfind('\n') + 1);
         text += (column + extra.size() + 4 > lineWidth ? ",\n" + std::string(opening.size(), ' ') : ", ") + extra;

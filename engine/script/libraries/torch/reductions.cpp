@@ -36,9 +36,11 @@ Value extreme(const Call& call) {
     const Tensor self = ordered(call);
     if (call["dim"].value.typeName() == "Tensor")
         return callMethod(call[0].value, least ? "minimum" : "maximum", {call["dim"].value});
-    if (!call["dim"] || self.rank() == 0) {
-        const Tensor value = ops::reduce(least ? Reduction::Min : Reduction::Max, self, overOf(call), self.scalar());
-        return call["dim"] ? pairOf(call, value, ops::zeros(Scalar::Int64, {})) : call.give(value);
+    if (!call["dim"])
+        return call.give(ops::reduce(least ? Reduction::Min : Reduction::Max, self, overOf(call), self.scalar()));
+    if (self.rank() == 0) {
+        dimOf(call["dim"], self);
+        return pairOf(call, ops::copy(self), ops::zeros(Scalar::Int64, {}));
     }
     const int axis = call["dim"].axis(self.rank());
     const Tensor positions =

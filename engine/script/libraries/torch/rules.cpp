@@ -56,8 +56,6 @@ const Rules rules = {Library::Torch, tensorOf, storeResult};
 std::optional<Scalar> typeIn(const Call& call) {
     if (call.has("device"))
         requireCpu(call["device"]);
-    if (call.has("requires_grad") && call["requires_grad"].flag())
-        failGradients();
     return call.has("dtype") ? std::optional(typeOf(call["dtype"])) : std::nullopt;
 }
 
@@ -71,10 +69,6 @@ Scalar typeOf(const Argument& argument) {
 void requireCpu(const Argument& device) {
     if (device.text() != "cpu")
         fail("the only device is 'cpu', not {}", quote(device.text()));
-}
-
-void failGradients() {
-    fail("this version computes no gradients");
 }
 
 Scalar commonType(const std::vector<Tensor>& tensors) {

@@ -13,11 +13,10 @@ inline Section section(BindingTable& table, std::string_view prefixes = "torch")
     return {table, prefixes, &rules};
 }
 
-/// The `dtype` argument, if it is given. It also refuses another device, and gradients.
+/// The `dtype` argument, if it is given. It also refuses another device.
 std::optional<Scalar> typeIn(const Call& call);
 Scalar typeOf(const Argument& argument);
 void requireCpu(const Argument& device);
-[[noreturn]] void failGradients();
 
 Scalar commonType(const std::vector<Tensor>& tensors);
 
@@ -63,6 +62,9 @@ inline Tensor atLeastVector(const Tensor& tensor) {
 /// From `dim` and `keepdim`. An empty list stands for all.
 ops::Over overOf(const Call& call);
 
-std::string spell(const Tensor& tensor);
+/// Null for a tensor with no history, as a leaf is.
+std::shared_ptr<GradFn> gradFnOf(TensorValue& tensor);
+
+std::string spell(TensorValue& value);
 
 } // namespace loupe::script::torch

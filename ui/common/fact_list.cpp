@@ -1,4 +1,4 @@
-#include "ui/inspector/fact_list.h"
+#include "ui/common/fact_list.h"
 
 #include "ui/common/widgets.h"
 

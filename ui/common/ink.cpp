@@ -1,4 +1,4 @@
-#include "ui/storage/ink.h"
+#include "ui/common/ink.h"
 
 #include <QCache>
 #include <QPainter>

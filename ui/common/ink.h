@@ -3,7 +3,7 @@
 #include <QColor>
 #include <QPainterPath>
 
-/// The colours, curves and text that the diagram is drawn with.
+/// The colours, curves and text that diagrams are drawn with.
 namespace loupe::ink {
 
 QColor blend(const QColor& under, const QColor& over, double share);

@@ -1,0 +1,237 @@
+#include "engine/formats/onnx/entry_reader.h"
+#include "engine/formats/onnx/model.h"
+#include "engine/platform/limits.h"
+#include "engine/platform/text.h"
+
+// The numbers of the fields are those of onnx.proto.
+namespace loupe::onnx {
+namespace {
+
+std::vector<std::string> axesIn(Message shape) {
+    std::vector<std::string> axes;
+    while (shape.next()) {
+        limits::requireRank(std::ssize(axes) + 1);
+        std::string& axis = axes.emplace_back();
+        for (Message dimension = shape.message(); dimension.next();) {
+            if (dimension.number() == 1 && dimension.integer() >= 0)
+                axis = std::to_string(dimension.integer());
+            else if (dimension.number() == 2)
+                axis = dimension.text();
+        }
+    }
+    return axes;
+}
+
+Declaration declarationIn(Message info) {
+    Declaration declaration;
+    const auto readTensorType = [&](Message tensor) {
+        while (tensor.next()) {
+            if (tensor.number() == 1)
+                declaration.type = tensor.integer();
+            else if (tensor.number() == 2)
+                declaration.axes = axesIn(tensor.message());
+        }
+    };
+    while (info.next()) {
+        if (info.number() == 1)
+            declaration.name = info.text();
+        else if (info.number() == 2)
+            for (Message type = info.message(); type.next();)
+                if (type.number() == 1)
+                    readTensorType(type.message());
+    }
+    return declaration;
+}
+
+class ModelReader {
+public:
+    explicit ModelReader(const Input& input)
+        : m_input(&input), m_cursor(input.source(), input.job()), m_tensors(input, m_file) {}
+
+    TensorFile read() try {
+        const auto model = std::make_shared<Model>();
+        bool hasGraph = false;
+        for (Message message(m_cursor, {0, m_input->source()->size()}); message.next();) {
+            switch (message.number()) {
+            case 1: m_file.addMetadata("IR version", std::to_string(message.integer())); break;
+            case 2: m_file.addMetadata("producer", message.text()); break;
+            case 3: m_file.addMetadata("producer version", message.text()); break;
+            case 6: m_file.addMetadata("description", message.text()); break;
+            case 7:
+                readGraph(message.message(), *model, 0);
+                hasGraph = true;
+                break;
+            case 8: readOpset(message.message(), *model); break;
+            case 14:
+                std::apply([&](const auto&... parts) { m_file.addMetadata(parts...); }, entryOf(message.message()));
+                break;
+            default: break;
+            }
+        }
+        if (!hasGraph || !m_hasOpset)
+            fail("it is cut short, or no ONNX model: it has no {}", hasGraph ? "opset" : "graph");
+        m_file.model = model;
+        return std::move(m_file);
+    } catch (const Error& error) {
+        throw Error(error.kind(),
+                    error.what() + (m_lastRead.empty() ? "" : "; the last that could be read is " + m_lastRead));
+    }
+
+private:
+    void readOpset(Message opset, Model& model) {
+        std::string domain;
+        std::int64_t version = 0;
+        while (opset.next()) {
+            if (opset.number() == 1)
+                domain = opset.text();
+            else if (opset.number() == 2)
+                version = opset.integer();
+        }
+        if (domain.empty() || domain == "ai.onnx")
+            model.opset = version;
+        m_file.addMetadata(domain.empty() ? "opset" : "opset of " + domain, std::to_string(version));
+        m_hasOpset = true;
+    }
+
+    void readGraph(Message graph, Model& model, int depth) {
+        limits::requireNesting(depth);
+        while (graph.next()) {
+            switch (graph.number()) {
+            case 1:
+                limits::requireTensorCount(++m_nodes);
+                model.nodes.push_back(readNode(graph.message(), depth));
+                break;
+            case 5: {
+                TensorEntry entry = m_tensors.read(graph.message());
+                graph.bytes();
+                m_lastRead = "the tensor " + quote(entry.name);
+                model.initializers[entry.name] = m_file.tensors.size();
+                m_file.add(std::move(entry));
+                break;
+            }
+            case 11: model.inputs.push_back(declarationIn(graph.message())); break;
+            case 12: model.outputs.push_back(declarationIn(graph.message())); break;
+            case 13: model.others.push_back(declarationIn(graph.message())); break;
+            case 15: {
+                const auto sparse = readSparse(graph.message());
+                model.initializers[sparse->values.name] = m_file.tensors.size();
+                m_file.add({.name = sparse->values.name,
+                            .dtype = sparse->values.dtype,
+                            .shape = sparse->shape,
+                            .unsupported = "sparse initializers are not decoded"});
+                break;
+            }
+            default: break;
+            }
+            limits::requireTensorCount(std::ssize(model.inputs) + std::ssize(model.outputs) + std::ssize(model.others));
+        }
+    }
+
+    Node readNode(Message message, int depth) {
+        Node node;
+        while (message.next()) {
+            switch (message.number()) {
+            case 1: node.inputs.push_back(message.text()); break;
+            case 2: node.outputs.push_back(message.text()); break;
+            case 3: node.name = message.text(); break;
+            case 4: node.op = message.text(); break;
+            case 5: node.attributes.push_back(readAttribute(message.message(), depth)); break;
+            case 7: node.domain = message.text(); break;
+            case 9:
+                if (auto [key, value] = entryOf(message.message()); key == "pkg.torch.onnx.name_scopes")
+                    node.nameScopes = std::move(value);
+                break;
+            default: break;
+            }
+            limits::requireTensorCount(std::ssize(node.inputs) + std::ssize(node.outputs) +
+                                       std::ssize(node.attributes));
+        }
+        for (const std::string& output : node.outputs)
+            if (node.name.empty())
+                node.name = output;
+        if (!node.op.empty())
+            m_lastRead = "the node " + quote(node.name);
+        for (const auto& [name, attribute] : node.attributes) {
+            const auto* tensor = std::get_if<std::shared_ptr<const TensorEntry>>(&attribute);
+            if (node.op == "Constant" && name == "value" && tensor && !node.outputs.empty()) {
+                TensorEntry entry = **tensor;
+                entry.name = node.outputs.front();
+                m_file.add(std::move(entry));
+            }
+        }
+        return node;
+    }
+
+    std::shared_ptr<const SparseTensor> readSparse(Message message) {
+        const auto sparse = std::make_shared<SparseTensor>();
+        while (message.next()) {
+            if (message.number() <= 2)
+                (message.number() == 1 ? sparse->values : sparse->indices) = m_tensors.read(message.message());
+            else if (message.number() == 3)
+                message.appendTo(sparse->shape);
+        }
+        elementCount(sparse->shape);
+        return sparse;
+    }
+
+    std::pair<std::string, Attribute> readAttribute(Message message, int depth) {
+        std::string name;
+        std::optional<Attribute> value;
+        std::int64_t type = 0;
+        const auto list = [&]<typename T>(T) -> std::vector<T>& {
+            if (!value || !std::holds_alternative<std::vector<T>>(*value))
+                value = std::vector<T>();
+            return std::get<std::vector<T>>(*value);
+        };
+        while (message.next()) {
+            switch (message.number()) {
+            case 1: name = message.text(); break;
+            case 2: value = static_cast<double>(message.real()); break;
+            case 3: value = message.integer(); break;
+            case 4: value = message.text(); break;
+            case 5: value = std::make_shared<const TensorEntry>(m_tensors.read(message.message())); break;
+            case 6:
+            case 11: {
+                Model inner;
+                readGraph(message.message(), inner, depth + 1);
+                value = Subgraph{std::ssize(inner.nodes)};
+                break;
+            }
+            case 7: message.appendTo(list(0.0)); break;
+            case 8: message.appendTo(list(std::int64_t{0})); break;
+            case 9: list(std::string()).push_back(message.text()); break;
+            case 20: type = message.integer(); break;
+            case 22: value = readSparse(message.message()); break;
+            default: break;
+            }
+        }
+        // A writer may leave out a zero, an empty text or an empty list.
+        const std::map<std::int64_t, Attribute> blanks = {
+            {1, 0.0}, {2, std::int64_t{0}}, {6, std::vector<double>()}, {7, std::vector<std::int64_t>()}};
+        return {name, value ? *value : blanks.contains(type) ? blanks.at(type) : std::string()};
+    }
+
+    const Input* m_input;
+    ByteCursor m_cursor;
+    TensorFile m_file;
+    EntryReader m_tensors;
+    std::string m_lastRead;
+    std::int64_t m_nodes = 0;
+    bool m_hasOpset = false;
+};
+
+/// There is no signature, but every writer starts with the IR version, and goes on with another field of the model.
+bool recognises(const Input& input) {
+    const std::string_view head = input.head();
+    return head.size() >= 3 && head[0] == 0x08 && head[1] > 0 && head[1] < 32 &&
+           std::string_view("\x12\x1a\x22\x28\x32\x3a\x42\x72").find(head[2]) != std::string_view::npos;
+}
+
+} // namespace
+} // namespace loupe::onnx
+
+loupe::Format loupe::onnxFormat() {
+    return {.id = "onnx", .extensions = {"onnx"}, .recognises = onnx::recognises, .readIndex = [](const Input& input) {
+                return onnx::ModelReader(input).read();
+            }};
+}

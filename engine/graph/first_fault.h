@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/graph/graph.h"
+
+namespace loupe::graph {
+
+/// Where values stop being finite.
+struct Fault {
+    int node;
+    int value;
+    std::string message;
+};
+
+/// "'log' made 3 NaN from finite inputs"
+std::string faultText(const std::string& node, const Spread& made);
+
+/// The first op whose inputs were finite and whose output is not. If there is NaN anywhere, only what leads to the
+/// first one counts, so that the −∞ of an attention mask is not taken for a fault. Values with no spread count as
+/// finite.
+std::optional<Fault> firstFault(const Graph& graph);
+
+} // namespace loupe::graph

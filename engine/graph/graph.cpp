@@ -1,0 +1,49 @@
+#include "engine/graph/graph.h"
+
+#include "engine/platform/text.h"
+
+#include <charconv>
+#include <set>
+
+namespace loupe::graph {
+
+std::string Node::title() const {
+    return name.empty() ? quote(op) + (line > 0 ? " in line " + std::to_string(line) : "")
+                        : quote(name) + " (" + printable(elided(op, 100)) + ")";
+}
+
+std::string Graph::pathOf(int group) const {
+    const Group& own = groups[group];
+    return own.parent == none ? own.name : pathOf(own.parent) + '/' + own.name;
+}
+
+bool Graph::isWithin(int group, int outer) const {
+    while (group > outer)
+        group = groups[group].parent;
+    return group == outer;
+}
+
+std::optional<std::int64_t> fixedLength(std::string_view axis) {
+    std::int64_t length = 0;
+    const auto [end, error] = std::from_chars(axis.data(), axis.data() + axis.size(), length);
+    return error == std::errc() && end == axis.data() + axis.size() && length >= 0 ? std::optional(length)
+                                                                                   : std::nullopt;
+}
+
+std::vector<DynamicAxis> Graph::dynamicAxes() const {
+    std::vector<DynamicAxis> found;
+    std::set<std::string> seen;
+    for (const Input& input : inputs) {
+        const std::vector<std::string> axes = input.axes.value_or(std::vector<std::string>());
+        // A batch, the channels and the sides of an image, or a sequence.
+        for (std::size_t axis = 0; axis < axes.size(); ++axis)
+            if (!fixedLength(axes[axis]) && seen.insert(axes[axis]).second)
+                found.push_back({axes[axis], axis == 0                                                   ? 1
+                                             : axes.size() != 4                                          ? 16
+                                             : axis == 1 && axes[axis].find("chan") != std::string::npos ? 3
+                                                                                                         : 224});
+    }
+    return found;
+}
+
+} // namespace loupe::graph

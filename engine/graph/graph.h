@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// An op graph as plain data. It holds no tensor, so it keeps no memory alive.
+namespace loupe::graph {
+
+inline constexpr int none = -1;
+
+/// What the elements of a tensor span.
+struct Spread {
+    double low = 0; ///< Of the finite ones, as is `high`.
+    double high = 0;
+    std::int64_t nan = 0;
+    std::int64_t inf = 0;
+
+    bool isFinite() const { return nan == 0 && inf == 0; }
+};
+
+/// When a script had a value in hand, which is enough to compute it again.
+struct Moment {
+    std::size_t step = 0;
+    std::int64_t call = 0; ///< Counted within the step.
+    std::size_t slot = 0;
+    bool isInput = false;
+
+    bool operator==(const Moment&) const = default;
+};
+
+/// An edge. One with no producer is a weight, and is drawn in the nodes that use it.
+struct Value {
+    std::string name;
+    std::string dtype = {};
+    std::optional<std::string> shape = {}; ///< "batch × 3 × 224"
+    std::optional<std::int64_t> bytes = {};
+    int producer = none;
+    std::int64_t storage = none; ///< Chooses its colour.
+    std::optional<Spread> spread = {};
+    std::string literal = {}; ///< Its elements, if there are only a few.
+    std::optional<Moment> moment = {};
+    bool isVariable = false; ///< Whether the console's variable of that name holds it now.
+};
+
+struct Attribute {
+    std::string name;
+    std::string value;
+};
+
+struct Node {
+    enum class Kind : std::uint8_t { Input, Output, Compute, View, Copy, InPlace, Gradient, Unknown };
+
+    Kind kind;
+    std::string op;
+    std::string name = {};
+    int group = none;
+    std::vector<int> inputs = {};
+    std::vector<int> outputs = {};
+    std::vector<int> seenWrites = {}; ///< Results of writes in place, which reach it through the memory of an input.
+    std::vector<Attribute> attributes = {};
+    std::string source = {}; ///< Its line of code.
+    int line = 0;
+    std::string backend = {};
+    std::optional<double> seconds = {};
+    std::int64_t runs = 1;    ///< More than 1 if it stands for the later turns of a loop. Its values are the last.
+    int forward = none;       ///< For a step of a backward pass, the node that it goes back through.
+    std::string problem = {}; ///< Why it cannot run.
+    std::uint64_t key = 0;    ///< The same in a later state of the graph.
+
+    /// For a message: its name and its op, or its op and its line.
+    std::string title() const;
+};
+
+/// A name scope.
+struct Group {
+    std::string name;
+    int parent = none; ///< It comes earlier.
+};
+
+/// What a model needs to be given.
+struct Input {
+    std::string name;
+    std::string dtype;
+    std::optional<std::vector<std::string>> axes; ///< Each is a length, or the name of a dynamic axis.
+
+    bool operator==(const Input&) const = default;
+};
+
+/// Empty for the name of a dynamic axis.
+std::optional<std::int64_t> fixedLength(std::string_view axis);
+
+struct DynamicAxis {
+    std::string name;
+    std::int64_t usualLength; ///< What it has unless the user says otherwise.
+};
+
+/// The values of a run are shown as a file, whose path is the model's with this after it.
+inline constexpr std::string_view runSuffix = " (run)";
+
+struct Graph {
+    std::string model; ///< The path of its file. Empty for the console's graph.
+    bool hasRun = false;
+    std::vector<Node> nodes; ///< Each comes after those that it depends on, unless they depend on it too.
+    std::vector<Value> values;
+    std::vector<Group> groups;
+    std::vector<Input> inputs;
+    std::vector<std::string> problems;
+    std::int64_t omittedNodes = 0;
+
+    std::vector<DynamicAxis> dynamicAxes() const;
+    /// "encoder/layer.0"
+    std::string pathOf(int group) const;
+    /// Whether `group` is `outer` or lies in it.
+    bool isWithin(int group, int outer) const;
+};
+
+} // namespace loupe::graph

@@ -1,0 +1,328 @@
+#include "engine/graph/scene.h"
+
+#include "engine/graph/circuit.h"
+
+#include <algorithm>
+#include <map>
+#include <queue>
+#include <unordered_map>
+
+namespace loupe::graph {
+namespace {
+
+using Pin = Circuit::Box::Pin;
+
+/// A value, or with the lowest bit set, the news of a write to it.
+using Signal = int;
+
+/// A node or a group as a box, with where each signal comes in or goes out. All is measured from its top left corner.
+struct Part {
+    struct Port {
+        Signal signal;
+        double x;
+    };
+
+    Scene contents;
+    std::vector<Port> inputs;
+    std::vector<Port> outputs;
+    bool inputsOnTop = true;
+    bool outputsOnTop = false;
+    int node = none;
+};
+
+void addMoved(Scene& scene, Scene part, Point shift) {
+    const auto add = [&](auto& all, auto& more) {
+        for (auto& each : more)
+            all.emplace_back(std::move(each)).rect.corner = each.rect.corner + shift;
+    };
+    add(scene.frames, part.frames);
+    add(scene.cards, part.cards);
+    add(scene.tags, part.tags);
+    for (Segment segment : part.segments) {
+        segment.from = segment.from + shift;
+        segment.to = segment.to + shift;
+        scene.segments.push_back(segment);
+    }
+}
+
+void addStraight(Scene& scene, double x, double from, double to, Signal signal) {
+    scene.segments.push_back({{x, from}, {x, to}, (to - from) / 2, (from - to) / 2, signal});
+}
+
+class Composer {
+public:
+    Composer(const Graph& graph, const Expanded& expanded, const Job& job)
+        : m_graph(&graph), m_expanded(&expanded), m_job(&job), m_members(graph.groups.size() + 1),
+          m_users(2 * graph.values.size()) {
+        for (int node = 0; node < std::ssize(graph.nodes); ++node) {
+            m_members.front().push_back(node);
+            for (int group = graph.nodes[node].group; group != none; group = graph.groups[group].parent)
+                m_members[group + 1].push_back(node);
+            for (const Signal signal : signalsInto(node))
+                m_users[signal].push_back(node);
+        }
+    }
+
+    /// What a group holds. Its ports are at its top and bottom edges.
+    Part contentsOf(int group) const {
+        std::vector<Part> parts;
+        const auto addPins = [&](const std::vector<Signal>& signals, bool areInputs) {
+            for (const Signal signal : signals) {
+                Part& pin = parts.emplace_back();
+                pin.contents.width = 2;
+                (areInputs ? pin.outputs : pin.inputs).push_back({signal, 1});
+            }
+        };
+        const auto [inputs, outputs] = signalsOf(group);
+        addPins(inputs, true);
+        std::ranges::move(inOrder(partsOf(group)), std::back_inserter(parts));
+        addPins(outputs, false);
+
+        std::vector<Signal> signals;
+        Circuit circuit = circuitOf(parts, signals);
+        for (std::size_t pin = 0; pin < inputs.size() + outputs.size(); ++pin)
+            circuit.boxes[pin < inputs.size() ? pin : parts.size() - 1 - (pin - inputs.size())].pin =
+                pin < inputs.size() ? Pin::Top : Pin::Bottom;
+        Arrangement arrangement = arrange(circuit, *m_job);
+
+        Part whole{
+            {.segments = std::move(arrangement.segments), .width = arrangement.width, .height = arrangement.height}};
+        for (std::size_t box = 0; box < parts.size(); ++box) {
+            const Point corner = arrangement.corners[box];
+            if (const Pin pin = circuit.boxes[box].pin; pin == Pin::Top)
+                whole.inputs.push_back({parts[box].outputs.front().signal, corner.x + 1});
+            else if (pin == Pin::Bottom)
+                whole.outputs.push_back({parts[box].inputs.front().signal, corner.x + 1});
+        }
+        for (Segment& segment : whole.contents.segments)
+            segment.wire = signals[segment.wire];
+        for (std::size_t box = 0; box < parts.size(); ++box)
+            addMoved(whole.contents, std::move(parts[box].contents), arrangement.corners[box]);
+        return whole;
+    }
+
+private:
+    std::vector<Signal> signalsInto(int node) const {
+        std::vector<Signal> signals;
+        const Node& own = m_graph->nodes[node];
+        for (const auto* values : {&own.inputs, &own.seenWrites})
+            for (const int value : *values)
+                if (const int producer = m_graph->values[value].producer; producer != none && producer < node)
+                    signals.push_back(2 * value + (values == &own.seenWrites ? 1 : 0));
+        return signals;
+    }
+
+    /// Those that come into a group, and those that leave it.
+    std::pair<std::vector<Signal>, std::vector<Signal>> signalsOf(int group) const {
+        const auto isOutside = [&](int node) { return !m_graph->isWithin(m_graph->nodes[node].group, group); };
+        std::vector<Signal> inputs;
+        std::vector<Signal> outputs;
+        std::set<Signal> seen;
+        for (const int node : m_members[group + 1]) {
+            for (const Signal signal : signalsInto(node))
+                if (isOutside(m_graph->values[signal / 2].producer) && seen.insert(signal).second)
+                    inputs.push_back(signal);
+            for (const int value : m_graph->nodes[node].outputs)
+                if (std::ranges::any_of(m_users[2 * value], isOutside))
+                    outputs.push_back(2 * value);
+        }
+        return {inputs, outputs};
+    }
+
+    /// A card, with the tags of its outputs side by side at the edge where they leave.
+    Part cardPart(Card card, const std::vector<Signal>& inputs, const std::vector<Signal>& outputs, Part part) const {
+        constexpr double spacing = 4;
+        constexpr double portSpacing = 10;
+        Scene& scene = part.contents;
+        double tagsWidth = -spacing;
+        for (const Signal signal : outputs)
+            tagsWidth += scene.tags.emplace_back(Tag::of(*m_graph, signal / 2)).rect.width + spacing;
+        const bool turns = part.inputsOnTop && part.outputsOnTop;
+        const double room = portSpacing * static_cast<double>(inputs.size() + 1);
+        card.rect.width = std::max(card.rect.width, turns ? 2 * std::max(room, tagsWidth) : room);
+        scene.width = std::max(card.rect.width, tagsWidth);
+        const double tagRoom = outputs.empty() ? 0 : Tag::height + spacing;
+        scene.height = card.rect.height + tagRoom;
+        card.rect.corner = {(scene.width - card.rect.width) / 2, part.outputsOnTop ? tagRoom : 0};
+        double x = turns ? scene.width - tagsWidth : (scene.width - tagsWidth) / 2;
+        for (std::size_t number = 0; Tag & tag : scene.tags) {
+            tag.rect.corner = {x, part.outputsOnTop ? 0 : scene.height - Tag::height};
+            const Signal signal = outputs[number++];
+            part.outputs.push_back({signal, x + tag.rect.width / 2});
+            part.outputs.push_back({signal + 1, x + tag.rect.width / 2});
+            const double stem = part.outputsOnTop ? Tag::height : card.rect.height;
+            addStraight(scene,
+                        std::clamp(x + tag.rect.width / 2, card.rect.corner.x + spacing,
+                                   card.rect.corner.x + card.rect.width - spacing),
+                        stem, stem + spacing, signal);
+            x += tag.rect.width + spacing;
+        }
+        const double span = turns ? card.rect.width / 2 : card.rect.width;
+        for (double place = 1; const Signal signal : inputs) {
+            part.inputs.push_back(
+                {signal, card.rect.corner.x + span * place++ / static_cast<double>(inputs.size() + 1)});
+            if (turns)
+                addStraight(scene, part.inputs.back().x, 0, tagRoom, signal);
+        }
+        scene.cards.push_back(std::move(card));
+        return part;
+    }
+
+    Part nodePart(int node) const {
+        const Node& own = m_graph->nodes[node];
+        std::vector<Signal> outputs;
+        for (const int value : own.outputs)
+            outputs.push_back(2 * value);
+        return cardPart(
+            Card::ofNode(*m_graph, node), signalsInto(node), outputs,
+            {.inputsOnTop = own.forward == none, .outputsOnTop = own.kind == Node::Kind::Gradient, .node = node});
+    }
+
+    Part groupPart(int group) const {
+        if (!m_expanded->contains(group)) {
+            const auto [inputs, outputs] = signalsOf(group);
+            return cardPart(Card::ofGroup(*m_graph, group, m_members[group + 1]), inputs, outputs, {});
+        }
+        constexpr double margin = 12;
+        Part inner = contentsOf(group);
+        // The title stands to the left of the wires that come in.
+        const double titleWidth =
+            30 + 6.5 * static_cast<double>(std::min<std::size_t>(m_graph->groups[group].name.size(), 28));
+        double left = margin;
+        for (const Part::Port& port : inner.inputs)
+            left = std::max(left, titleWidth - port.x);
+        const double top = inner.inputs.empty() ? Scene::Frame::titleHeight + 4 : 10;
+        Part part{{.width = std::max(left + inner.contents.width + margin, titleWidth),
+                   .height = top + inner.contents.height + (inner.outputs.empty() ? margin : 0)}};
+        part.contents.frames.push_back({group, {{}, part.contents.width, part.contents.height}});
+        for (const auto& [signal, x] : inner.inputs) {
+            part.inputs.push_back({signal, left + x});
+            addStraight(part.contents, left + x, 0, top, signal);
+        }
+        for (const auto& [signal, x] : inner.outputs)
+            part.outputs.push_back({signal, left + x});
+        addMoved(part.contents, std::move(inner.contents), {left, top});
+        return part;
+    }
+
+    std::vector<Part> partsOf(int group) const {
+        std::vector<Part> parts;
+        std::set<int> seen;
+        for (const int node : m_members[group + 1]) {
+            int child = m_graph->nodes[node].group;
+            if (child == group) {
+                parts.push_back(nodePart(node));
+                continue;
+            }
+            while (m_graph->groups[child].parent != group)
+                child = m_graph->groups[child].parent;
+            if (seen.insert(child).second)
+                parts.push_back(groupPart(child));
+        }
+        return parts;
+    }
+
+    /// Each after those that feed it. A group's first member may come before what its later ones need.
+    static std::vector<Part> inOrder(std::vector<Part> parts) {
+        std::unordered_map<Signal, int> makers;
+        for (int part = 0; part < std::ssize(parts); ++part)
+            for (const Part::Port& port : parts[part].outputs)
+                makers[port.signal] = part;
+        std::vector<std::vector<int>> next(parts.size());
+        std::vector<int> waiting(parts.size());
+        std::priority_queue<int, std::vector<int>, std::greater<>> ready;
+        for (int part = 0; part < std::ssize(parts); ++part) {
+            for (const Part::Port& port : parts[part].inputs) {
+                if (const auto maker = makers.find(port.signal); maker != makers.end()) {
+                    next[maker->second].push_back(part);
+                    ++waiting[part];
+                }
+            }
+            if (waiting[part] == 0)
+                ready.push(part);
+        }
+        std::vector<Part> ordered;
+        while (!ready.empty()) {
+            const int part = ready.top();
+            ready.pop();
+            ordered.push_back(std::move(parts[part]));
+            for (const int later : next[part])
+                if (--waiting[later] == 0)
+                    ready.push(later);
+        }
+        return ordered;
+    }
+
+    /// `signals` gets that of each wire.
+    Circuit circuitOf(const std::vector<Part>& parts, std::vector<Signal>& signals) const {
+        Circuit circuit;
+        std::unordered_map<Signal, std::size_t> wires;
+        std::unordered_map<int, int> boxOfNode;
+        for (int box = 0; const Part& part : parts) {
+            const int forward = part.node != none ? m_graph->nodes[part.node].forward : none;
+            circuit.boxes.push_back({.width = part.contents.width,
+                                     .height = part.contents.height,
+                                     .beside = forward != none ? boxOfNode.at(forward) : none,
+                                     .onRight = !part.inputsOnTop,
+                                     .isCard = !part.contents.cards.empty() && part.contents.frames.empty() &&
+                                               part.inputsOnTop != part.outputsOnTop});
+            boxOfNode[part.node] = box;
+            for (const auto& [signal, x] : part.inputs)
+                circuit.wires[wires.at(signal)].to.push_back({box, x, part.inputsOnTop});
+            for (const auto& [signal, x] : part.outputs) {
+                wires[signal] = circuit.wires.size();
+                circuit.wires.push_back({{box, x, part.outputsOnTop}, {}});
+                signals.push_back(signal);
+            }
+            ++box;
+        }
+        return circuit;
+    }
+
+    const Graph* m_graph;
+    const Expanded* m_expanded;
+    const Job* m_job;
+    std::vector<std::vector<int>> m_members; ///< The nodes of the graph, and then of each group however deep.
+    std::vector<std::vector<int>> m_users;   ///< By signal.
+};
+
+} // namespace
+
+Scene layOut(const Graph& graph, const Expanded& expanded, const Job& job) {
+    Scene scene = Composer(graph, expanded, job).contentsOf(none).contents;
+    std::vector<int> cardOfGroup(graph.groups.size(), none);
+    scene.cardOfNode.assign(graph.nodes.size(), none);
+    for (int number = 0; const Card& card : scene.cards)
+        (card.node != none ? scene.cardOfNode[card.node] : cardOfGroup[card.group]) = number++;
+    for (std::size_t node = 0; node < graph.nodes.size(); ++node)
+        for (int group = graph.nodes[node].group; scene.cardOfNode[node] == none; group = graph.groups[group].parent)
+            scene.cardOfNode[node] = cardOfGroup[group];
+    return scene;
+}
+
+Expanded expandedAtFirst(const Graph& graph) {
+    constexpr int mostCards = 64;
+    std::vector<int> depths;
+    std::map<int, int> gains; // By depth: how many more cards there are once those groups are expanded.
+    const auto depthOf = [&](int group) { return group == none ? 0 : depths[group]; };
+    for (const Group& group : graph.groups) {
+        depths.push_back(depthOf(group.parent) + 1);
+        ++gains[depths.back() - 1];
+        --gains[depths.back()];
+    }
+    for (const Node& node : graph.nodes)
+        ++gains[depthOf(node.group)];
+    int deepest = 0;
+    for (int cards = 0; const auto& [depth, gain] : gains) {
+        if ((cards += gain) > mostCards)
+            break;
+        deepest = depth;
+    }
+    Expanded expanded;
+    for (int group = 0; group < std::ssize(depths); ++group)
+        if (depths[group] <= deepest)
+            expanded.insert(group);
+    return expanded;
+}
+
+} // namespace loupe::graph

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/formats/onnx/model.h"
+#include "engine/graph/graph.h"
+
+namespace loupe::model {
+
+/// A model's nodes in an order in which they can run, and its graph as it is drawn.
+struct Plan {
+    struct Step {
+        const onnx::Node* node;
+        int drawnAs; ///< None for a Constant, which is drawn as a weight.
+    };
+
+    /// Throws unless the file is a model. What is wrong with its graph is noted there. The file must outlive the plan.
+    explicit Plan(const TensorFile& modelFile);
+
+    /// Notes why a node cannot run.
+    void refuse(const Step& step, const std::string& cause);
+
+    const TensorFile* file;
+    const onnx::Model* model;
+    graph::Graph graph;
+    std::vector<Step> steps;
+    std::unordered_map<std::string_view, int> valueNamed;
+};
+
+/// Fills in what is known of a value from its tensor.
+void describe(graph::Value& value, const Tensor& tensor);
+
+} // namespace loupe::model

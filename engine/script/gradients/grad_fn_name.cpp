@@ -1,0 +1,83 @@
+#include "engine/script/gradients/grad_fn_name.h"
+
+namespace loupe::script {
+namespace {
+
+std::string ofIndexing(const Value& key) {
+    const Values items = key.is<Tuple>() ? itemsOf(key) : Values{key};
+    if (std::ranges::any_of(items, [](const Value& item) { return item.is<TensorValue>() || item.is<Sequence>(); }))
+        return "Index";
+    for (auto item = items.rbegin(); item != items.rend(); ++item) {
+        const SliceValue* range = item->as<SliceValue>();
+        if (range && (range->slice().start || range->slice().stop || range->slice().step != 1))
+            return "Slice";
+        if (item->isInteger() || item->isNone())
+            return item->isNone() ? "Unsqueeze" : "Select";
+    }
+    return "Slice";
+}
+
+std::string ofProduct(int left, int right) {
+    return left > 2 || right > 2 ? "UnsafeView" : left == 2 && right == 2 ? "Mm" : left == 2 ? "Mv" : "Dot";
+}
+
+std::string stemOf(const Call& call, std::string_view name) {
+    static const std::map<std::string_view, std::string_view> irregular = {
+        {"T", "Permute"},
+        {"avg_pool2d", "AvgPool2D"},
+        {"bfloat16", "ToCopy"},
+        {"chunk", "Split"},
+        {"clip", "Clamp"},
+        {"contiguous", "Clone"},
+        {"conv2d", "Convolution"},
+        {"cross_entropy", "NllLoss"},
+        {"det", "LinalgDet"},
+        {"double", "ToCopy"},
+        {"flatten", "View"},
+        {"float", "ToCopy"},
+        {"half", "ToCopy"},
+        {"inv", "LinalgInvEx"},
+        {"max_pool2d", "MaxPool2DWithIndices"},
+        {"mod", "Remainder"},
+        {"narrow", "Slice"},
+        {"norm", "LinalgVectorNorm"},
+        {"pad", "ConstantPadNd"},
+        {"reshape", "View"},
+        {"setitem", "IndexPut"},
+        {"solve", "LinalgSolveEx"},
+        {"square", "Pow"},
+        {"to", "ToCopy"},
+    };
+    if (const auto found = irregular.find(name); found != irregular.end())
+        return std::string(found->second);
+    if (name == "getitem")
+        return ofIndexing(call[1].value);
+    if (name == "matmul")
+        return ofProduct(call[0].tensor().rank(), call[1].tensor().rank());
+    if (name == "linear")
+        return call[2] ? "Addmm" : "Mm";
+    if (name == "sub" && call[0].value.isNumber())
+        return "Rsub";
+    std::string stem;
+    for (bool starts = true; const char letter : name) {
+        if (letter != '_')
+            stem += starts ? static_cast<char>(std::toupper(letter)) : letter;
+        starts = letter == '_';
+    }
+    return stem;
+}
+
+} // namespace
+
+std::string gradFnName(const Call& call) {
+    if (call.binding().rules->library != Library::Torch)
+        return call.binding().name;
+    const std::string stem = stemOf(call, call.binding().plainName());
+    // PyTorch numbers the overloads of an op.
+    const bool second = stem == "Rsub" || stem == "Clamp" || ((stem == "Sum" || stem == "Mean") && call.has("dim")) ||
+                        ((stem == "Max" || stem == "Min") && !call.has("dim")) ||
+                        (stem == "Pow" && call.arguments().size() > 1 && call[1].value.object());
+    return stem + (second ? "Backward1" : "Backward0");
+}
+
+} // namespace loupe::script
