@@ -1,6 +1,7 @@
 loupe_layer(cli
   SOURCES
     cli/command_line.cpp
+    cli/devices.cpp
     cli/json_records.cpp
     cli/lessons.cpp
     cli/ls.cpp

@@ -20,6 +20,7 @@ struct Arguments {
     std::string script;
     std::string lesson;
     std::size_t step = 1;
+    std::string backend;
     std::string tab;
     std::string screenshot;
     std::string theme;
@@ -37,6 +38,9 @@ void declare(CLI::App& parser, Arguments& arguments) {
     parser.add_option("--lesson", arguments.lesson, "Open the bundled lesson with this name, or this lesson file");
     parser.add_option("--step", arguments.step, "Start the lesson at this step")->check(CLI::Range(1, 100'000));
     parser.add_flag("--present", arguments.present, "Start in the presentation mode");
+    parser
+        .add_option("--backend", arguments.backend, "Where kernels run: auto, cpu, vulkan, or vulkan:N for one device")
+        ->excludes("--lesson");
     parser.add_option("--tensor", arguments.tensor, "Show the tensor with this name");
     parser.add_option("--tab", arguments.tab, "Show this tab")
         ->check(CLI::IsMember({"overview", "tensor", "storage", "graph"}));
@@ -73,6 +77,8 @@ Launch::Request requestOf(const Arguments& arguments) {
         request.files << MainWindow::samplePath();
     if (arguments.tensor)
         request.tensor = QString::fromStdString(*arguments.tensor);
+    if (!arguments.backend.empty())
+        request.backend = ops::BackendChoice::named(arguments.backend);
     request.tab = Workbench::tabNamed(QString::fromStdString(arguments.tab));
     if (!request.lesson.isEmpty() &&
         (!request.files.isEmpty() || !request.workspace.isEmpty() || !request.script.isEmpty()))

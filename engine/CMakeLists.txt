@@ -7,6 +7,7 @@ loupe_layer(platform
     platform/os_posix.cpp
     platform/parallel.cpp
     platform/paths.cpp
+    platform/range_set.cpp
     platform/text.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE loupe_utfcpp TBB::tbb)
@@ -37,6 +38,7 @@ loupe_layer(tensor
     tensor/overlap.cpp
     tensor/pieces.cpp
     tensor/relation.cpp
+    tensor/replica.cpp
     tensor/small_floats.cpp
     tensor/source.cpp
     tensor/storage.cpp
@@ -93,13 +95,16 @@ loupe_layer(kernel
   SOURCES
     kernel/backend.cpp
     kernel/kernels.cpp
+    kernel/packing.cpp
   PUBLIC loupe_tensor)
 
 add_subdirectory(cpu)
+add_subdirectory(vulkan)
 
 loupe_layer(ops
   SOURCES
     ops/arrange.cpp
+    ops/backends.cpp
     ops/creation.cpp
     ops/dispatcher.cpp
     ops/einsum.cpp
@@ -116,7 +121,7 @@ loupe_layer(ops
     ops/windows.cpp
     ops/windows_gradient.cpp
   PUBLIC loupe_kernel
-  PRIVATE loupe_cpu)
+  PRIVATE loupe_cpu loupe_vulkan)
 
 loupe_layer(autograd
   SOURCES
@@ -164,6 +169,7 @@ add_subdirectory(script)
 
 loupe_layer(workspace
   SOURCES
+    workspace/backend_comparison.cpp
     workspace/compact_copy.cpp
     workspace/concerns.cpp
     workspace/console.cpp

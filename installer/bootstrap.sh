@@ -11,6 +11,7 @@ packages=(
   libcli11-dev libfmt-dev libhwy-dev libsimdjson-dev libtbb-dev libutfcpp-dev libzip-dev zlib1g-dev
   libeigen3-dev libsleef-dev libpng-dev libturbojpeg0-dev
   qt6-base-dev qt6-qpa-plugins qt6-svg-dev libgl-dev libqcustomplot-dev fonts-dejavu-core
+  glslc libvulkan-dev libvulkan-volk-dev
   librapidcheck-dev
 )
 
@@ -38,6 +39,7 @@ case ${1-} in
     exec "$root/build/release/bin/tensorloupe" "${@:---sample}"
     ;;
   test)
+    packages+=(mesa-vulkan-drivers vulkan-validationlayers) # The shaders are tested on Mesa's software device.
     build
     cd "$root" && ctest --preset release --parallel "$(nproc)"
     ;;

@@ -21,6 +21,13 @@ find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 add_library(loupe_utfcpp INTERFACE)
 target_include_directories(loupe_utfcpp SYSTEM INTERFACE ${UTFCPP_INCLUDE_DIR})
 
+# Only Vulkan's headers: volk opens the loader at run time. Its source is compiled into engine/vulkan/handle.cpp.
+find_package(Vulkan REQUIRED)
+find_path(VOLK_INCLUDE_DIR volk.c REQUIRED)
+add_library(loupe_volk INTERFACE)
+target_include_directories(loupe_volk SYSTEM INTERFACE ${VOLK_INCLUDE_DIR})
+target_link_libraries(loupe_volk INTERFACE Vulkan::Headers ${CMAKE_DL_LIBS})
+
 if(LOUPE_WINDOW)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
   find_package(QCustomPlotQt6 REQUIRED)

@@ -8,9 +8,12 @@ loupe_layer(test_support
     support/properties.cpp
     support/sample_files.cpp
     support/script_driver.cpp
-  PUBLIC loupe_workspace Qt6::Test TBB::tbb
+    support/validation.cpp
+  PUBLIC loupe_vulkan loupe_workspace Qt6::Test TBB::tbb
   PRIVATE hwy::hwy rapidcheck)
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+set(environment QT_QPA_PLATFORM=offscreen QTEST_DISABLE_STACK_DUMP=1 XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 
 # The Qt Test program in PATH_test.cpp, with any further libraries that it needs.
 function(loupe_test path)
@@ -20,7 +23,7 @@ function(loupe_test path)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests) # As deep as bin/.
   target_compile_options(${name}_test PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>) # It builds in half the time.
   add_test(NAME ${path} COMMAND ${name}_test)
-  set_tests_properties(${path} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_DISABLE_STACK_DUMP=1" TIMEOUT 600)
+  set_tests_properties(${path} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endfunction()
 
 loupe_test(layers)
@@ -31,11 +34,15 @@ loupe_test(engine/tensor/storage)
 loupe_test(engine/formats/formats)
 loupe_test(engine/formats/images)
 loupe_test(engine/cpu/kernels)
+loupe_test(engine/vulkan/device loupe_volk)
+loupe_test(engine/vulkan/shaders)
 loupe_test(engine/graph/scene)
 loupe_test(engine/model/model)
 foreach(name files gradients javascript libraries promises python reference)
   loupe_test(engine/script/${name})
 endforeach()
+add_test(NAME engine/script/promises_on_vulkan COMMAND promises_test)
+set_tests_properties(engine/script/promises_on_vulkan PROPERTIES ENVIRONMENT "${environment};LOUPE_BACKEND=vulkan" TIMEOUT 1800 COST 1000)
 loupe_test(engine/analysis/sharing)
 loupe_test(engine/analysis/statistics)
 loupe_test(engine/analysis/tile)
@@ -46,7 +53,7 @@ loupe_test(app/command_line loupe_cli)
 
 if(LOUPE_WINDOW)
   loupe_layer(window_driver SOURCES support/window_driver.cpp PUBLIC loupe_test_support loupe_ui Qt6::Svg)
-  foreach(name arrangement console diagram graph lessons picture overview tensor window workspace)
+  foreach(name arrangement backend console diagram graph lessons picture overview tensor window workspace)
     loupe_test(ui/${name} loupe_window_driver)
   endforeach()
   loupe_test(app/launch)

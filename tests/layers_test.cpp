@@ -33,7 +33,8 @@ private slots:
         QTest::newRow("engine/analysis") << "engine/(platform|tensor|analysis)";
         QTest::newRow("engine/kernel") << "engine/(platform|tensor|kernel)";
         QTest::newRow("engine/cpu") << "engine/(platform|tensor|kernel|cpu)";
-        QTest::newRow("engine/ops") << "engine/(platform|tensor|kernel|cpu|ops)";
+        QTest::newRow("engine/vulkan") << "engine/(platform|tensor|kernel|vulkan)";
+        QTest::newRow("engine/ops") << "engine/(platform|tensor|kernel|cpu|vulkan|ops)";
         QTest::newRow("engine/script") << "engine/(platform|graph|tensor|formats|kernel|ops|autograd|model|script)";
         QTest::newRow("engine/autograd") << "engine/(platform|tensor|kernel|ops|autograd)";
         QTest::newRow("engine/model") << "engine/(platform|graph|tensor|formats|kernel|ops|analysis|model)";
@@ -51,7 +52,7 @@ private slots:
     void everyEngineFolderHasItsRule() {
         QCOMPARE(QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
                  QStringList({"analysis", "autograd", "cpu", "formats", "graph", "kernel", "model", "ops", "platform",
-                              "script", "tensor", "workspace"}));
+                              "script", "tensor", "vulkan", "workspace"}));
     }
 
     void engineAndCommandLineUseNoQt() {

@@ -1,5 +1,7 @@
 loupe_layer(ui
   SOURCES
+    backend/backend_menu.cpp
+    backend/comparison_dialog.cpp
     common/concern_text.cpp
     common/fact_list.cpp
     common/file_dialogs.cpp

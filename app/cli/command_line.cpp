@@ -2,6 +2,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/command.h"
+#include "app/cli/devices.h"
 #include "app/cli/lessons.h"
 #include "app/cli/run.h"
 #include "app/cli/trace.h"
@@ -38,8 +39,6 @@ void withThreads(const Options& options, const std::function<void()>& work) {
 }
 
 void runOnEngineThread(const Options& options, const std::function<void()>& work) {
-    if (options.backend == "vulkan")
-        fail("this version has no Vulkan back end; use --backend cpu");
     EngineThread().post([&] { withThreads(options, work); }).get();
 }
 
@@ -85,13 +84,16 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
                     "An image's samples: from 0 to 1, normalised as for ImageNet, or as stored")
         ->check(CLI::IsMember({"unit", "imagenet", "raw"}));
     for (CLI::App* each : {&run, &trace}) {
-        each->add_option("--backend", options.backend, "Where kernels run")
-            ->check(CLI::IsMember({"auto", "cpu", "vulkan"}));
+        each->add_option("--backend", options.backend,
+                         "Where kernels run: auto, cpu, vulkan, or vulkan:N for one device");
         each->add_flag("--profile", options.profile, "Also list the kernels that ran, with their times");
         addCommonOptions(*each);
     }
     CLI::App& lessons = *app.add_subcommand("lessons", "List the bundled lessons");
     addCommonOptions(lessons);
+    CLI::App& devices =
+        *app.add_subcommand("devices", "List the back ends and devices, with their types and precision");
+    addCommonOptions(devices);
 
     try {
         parseVerbatim(app, std::move(arguments));
@@ -109,15 +111,20 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
             return runCommand(command, options, out, err);
     if (run.parsed())
         return runOnEngineThread(options, [&] {
-            runScript({pathFromUtf8(options.file), options.json, options.profile, options.allowWrites}, out, err);
+            runScript({pathFromUtf8(options.file), options.json, options.profile, options.allowWrites,
+                       ops::BackendChoice::named(options.backend)},
+                      out, err);
         });
     if (trace.parsed())
         return runOnEngineThread(options, [&] {
-            traceModel({options.file, options.inputs, options.axes, options.pixels, options.json, options.profile},
+            traceModel({options.file, options.inputs, options.axes, options.pixels, options.json, options.profile,
+                        ops::BackendChoice::named(options.backend)},
                        out);
         });
     if (lessons.parsed())
         return listLessons(options.json, out);
+    if (devices.parsed())
+        return listDevices(options.json, out);
     fail("a command is required; see \"tensorloupe-cli --help\"");
 }
 

@@ -35,23 +35,25 @@ void ResultRecords::writeMissing(const std::string& name, std::string_view reaso
 void writeJsonProfile(const ops::Trace& trace, Output& out) {
     out.write(", \"kernels\": [");
     for (std::string_view separator; const ops::KernelRecord& kernel : trace.kernels)
-        out.print("{}\n{{\"op\": {}, \"backend\": {}, \"seconds\": {}{}}}", std::exchange(separator, ","),
-                  jsonString(kernel.op), jsonString(kernel.backend), kernel.seconds,
+        out.print("{}\n{{\"op\": {}, \"backend\": {}, \"seconds\": {}{}{}}}", std::exchange(separator, ","),
+                  jsonString(kernel.op), jsonString(kernel.backend), kernel.effort.seconds(),
+                  kernel.effort.fallback().empty() ? "" : ", \"fallback\": " + jsonString(kernel.effort.fallback()),
                   kernel.node.empty() ? "" : ", \"node\": " + jsonString(kernel.node));
     out.write("]");
 }
 
 void writeProfile(const ops::Trace& trace, Output& out) {
-    std::map<std::pair<std::string_view, std::string_view>, std::pair<std::int64_t, double>> totals;
+    std::map<std::array<std::string_view, 3>, std::pair<std::int64_t, double>> totals;
     for (const ops::KernelRecord& kernel : trace.kernels) {
-        auto& [calls, seconds] = totals[{kernel.op, kernel.backend}];
+        auto& [calls, seconds] = totals[{kernel.op, kernel.backend, kernel.effort.fallback()}];
         ++calls;
-        seconds += kernel.seconds;
+        seconds += kernel.effort.seconds();
     }
     Table table({{"op"}, {"back end"}, {"calls", Table::Align::Right}, {"ms", Table::Align::Right}});
     for (const auto& [kernel, total] : totals)
-        table.addRow({std::string(kernel.first), std::string(kernel.second), grouped(total.first),
-                      fmt::format("{:.3f}", total.second * 1e3)});
+        table.addRow({std::string(kernel[0]), std::string(kernel[1]), grouped(total.first),
+                      fmt::format("{:.3f}", total.second * 1e3)},
+                     kernel[2].empty() ? "" : fmt::format("fell back: {}", kernel[2]));
     table.writeTo(out);
 }
 

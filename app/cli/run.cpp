@@ -74,7 +74,9 @@ void runScript(const ScriptRequest& request, Output& out, std::FILE* err) {
     };
     const auto runWith = [&](script::Interpreter& interpreter, const std::function<void()>& run) {
         interpreter.trace().capacity = request.profile ? std::numeric_limits<std::size_t>::max() : 0;
+        interpreter.useBackend(request.backend);
         run();
+        interpreter.backends().rest();
         writeResults(request, interpreter, printed, out);
     };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/output.h"
+#include "engine/ops/backend_choice.h"
 
 #include <filesystem>
 
@@ -11,6 +12,7 @@ struct ScriptRequest {
     bool json;
     bool profile;
     bool allowWrites;
+    ops::BackendChoice backend;
 };
 
 /// The command "run". The calling thread needs the stack that an Interpreter does.

@@ -87,11 +87,15 @@ void writeTable(const graph::Graph& graph, Output& out) {
 
 void traceModel(const TraceRequest& request, Output& out) {
     const Job job;
+    ops::Backends backends;
+    if (request.backend.kind == ops::BackendChoice::Kind::Vulkan)
+        backends.open(request.backend);
     const auto file = std::make_shared<const TensorFile>(openTensorFile(pathFromUtf8(request.model), job));
     model::Plan plan(*file);
     try {
         ops::Trace trace{.capacity = request.profile ? std::numeric_limits<std::size_t>::max() : 0};
-        const ops::Dispatcher dispatcher(job, &trace);
+        ops::Dispatcher dispatcher(job, &trace, &backends);
+        dispatcher.choice = request.backend;
         const model::Inputs inputs = inputsFor(request, plan);
         trace.kernels.clear();
         const model::Run run(plan, inputs.tensors(), [&](const onnx::Node& node) {

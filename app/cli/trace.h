@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/output.h"
+#include "engine/ops/backend_choice.h"
 
 #include <filesystem>
 
@@ -13,6 +14,7 @@ struct TraceRequest {
     std::string pixels;
     bool json;
     bool profile;
+    ops::BackendChoice backend;
 };
 
 /// The command "trace". If a node could not run, it prints all the rest and then throws.

@@ -31,6 +31,60 @@ void countInto(std::span<std::int64_t> counts, const Histogram& range, Scalar ty
         simd::countIntoBins(simd::asDoubles(type, part, elements, scratch), range.low, range.high, counts);
 }
 
+/// Null unless a shader should measure the tensor. A small one is quicker to download.
+std::shared_ptr<const DeviceMemory> measuringDevice(const StorageReader& reader, const Tensor& tensor) {
+    constexpr std::int64_t fewestElements = 1 << 16;
+    const std::int64_t size = tensor.type().size();
+    const Layout& layout = tensor.layout();
+    if (tensor.count() < fewestElements || !tensor.isPlain() || layout.offset % size != 0 ||
+        std::ranges::any_of(layout.strides, [&](std::int64_t stride) { return stride % size != 0; }))
+        return nullptr;
+    const std::shared_ptr<const DeviceMemory> memory = reader.onlyOnDevice(tensor.extent());
+    return memory && memory->measures(tensor.scalar()) ? memory : nullptr;
+}
+
+std::vector<Summary> summariesOfShares(const Tensor& tensor, ComplexPart part, const Job& job) {
+    std::vector<Summary> shares;
+    const StorageReader reader(tensor.storage(), job);
+    if (const auto device = measuringDevice(reader, tensor)) {
+        std::ranges::transform(device->momentsOfShares(tensor.scalar(), StorageOrder(tensor.layout()).layout(), job),
+                               std::back_inserter(shares), [](const Moments& found) {
+                                   return Summary{std::llround(found.finite),
+                                                  std::llround(found.nan),
+                                                  std::llround(found.inf),
+                                                  std::llround(found.zeros),
+                                                  found.low,
+                                                  found.high,
+                                                  found.mean,
+                                                  found.squares};
+                               });
+        reader.requireCurrent();
+        return shares;
+    }
+    const Walk walk(tensor, job);
+    shares.resize(walk.shares());
+    walk.run(
+        [&](const Walk::Step& step) { shares[step.share].merge(Summary::of(tensor.scalar(), part, step.elements)); });
+    return shares;
+}
+
+std::vector<std::vector<std::int64_t>> countsOfShares(const Tensor& tensor, ComplexPart part, const Histogram& range,
+                                                      const Job& job) {
+    const StorageReader reader(tensor.storage(), job);
+    const int bins = static_cast<int>(range.counts.size());
+    if (const auto device = measuringDevice(reader, tensor); device && bins <= DeviceMemory::mostBins) {
+        auto counts = device->histogram(tensor.scalar(), StorageOrder(tensor.layout()).layout(), range.low, range.high,
+                                        bins, job);
+        reader.requireCurrent();
+        return {std::move(counts)};
+    }
+    const Walk walk(tensor, job);
+    std::vector<std::vector<std::int64_t>> shares(walk.shares(), range.counts);
+    walk.run(
+        [&](const Walk::Step& step) { countInto(shares[step.share], range, tensor.scalar(), part, step.elements); });
+    return shares;
+}
+
 } // namespace
 
 double Statistics::outlierScore() const {
@@ -43,12 +97,8 @@ Statistics statistics(const Tensor& tensor, ComplexPart part, const Job& job) {
         return {};
     const Scalar type = tensor.type().scalar();
     const Population population(tensor, job);
-    const Walk walk(population.distinct, job);
-    std::vector<Summary> shares(walk.shares());
-    walk.run([&](const Walk::Step& step) { shares[step.share].merge(Summary::of(type, part, step.elements)); });
-
     Summary total;
-    for (const Summary& share : shares)
+    for (const Summary& share : summariesOfShares(population.distinct, part, job))
         total.merge(share);
     total.merge(Summary::ofZeros(type, population.implicitZeros));
 
@@ -65,11 +115,7 @@ Statistics statistics(const Tensor& tensor, ComplexPart part, const Job& job) {
 Histogram histogram(const Tensor& tensor, ComplexPart part, double low, double high, int bins, const Job& job) {
     Histogram result = emptyHistogram(tensor.type(), low, high, bins);
     const Population population(tensor, job);
-    const Walk walk(population.distinct, job);
-    std::vector<std::vector<std::int64_t>> shares(walk.shares(), result.counts);
-    walk.run([&](const Walk::Step& step) {
-        countInto(shares[step.share], result, tensor.type().scalar(), part, step.elements);
-    });
+    const auto shares = countsOfShares(population.distinct, part, result, job);
 
     if (population.implicitZeros > 0) {
         Scratch scratch;

@@ -1,6 +1,7 @@
 #include "engine/cpu/backend.h"
 
 #include "engine/cpu/kernels.h"
+#include "engine/kernel/packing.h"
 #include "engine/platform/parallel.h"
 #include "engine/tensor/pieces.h"
 
@@ -9,28 +10,10 @@
 namespace loupe::cpu {
 namespace {
 
-bool isAddressable(const Tensor& tensor) {
-    const std::int64_t misalignment = tensor.type().wordSize() - 1;
-    std::int64_t addressBits = tensor.layout().offset;
-    for (const std::int64_t stride : tensor.layout().strides)
-        addressBits |= stride;
-    return tensor.storage()->inMemory() && tensor.isPlain() && (addressBits & misalignment) == 0;
-}
-
-/// The same values in plain memory, with the axes in the same order and a broadcast element only once.
+/// The same values in plain memory.
 Tensor decoded(const Tensor& tensor, const Job& job) {
-    const Layout& layout = tensor.layout();
-    std::vector<int> axes;
-    for (int axis = 0; axis < layout.rank(); ++axis)
-        if (layout.strides[axis] != 0)
-            axes.push_back(axis);
-    std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return std::abs(layout.strides[axis]); });
-    Layout distinct{.offset = layout.offset};
-    for (const int axis : axes) {
-        distinct.shape.push_back(layout.shape[axis]);
-        distinct.strides.push_back(layout.strides[axis]);
-    }
-
+    const kernel::Packing packing(tensor);
+    const Layout& distinct = packing.distinct;
     const Tensor packed = Tensor::inMemory(tensor.scalar(), distinct.shape, Filling::Blank);
     const std::int64_t itemSize = tensor.type().size();
     const TensorReader reader(tensor, job);
@@ -41,10 +24,7 @@ Tensor decoded(const Tensor& tensor, const Job& job) {
             reader.read(piece.layout, bytes.subspan(piece.first * itemSize, piece.layout.count() * itemSize));
         });
     });
-    Layout view{layout.shape, std::vector<std::int64_t>(layout.shape.size())};
-    for (std::size_t place = 0; place < axes.size(); ++place)
-        view.strides[axes[place]] = packed.layout().strides[place];
-    return packed.viewAs(std::move(view));
+    return packed.viewAs(packing.packed);
 }
 
 /// Whether the kernel is better off reading this input as it goes than having it decoded first.
@@ -79,7 +59,7 @@ void runOnHost(const kernel::Operands& operands, Streams canStream, const std::f
     std::deque<TensorReader> readers;
     for (std::size_t number = 0; number < operands.inputs.size(); ++number) {
         const Tensor* input = &operands.inputs[number];
-        if (!isAddressable(*input)) {
+        if (!kernel::isAddressable(*input)) {
             const TensorReader& reader = readers.emplace_back(*input, operands.job);
             // A reader would wait for ever on a storage that is open for writing.
             if (canStream(operands, number) && !reader.sequential() &&
@@ -90,7 +70,8 @@ void runOnHost(const kernel::Operands& operands, Streams canStream, const std::f
             input = &copies.emplace_back(decoded(*input, operands.job));
         }
         // Should a write un-share this very buffer, its other holder keeps it alive, with the same bytes.
-        call.inputs.push_back({input->scalar(), input->layout(), const_cast<std::byte*>(input->storage()->memory())});
+        call.inputs.push_back({input->scalar(), input->layout(),
+                               const_cast<std::byte*>(input->storage()->onHost(input->extent(), operands.job))});
     }
     openOutputs(operands.outputs, call, [&] { body(call); });
 }

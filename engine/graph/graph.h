@@ -63,6 +63,7 @@ struct Node {
     std::string source = {}; ///< Its line of code.
     int line = 0;
     std::string backend = {};
+    std::string fallback = {}; ///< Why some of it ran on the CPU, though Vulkan was chosen.
     std::optional<double> seconds = {};
     std::int64_t runs = 1;    ///< More than 1 if it stands for the later turns of a loop. Its values are the last.
     int forward = none;       ///< For a step of a backward pass, the node that it goes back through.

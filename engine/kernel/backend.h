@@ -5,10 +5,17 @@
 
 namespace loupe::kernel {
 
+/// A device adds to it what a kernel took, once that has run.
+struct Stopwatch {
+    std::atomic<double> seconds = 0;
+    std::atomic<int> onTheirWay = 0; ///< The dispatches that have yet to add theirs.
+};
+
 struct Operands {
     std::span<const Tensor> inputs;
     std::span<const Tensor> outputs;
     const Job& job;
+    std::shared_ptr<Stopwatch> stopwatch = {};
 };
 
 /// A device's kernels, by name.

@@ -40,6 +40,13 @@ Run::Run(Plan& plan, const std::map<std::string, Tensor>& inputs,
         if (afterStep)
             afterStep(*step.node);
     }
+    ops::Dispatcher::current().finish();
+    const ScopedValue<Traffic*> uncounted(Traffic::counted, nullptr);
+    for (std::size_t number = 0; !ops::Dispatcher::current().shapesOnly && number < m_values.size(); ++number)
+        if (const std::optional<Tensor>& value = m_values[number])
+            plan.graph.values[number].literal = literalOf(*value);
+    for (const auto& [node, effort] : m_efforts)
+        describe(plan.graph.nodes[node], effort);
     plan.graph.hasRun = !ops::Dispatcher::current().shapesOnly;
 }
 
@@ -63,7 +70,7 @@ void Run::keep(const std::string& name, Tensor tensor) {
     graph::Value& value = m_plan->graph.values[number];
     if (value.producer == graph::none)
         tensor = loadedIfSmall(tensor);
-    if (value.producer == graph::none || !ops::Dispatcher::current().shapesOnly)
+    if (value.producer == graph::none) // That of a result waits, since reading it now would stall a device.
         value.literal = literalOf(tensor);
     describe(value, tensor);
     const Storage& storage = *tensor.storage();
@@ -87,6 +94,8 @@ void Run::run(const Plan::Step& step) {
     if (shapesOnly && node.op == "NonZero") // Its shape follows from values.
         return;
     const std::uint64_t firstYoungerStorage = Storage::nextId();
+    ops::Effort effort;
+    const ScopedValue counting(ops::Dispatcher::current().effort, &effort);
     const auto start = std::chrono::steady_clock::now();
     const Tensors outputs = (*operators().find(node))(Operation(node, m_plan->model->opset, std::move(inputs)));
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
@@ -106,6 +115,7 @@ void Run::run(const Plan::Step& step) {
     if (!shapesOnly) {
         drawn.seconds = taken.count();
         drawn.backend = drawn.kind == graph::Node::Kind::View ? "" : storage.lastWriter();
+        m_efforts.emplace_back(step.drawnAs, effort);
     }
 }
 
@@ -154,6 +164,12 @@ graph::Graph measuredGraphOf(const TensorFile& run, const Job& job) {
         if (const auto found = tensors.find(value.name); found != tensors.end())
             value.spread = spreadOf(*found->second, job);
     return measured;
+}
+
+void describe(graph::Node& node, const ops::Effort& effort) {
+    node.fallback = effort.fallback();
+    if (effort.usedDevice())
+        node.seconds = effort.seconds();
 }
 
 std::string literalOf(const Tensor& tensor) {

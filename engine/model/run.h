@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/model/inputs.h"
+#include "engine/ops/effort.h"
 
 namespace loupe::model {
 
@@ -27,6 +28,7 @@ private:
     Plan* m_plan;
     std::vector<std::optional<Tensor>> m_values; ///< By their numbers in the graph.
     std::unordered_map<std::uint64_t, std::int64_t> m_storages;
+    std::vector<std::pair<int, ops::Effort>> m_efforts; ///< By node.
     std::int64_t m_bytes = 0;
 };
 
@@ -35,6 +37,9 @@ graph::Graph outlineOf(const TensorFile& file, const Job& job);
 
 /// The graph of a file that a run made, with the spread of every value, the weights too.
 graph::Graph measuredGraphOf(const TensorFile& run, const Job& job);
+
+/// A node that used a device gets the time that it took there, in place of the time to queue it.
+void describe(graph::Node& node, const ops::Effort& effort);
 
 /// "[1, 16]". Empty unless it has only a few elements, on one axis at most.
 std::string literalOf(const Tensor& tensor);

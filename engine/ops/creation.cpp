@@ -59,7 +59,9 @@ Tensor scalar(const Number& value) {
 }
 
 Tensor scalar(const Number& value, Scalar type) {
-    return cast(scalar(value), type);
+    Tensor typed = blank(type, {});
+    copyOnHost(typed, scalar(value));
+    return typed;
 }
 
 Tensor fromHost(Scalar type, const Shape& shape, ByteView values) {
@@ -68,6 +70,11 @@ Tensor fromHost(Scalar type, const Shape& shape, ByteView values) {
         throw std::logic_error("the values do not fill the shape");
     tensor.storage()->write(tensor.extent(), [&](Bytes bytes) { std::ranges::copy(values, bytes.begin()); });
     return tensor;
+}
+
+void copyOnHost(const Tensor& output, const Tensor& input) {
+    const ScopedValue onHost(Dispatcher::current().choice, {BackendChoice::Kind::Cpu});
+    copyInto(output, input);
 }
 
 Tensor indexTensor(const std::vector<std::int64_t>& values) {

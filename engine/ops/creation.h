@@ -24,6 +24,9 @@ Tensor scalar(const Number& value, Scalar type);
 
 /// `values` holds elements of `type` in row-major order.
 Tensor fromHost(Scalar type, const Shape& shape, ByteView values);
+
+/// For a script's own numbers, whatever back end is chosen, so that they reach a device only in their final type.
+void copyOnHost(const Tensor& output, const Tensor& input);
 Tensor indexTensor(const std::vector<std::int64_t>& values);
 
 /// start, start + step, …

@@ -25,8 +25,8 @@ bool isLarge(const Tensor& tensor) {
 
 } // namespace
 
-Dispatcher::Dispatcher(const Job& job, Trace* trace)
-    : m_job(&job), m_trace(trace), m_outer(std::exchange(youngest, this)) {}
+Dispatcher::Dispatcher(const Job& job, Trace* trace, Backends* backends)
+    : m_job(&job), m_trace(trace), m_backends(backends), m_outer(std::exchange(youngest, this)) {}
 
 Dispatcher::~Dispatcher() {
     youngest = m_outer;
@@ -36,6 +36,11 @@ Dispatcher& Dispatcher::current() {
     if (!youngest)
         throw std::logic_error("an op was called on a thread that has no dispatcher");
     return *youngest;
+}
+
+void Dispatcher::finish() const {
+    if (m_backends)
+        m_backends->finish();
 }
 
 void Dispatcher::run(const kernel::Attributes& attributes, const std::vector<Tensor>& inputs,
@@ -61,16 +66,26 @@ void Dispatcher::run(const kernel::Attributes& attributes, const std::vector<Ten
             TensorReader(output, *m_job).requireVisitable(output.layout());
     }
 
-    const kernel::Backend& backend = cpu::backend();
+    kernel::Operands operands{inputs, outputs, *m_job};
+    const auto [backend, fallback] =
+        m_backends ? m_backends->pick(choice, attributes, operands) : Backends::Pick{&cpu::backend()};
+    const bool isTraced = m_trace && m_trace->capacity > 0;
+    if (backend != &cpu::backend() && (isTraced || effort))
+        operands.stopwatch = std::make_shared<kernel::Stopwatch>();
     const auto start = std::chrono::steady_clock::now();
-    backend.run(attributes, {inputs, outputs, *m_job});
+    backend->run(attributes, operands);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     for (const Tensor& output : outputs)
-        output.storage()->setLastWriter(backend.name());
-    if (!m_trace)
+        output.storage()->setLastWriter(backend->name());
+
+    Effort own;
+    operands.stopwatch ? own.addOnDevice(operands.stopwatch) : own.addOnHost(taken.count(), fallback);
+    if (effort)
+        effort->add(own);
+    if (!isTraced)
         return;
     m_trace->kernels.push_back(
-        {kernel::opName(attributes), backend.name(), taken.count(), described(inputs), described(outputs)});
+        {kernel::opName(attributes), backend->name(), std::move(own), described(inputs), described(outputs)});
     if (m_trace->kernels.size() > m_trace->capacity)
         m_trace->kernels.pop_front();
 }

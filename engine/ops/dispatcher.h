@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/kernel/backend.h"
+#include "engine/ops/backends.h"
+#include "engine/ops/effort.h"
 #include "engine/platform/scoped_value.h"
 
 #include <deque>
@@ -18,7 +19,7 @@ struct KernelRecord {
 
     std::string_view op;
     std::string_view backend;
-    double seconds;
+    Effort effort;
     std::vector<Operand> inputs;
     std::vector<Operand> outputs;
     std::string node = {}; ///< Of a model, which whoever runs that fills in.
@@ -43,7 +44,8 @@ protected:
 /// While it lives, runs the kernels of its thread's ops.
 class Dispatcher {
 public:
-    explicit Dispatcher(const Job& job, Trace* trace = nullptr);
+    /// Without `backends`, all run on the CPU.
+    explicit Dispatcher(const Job& job, Trace* trace = nullptr, Backends* backends = nullptr);
     ~Dispatcher();
     Dispatcher(const Dispatcher&) = delete;
     Dispatcher& operator=(const Dispatcher&) = delete;
@@ -52,6 +54,11 @@ public:
 
     const Job& job() const { return *m_job; }
 
+    /// Waits for the kernels that are queued on a device.
+    void finish() const;
+
+    BackendChoice choice;
+    Effort* effort = nullptr; ///< Is told of each kernel.
     KernelWatcher* watcher = nullptr;
     /// Skips the kernels of all but small tensors, so that ops give their shapes at once, and no values to go by.
     bool shapesOnly = false;
@@ -63,6 +70,7 @@ public:
 private:
     const Job* m_job;
     Trace* m_trace;
+    Backends* m_backends;
     Dispatcher* m_outer;
 };
 

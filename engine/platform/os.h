@@ -58,6 +58,9 @@ private:
 
 std::int64_t physicalMemory();
 
+/// Where programs keep what they can make again. Empty if the user has no such folder.
+std::filesystem::path cacheFolder();
+
 /// Pages that read as zeros, huge ones where the system has them.
 std::byte* mapPages(std::size_t bytes);
 void unmapPages(std::byte* pages, std::size_t bytes);

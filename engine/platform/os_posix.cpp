@@ -107,6 +107,18 @@ void NewFileHandle::sync() const {
         failSystem("write it", errno);
 }
 
+std::filesystem::path cacheFolder() {
+    if (const char* chosen = std::getenv("XDG_CACHE_HOME"); chosen && *chosen == '/')
+        return chosen;
+    const char* home = std::getenv("HOME");
+#ifdef __APPLE__
+    const char* const within = "Library/Caches";
+#else
+    const char* const within = ".cache";
+#endif
+    return home && *home ? std::filesystem::path(home) / within : std::filesystem::path();
+}
+
 std::int64_t physicalMemory() {
     return std::int64_t{::sysconf(_SC_PHYS_PAGES)} * ::sysconf(_SC_PAGESIZE);
 }

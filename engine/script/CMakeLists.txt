@@ -25,6 +25,7 @@ loupe_layer(script
     libraries/common/nested.cpp
     libraries/common/promotion.cpp
     libraries/common/subscripts.cpp
+    libraries/devices.cpp
     libraries/files.cpp
     libraries/javascript/arrays.cpp
     libraries/javascript/globals.cpp

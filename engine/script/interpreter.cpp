@@ -69,13 +69,22 @@ Interpreter::Interpreter(std::uint64_t seed) : m_runtime(seed) {
     };
 }
 
+void Interpreter::useBackend(const ops::BackendChoice& choice, bool fixed) {
+    if (choice.kind == ops::BackendChoice::Kind::Vulkan)
+        backends().open(choice);
+    m_runtime.state.backend = choice;
+    m_runtime.backendIsFixed = fixed;
+}
+
 void Interpreter::run(std::string_view source, Language language, const Job& job, const Listener& listener) {
     run(Passage::whole(source, language), job, listener, nullptr);
 }
 
 void Interpreter::run(const Passage& passage, const Job& job, const Listener& listener, Changes* changes) {
     const Runtime::Use use(m_runtime);
-    const ops::Dispatcher dispatcher(job, &m_trace);
+    ops::Dispatcher dispatcher(job, &m_trace, &m_runtime.backends);
+    dispatcher.choice = backend();
+    const ScopedValue counting(Traffic::counted, &m_runtime.traffic);
     const ScopedValue recorder(m_runtime.recorder, listener.recorder);
     m_runtime.print = listener.print;
     m_runtime.language = passage.program->language;
@@ -116,10 +125,36 @@ void Interpreter::runStatements(const Passage& passage, const Listener& listener
             }
             return Value();
         });
+    try {
+        backends().finish();
+    } catch (const Error& error) {
+        throw ScriptError(error, {passage.statements.empty() ? 1 : passage.statements.back().firstLine});
+    }
+} catch (const ScriptError& error) {
+    abandonScript();
+    if (!backends().forgetLost())
+        throw;
+    throw ScriptError({error.kind(), error.what() + lossesText()}, error.position(), error.sourceLine());
 } catch (...) {
+    abandonScript();
+    throw;
+}
+
+void Interpreter::abandonScript() {
     m_runtime.memory = nullptr;
     m_runtime.dueCallbacks.clear();
-    throw;
+}
+
+std::string Interpreter::lossesText() const {
+    constexpr int mostNamed = 20;
+    std::string names;
+    int count = 0;
+    for (const Variable& variable : variablesToShow())
+        if (variable.tensor.storage()->residency().side == Residency::Side::Lost && count++ < mostNamed)
+            names += (names.empty() ? "" : ", ") + variable.name;
+    return count == 0 ? "; no variable was lost with it"
+                      : "; lost with it: " + names +
+                            (count > mostNamed ? fmt::format(", and {} more", count - mostNamed) : "");
 }
 
 void Interpreter::runStep(const Listener& listener, const std::function<Value()>& step) {
@@ -127,11 +162,13 @@ void Interpreter::runStep(const Listener& listener, const std::function<Value()>
         return void(step());
     MemoryLog memory([this](std::uint64_t storage) { return variableHolding(storage); });
     m_runtime.memory = &memory;
+    const Traffic before = m_runtime.traffic;
     const Value value = step();
     m_runtime.memory = nullptr;
-    StatementReport report{.memory = memory.line()};
+    StatementReport report;
     if (!value.isNone() && !value.is<Promise>())
         report.value = m_runtime.language == Language::Python ? spellingOf(value) : javascript::inspected(value);
+    report.memory = memory.line(m_runtime.traffic - before);
     listener.afterStatement(report);
 }
 

@@ -50,6 +50,11 @@ public:
     void importLibraries() { m_librariesImported = true; }
     void setFileAccess(std::shared_ptr<FileAccess> files) { m_runtime.files = std::move(files); }
 
+    /// Throws if it is a device that cannot be opened. With `fixed`, a script cannot choose another.
+    void useBackend(const ops::BackendChoice& choice, bool fixed = false);
+    const ops::BackendChoice& backend() const { return m_runtime.state.backend; }
+    ops::Backends& backends() { return m_runtime.backends; }
+
     /// Throws a ScriptError, or Cancelled. The variables stay either way.
     void run(std::string_view source, Language language, const Job& job, const Listener& listener);
 
@@ -74,6 +79,8 @@ private:
     Evaluator::Surroundings& surroundings() { return m_evaluator.surroundings; }
     void runStatements(const Passage& passage, const Listener& listener);
     void runStep(const Listener& listener, const std::function<Value()>& step);
+    void abandonScript();
+    std::string lossesText() const;
     std::string variableHolding(std::uint64_t storage) const;
 
     Runtime m_runtime;

@@ -10,7 +10,7 @@ constexpr std::int64_t pageBytes = 64 << 10;
 
 } // namespace
 
-Buffer::Buffer(std::int64_t size, Filling filling) : m_memory(size, filling) {}
+Buffer::Buffer(std::int64_t size, Filling filling) : m_memory(size, filling), m_untouched(filling) {}
 
 Buffer::Buffer(SourcePtr source) : m_source(std::move(source)) {}
 
@@ -19,6 +19,12 @@ std::int64_t Buffer::size() const {
 }
 
 Buffer Buffer::duplicate() const {
+    if (m_replica && !m_replica->isOnHost({0, size()})) {
+        Buffer copy(size(), Filling::Blank);
+        copy.m_untouched.reset();
+        copy.m_replica = m_replica->duplicate(m_memory.bytes(), copy.m_memory.bytes());
+        return copy;
+    }
     if (!m_source)
         return copyOf({0, size()}, Job());
     Buffer copy(m_source);
@@ -29,6 +35,7 @@ Buffer Buffer::duplicate() const {
 Buffer Buffer::copyOf(Range range, const Job& job) const {
     constexpr std::int64_t step = 4 << 20;
     Buffer copy(range.size());
+    copy.m_untouched.reset();
     parallelFor(divideRoundingUp(range.size(), step), m_source && m_source->sequential(), [&](std::int64_t number) {
         job.throwIfCancelled();
         const std::int64_t start = number * step;
@@ -41,7 +48,28 @@ Range Buffer::pageAt(std::int64_t start) const {
     return {start, std::min(start + pageBytes, size())};
 }
 
+void Buffer::fetch(Range range, const Job& job) {
+    if (m_replica)
+        m_replica->fetch(m_memory.bytes(), range, job);
+}
+
+const std::shared_ptr<DeviceMemory>& Buffer::send(Range range, DeviceHeap& heap, const Job& job) {
+    if (m_replica && &m_replica->memory()->heap() != &heap) {
+        fetch({0, size()}, job);
+        m_replica = nullptr;
+    }
+    if (!m_replica) {
+        m_replica = std::make_unique<Replica>(heap.allocate(size(), m_untouched.value_or(Filling::Blank)),
+                                              Range{0, m_untouched ? 0 : size()});
+        m_untouched.reset();
+    }
+    m_replica->send(m_memory.bytes(), range, job);
+    return m_replica->memory();
+}
+
 void Buffer::read(std::int64_t offset, Bytes out, const Job& job) const {
+    if (m_replica)
+        return m_replica->read(m_memory.bytes(), offset, out, job);
     if (!m_source) {
         std::ranges::copy(m_memory.bytes().subspan(offset, out.size()), out.begin());
         return;
@@ -58,6 +86,10 @@ void Buffer::read(std::int64_t offset, Bytes out, const Job& job) const {
 
 void Buffer::write(Range range, const Edit& edit) {
     if (!m_source) {
+        fetch(range, Job());
+        m_untouched.reset();
+        if (m_replica)
+            m_replica->noteWrittenOnHost(range);
         edit(m_memory.bytes().subspan(range.begin, range.size()));
         return;
     }

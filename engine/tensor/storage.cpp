@@ -66,17 +66,48 @@ std::unique_lock<std::shared_mutex> Storage::lockForWriting() {
     return lock;
 }
 
-void Storage::write(Range range, const Buffer::Edit& edit) {
+const std::byte* Storage::onHost(Range range, const Job& job) const {
+    if (m_buffer->contents.replica()) {
+        const std::scoped_lock lock(m_buffer->mutex);
+        m_buffer->contents.fetch(range, job);
+    }
+    return m_buffer->contents.memory();
+}
+
+std::shared_ptr<DeviceMemory> Storage::onDevice(Range range, DeviceHeap& heap, const Job& job) const {
+    const std::scoped_lock lock(m_buffer->mutex);
+    return m_buffer->contents.send(range, heap, job);
+}
+
+Residency Storage::residency() const {
+    const Replica* replica = m_buffer->contents.replica();
+    return replica ? replica->residency() : Residency();
+}
+
+std::unique_lock<std::shared_mutex> Storage::openDoor(Range range) {
     requireWithin(*this, range);
     WriteJournal* journal = WriteJournal::current();
     // A source's buffer is duplicated without copying a byte, which is the cheapest way to keep it for undo.
     const bool inPlace = m_buffer->storages == 1 && (m_inMemory || !journal || !journal->isYoungerThan(*m_buffer));
     if (journal)
         journal->save(*this, range, inPlace);
-    const auto lock = lockForWriting();
+    auto lock = lockForWriting();
     if (!inPlace)
         pointTo(std::make_shared<SharedBuffer>(m_buffer->contents.duplicate()));
+    return lock;
+}
+
+void Storage::write(Range range, const Buffer::Edit& edit) {
+    const auto lock = openDoor(range);
     m_buffer->contents.write(range, edit);
+}
+
+void Storage::writeOnDevice(Range range, DeviceHeap& heap, const Job& job,
+                            const std::function<void(const std::shared_ptr<DeviceMemory>&)>& edit) {
+    const auto lock = openDoor(range);
+    const std::shared_ptr<DeviceMemory> memory = m_buffer->contents.send(range, heap, job);
+    m_buffer->contents.noteWrittenOnDevice(range);
+    edit(memory);
 }
 
 StorageReader::StorageReader(std::shared_ptr<const Storage> storage, const Job& job)
@@ -87,12 +118,25 @@ StorageReader::StorageReader(std::shared_ptr<const Storage> storage, const Job& 
         m_uneditedSource = m_storage->m_buffer->contents.source();
 }
 
+void StorageReader::requireCurrent() const {
+    if (m_storage->generation() != m_generation)
+        throw Cancelled();
+}
+
+std::shared_ptr<const DeviceMemory> StorageReader::onlyOnDevice(Range range) const {
+    const std::shared_lock lock(m_storage->m_mutex);
+    const std::shared_lock againstTransfers(m_storage->m_buffer->mutex);
+    const Replica* replica = m_storage->m_buffer->contents.replica();
+    const bool isThere =
+        replica && replica->isOnDevice(range) && !replica->isOnHost(range) && !replica->memory()->heap().isLost();
+    return isThere ? replica->memory() : nullptr;
+}
+
 void StorageReader::read(std::int64_t offset, Bytes out) const {
     requireWithin(*m_storage, {offset, offset + std::ssize(out)});
     m_job->throwIfCancelled();
     const std::shared_lock lock(m_storage->m_mutex);
-    if (m_storage->generation() != m_generation)
-        throw Cancelled();
+    requireCurrent();
     const std::shared_lock againstUndo(m_storage->m_buffer->mutex);
     m_storage->m_buffer->contents.read(offset, out, *m_job);
 }

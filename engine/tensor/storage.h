@@ -18,7 +18,7 @@ struct SharedBuffer {
     const std::uint64_t id; ///< Never used twice, and larger for a younger buffer.
     std::atomic<int> storages = 0;
     std::atomic<int> retiredStorages = 0;
-    std::shared_mutex mutex; ///< Undo changes the contents while jobs may still read a lazy clone that is gone.
+    std::shared_mutex mutex; ///< Against readers: while bytes change sides, and while undo changes them.
 };
 
 /// What views share: a write through one of them is seen through all.
@@ -40,7 +40,10 @@ public:
     void setRetired(bool retired);
     bool sharesBuffer() const { return m_buffer->storages - m_buffer->retiredStorages > 1; }
 
-    /// A new storage in memory, with the same bytes.
+    /// A new storage with the same bytes, on the same side.
+    std::shared_ptr<Storage> duplicate() const { return std::make_shared<Storage>(m_buffer->contents.duplicate()); }
+
+    /// A new storage in the host's memory, with the same bytes.
     std::shared_ptr<Storage> loaded(const Job& job) const;
 
     /// Never used twice, and larger for a younger storage.
@@ -50,8 +53,12 @@ public:
     std::int64_t size() const { return m_size; }
     bool inMemory() const { return m_inMemory; }
 
-    /// The bytes in place, for kernels: only on the engine thread, and until the next write. Null for a source.
-    const std::byte* memory() const { return m_buffer->contents.memory(); }
+    // The bytes in place, with `range` current, for kernels: only on the engine thread, and until the next write.
+    const std::byte* onHost(Range range, const Job& job) const; ///< Null for a source.
+    std::shared_ptr<DeviceMemory> onDevice(Range range, DeviceHeap& heap, const Job& job) const;
+
+    /// Only on the engine thread.
+    Residency residency() const;
 
     /// The back end whose kernel last wrote here. Empty if none did.
     std::string_view lastWriter() const { return m_lastWriter; }
@@ -68,6 +75,10 @@ public:
     /// that are reading this storage, and then lets `edit` change the bytes of `range`.
     void write(Range range, const Buffer::Edit& edit);
 
+    /// The same door, for a storage in memory. `edit` queues the work that changes the bytes.
+    void writeOnDevice(Range range, DeviceHeap& heap, const Job& job,
+                       const std::function<void(const std::shared_ptr<DeviceMemory>&)>& edit);
+
 private:
     friend class Overwritten;
     friend class StorageReader;
@@ -79,6 +90,7 @@ private:
 
     /// Stops the readers, and keeps them out while the lock is held.
     std::unique_lock<std::shared_mutex> lockForWriting();
+    std::unique_lock<std::shared_mutex> openDoor(Range range);
 
     mutable std::shared_mutex m_mutex;
     std::shared_ptr<SharedBuffer> m_buffer;
@@ -99,6 +111,11 @@ public:
     StorageReader(std::shared_ptr<const Storage> storage, const Job& job);
 
     void read(std::int64_t offset, Bytes out) const;
+
+    /// Null unless all of `range` is on a device, and not all of it on the host. What is found there counts only if
+    /// requireCurrent() passes afterwards.
+    std::shared_ptr<const DeviceMemory> onlyOnDevice(Range range) const;
+    void requireCurrent() const;
 
     /// The source of the bytes, unless they are in memory or have been edited.
     const SourcePtr& uneditedSource() const { return m_uneditedSource; }

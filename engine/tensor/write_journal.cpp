@@ -1,6 +1,7 @@
 #include "engine/tensor/write_journal.h"
 
 #include "engine/platform/checked.h"
+#include "engine/platform/scoped_value.h"
 
 #include <mutex>
 #include <utility>
@@ -15,6 +16,7 @@ thread_local WriteJournal* currentJournal = nullptr;
 } // namespace
 
 void Overwritten::exchange() {
+    const ScopedValue<Traffic*> uncounted(Traffic::counted, nullptr);
     std::vector<std::shared_ptr<Storage>> storages;
     std::vector<std::unique_lock<std::shared_mutex>> locks;
     for (auto& [id, kept] : m_storages) {
@@ -27,7 +29,8 @@ void Overwritten::exchange() {
     }
     for (auto& [id, kept] : m_buffers) {
         const std::shared_ptr<SharedBuffer> buffer = kept.buffer.lock();
-        if (!buffer)
+        const Replica* replica = buffer ? buffer->contents.replica() : nullptr;
+        if (!buffer || (replica && replica->residency().side == Residency::Side::Lost))
             continue;
         const std::scoped_lock lock(buffer->mutex);
         for (auto& run : kept.runs)
@@ -65,6 +68,7 @@ void WriteJournal::save(Storage& storage, Range range, bool inPlace) {
 }
 
 void WriteJournal::savePages(const std::shared_ptr<SharedBuffer>& buffer, Range range) {
+    const ScopedValue<Traffic*> uncounted(Traffic::counted, nullptr);
     const std::int64_t size = buffer->contents.size();
     const auto [entry, isFirst] = m_kept->m_buffers.try_emplace(buffer->id);
     Overwritten::OfBuffer& kept = entry->second;

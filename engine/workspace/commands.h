@@ -89,10 +89,14 @@ struct OpenValue {
 /// See firstFaultyCall.
 struct FindFault {};
 
+/// See compareBackends.
+struct CompareBackends {};
+
 } // namespace command
 
-using Command = std::variant<command::Run, command::RunFile, command::RunOn, command::NoteOpened, command::NoteClosed,
-                             command::Travel, command::Restart, command::Load, command::Relocate,
-                             command::ReplayWriting, command::ShowLesson, command::OpenValue, command::FindFault>;
+using Command =
+    std::variant<command::Run, command::RunFile, command::RunOn, command::NoteOpened, command::NoteClosed,
+                 command::Travel, command::Restart, command::Load, command::Relocate, command::ReplayWriting,
+                 command::ShowLesson, command::OpenValue, command::FindFault, command::CompareBackends>;
 
 } // namespace loupe

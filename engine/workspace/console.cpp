@@ -4,6 +4,7 @@
 #include "engine/platform/text.h"
 #include "engine/script/binding/members.h"
 #include "engine/script/script_file.h"
+#include "engine/workspace/backend_comparison.h"
 #include "engine/workspace/console_graph.h"
 #include "engine/workspace/recall.h"
 #include "engine/workspace/workspace_file.h"
@@ -33,8 +34,9 @@ Console::Console(Engine& engine, std::int64_t historyBudget)
     : m_publisher(engine), m_history(historyBudget, [this] { m_publisher.withdrawVariables(); }) {}
 
 void Console::perform(const Command& command, ConsoleRun& run) {
-    const bool onlyLooks =
-        std::holds_alternative<command::OpenValue>(command) || std::holds_alternative<command::FindFault>(command);
+    const bool onlyLooks = std::holds_alternative<command::OpenValue>(command) ||
+                           std::holds_alternative<command::FindFault>(command) ||
+                           std::holds_alternative<command::CompareBackends>(command);
     m_graphPublished = std::chrono::steady_clock::now();
     reportFailure(run, [&] {
         run.job().throwIfCancelled();
@@ -55,11 +57,13 @@ void Console::perform(const Command& command, ConsoleRun& run) {
             publishGraph(run);
     });
     releaseKeptMemory();
+    m_history.interpreter().backends().rest();
 }
 
 void Console::publish(ConsoleRun& run) {
     run.update([&](ConsoleRun::News& news) {
         m_history.report(news.history ? *news.history : news.history.emplace(ConsoleRun::HistoryNews()));
+        news.backend = m_history.interpreter().backend();
     });
     m_publisher.publish(m_history.interpreter(), run);
 }
@@ -198,6 +202,11 @@ void Console::carryOut(const command::OpenValue& command, ConsoleRun& run) {
 void Console::carryOut(const command::FindFault& /*command*/, ConsoleRun& run) {
     const std::optional<ConsoleRun::Fault> fault = firstFaultyCall(m_history, run.job());
     run.update([&](ConsoleRun::News& news) { news.fault = fault; });
+}
+
+void Console::carryOut(const command::CompareBackends& /*command*/, ConsoleRun& run) {
+    auto comparison = std::make_shared<const BackendComparison>(compareBackends(m_history, run.job()));
+    run.update([&](ConsoleRun::News& news) { news.comparison = std::move(comparison); });
 }
 
 void Console::carryOut(const command::ShowLesson& command, ConsoleRun& run) {

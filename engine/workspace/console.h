@@ -30,6 +30,7 @@ private:
     void carryOut(const command::ShowLesson& command, ConsoleRun& run);
     void carryOut(const command::OpenValue& command, ConsoleRun& run);
     void carryOut(const command::FindFault& command, ConsoleRun& run);
+    void carryOut(const command::CompareBackends& command, ConsoleRun& run);
 
     void runScript(std::string_view source, script::Language language, ConsoleRun& run);
     void runNote(const std::string& code, ConsoleRun& run);

@@ -47,7 +47,7 @@ public:
 private:
     int addValue(const Fragment::Operand& operand, int producer) {
         constexpr std::int64_t firstUnnumbered = 1000;
-        if (operand.kept && !operand.spread) {
+        if (operand.kept && !operand.spread && operand.kept->storage()->residency().side != Residency::Side::Lost) {
             operand.spread = model::spreadOf(*operand.kept, Job());
             operand.literal = model::literalOf(*operand.kept);
         }
@@ -89,6 +89,7 @@ private:
 
     void add(const Fragment::Call& call) {
         graph::Node node = call.node;
+        model::describe(node, call.effort);
         for (const Fragment::Operand& input : call.inputs) {
             const int value = node.inputs.emplace_back(valueFor(input));
             const auto write = m_lastWrites.find(m_operands[value]->storage);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/graph/graph.h"
+#include "engine/ops/backend_choice.h"
 #include "engine/platform/job.h"
 #include "engine/script/language.h"
 #include "engine/workspace/ids.h"
@@ -13,6 +14,7 @@
 
 namespace loupe {
 
+struct BackendComparison;
 struct Listing;
 
 /// One script on its way through the engine. What it says waits here until the interface takes it. Thread-safe.
@@ -50,6 +52,8 @@ public:
         std::optional<HistoryNews> history;
         std::shared_ptr<const graph::Graph> graph;
         std::optional<Fault> fault;
+        std::shared_ptr<const BackendComparison> comparison;
+        std::optional<ops::BackendChoice> backend;
         bool restarted = false; ///< Whether the workspace was replaced, before those passages.
         std::optional<std::map<std::string, std::string>> view; ///< Of a workspace that was loaded.
         std::vector<std::string> withheld;                      ///< Files that a replay did not write.

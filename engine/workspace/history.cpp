@@ -189,16 +189,23 @@ const script::Fragment& History::fragment(std::size_t number) const {
     return number < m_position ? m_entries[number].fragment : empty;
 }
 
-void History::replayAside(
-    std::size_t end, const Job& job,
-    const std::function<bool(const graph::Moment&, std::span<script::TensorValue* const>, const graph::Node*)>& probe) {
+std::size_t History::latestFreshStart() const {
+    std::size_t first = m_position;
+    while (first > 0 && !fragment(first).startsAfresh)
+        --first;
+    return first;
+}
+
+void History::replayAside(std::size_t end, const Job& job, const Aside& aside) {
     Player player(m_seed, m_files);
+    if (aside.backend)
+        player.interpreter().useBackend(*aside.backend, true);
     bool satisfied = false;
     for (std::size_t number = 0; number < end && !satisfied; ++number) {
         Step step = (*this)[number];
-        script::Fragment unwanted;
-        script::Recorder recorder(unwanted, number, [&](const auto&... seen) {
-            if (satisfied = probe(seen...); satisfied)
+        script::Fragment fragment;
+        script::Recorder recorder(fragment, number, [&](const auto&... seen) {
+            if (satisfied = aside.probe(seen...); satisfied)
                 throw Cancelled();
         });
         try {
@@ -211,6 +218,8 @@ void History::replayAside(
             if (!step.fails)
                 throw;
         }
+        if (aside.afterStep)
+            aside.afterStep(fragment);
     }
 }
 

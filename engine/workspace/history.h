@@ -28,10 +28,18 @@ public:
     /// Empty for a step that is not before the position.
     const script::Fragment& fragment(std::size_t number) const;
 
-    /// Runs the steps before `end` again, on variables of their own, until `probe` returns true.
-    void replayAside(std::size_t end, const Job& job,
-                     const std::function<bool(const graph::Moment&, std::span<script::TensorValue* const>,
-                                              const graph::Node*)>& probe);
+    /// The last step before the position that deleted all variables, or else 0.
+    std::size_t latestFreshStart() const;
+
+    /// Whoever has steps run again, on variables of their own.
+    struct Aside {
+        /// The replay ends when it returns true.
+        std::function<bool(const graph::Moment&, std::span<script::TensorValue* const>, const graph::Node*)> probe;
+        std::function<void(const script::Fragment&)> afterStep = {};
+        std::optional<ops::BackendChoice> backend = {}; ///< In place of those that the steps choose.
+    };
+
+    void replayAside(std::size_t end, const Job& job, const Aside& aside);
 
     /// With no steps, no variables and no open files.
     void restart(std::uint64_t seed, const std::filesystem::path& folder);

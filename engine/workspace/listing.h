@@ -3,6 +3,7 @@
 #include "engine/formats/property.h"
 #include "engine/tensor/dtype.h"
 #include "engine/tensor/layout.h"
+#include "engine/tensor/residency.h"
 #include "engine/workspace/concerns.h"
 #include "engine/workspace/name_tree.h"
 
@@ -38,6 +39,7 @@ struct TensorInfo {
     Concerns concerns;
     Kind kind = Kind::Torch;
     Place place = Place::File;
+    Residency residency;
     std::uint64_t revision = 0; ///< Within one reading, the same for as long as it shows the same values.
 
     bool hasNumbers() const { return valueType && valueType->typeClass() != TypeClass::Text; }

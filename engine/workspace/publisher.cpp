@@ -112,15 +112,19 @@ void Publisher::publishVariables(const script::Interpreter& interpreter, Console
     }
     const std::uint64_t revisionBefore = m_lastRevision;
     std::map<std::string, Variable> published;
+    bool anyHasMoved = false;
     for (const auto& [name, tensor, value] : variables) {
         const Storage& storage = *tensor.storage();
         const Look look{storage.id(),    storage.bufferId(), storage.generation(), tensor.type(),
                         tensor.layout(), tensor.isPlain(),   kindOf(value)};
         const auto before = m_variables.find(name);
         const bool unchanged = before != m_variables.end() && before->second.look == look;
-        published.emplace(name, Variable{look, unchanged ? before->second.revision : ++m_lastRevision});
+        anyHasMoved = anyHasMoved || (unchanged && before->second.residency != storage.residency());
+        published.emplace(name,
+                          Variable{look, unchanged ? before->second.revision : ++m_lastRevision, storage.residency()});
     }
-    if (m_variablesId != 0 && m_lastRevision == revisionBefore && published.size() == m_variables.size())
+    if (m_variablesId != 0 && !anyHasMoved && m_lastRevision == revisionBefore &&
+        published.size() == m_variables.size())
         return;
     m_variables = std::move(published);
     numberStorages(variables);
@@ -142,6 +146,7 @@ void Publisher::publishVariables(const script::Interpreter& interpreter, Console
         listing->bytes += isFirst ? storage.size() : 0;
         info.buffer = buffer->second;
         info.place = placeOf(tensor);
+        info.residency = storage.residency();
         info.kind = m_variables.at(info.name).look.kind;
         info.revision = m_variables.at(info.name).revision;
     }
@@ -159,8 +164,12 @@ void Publisher::publishFile(script::OpenFile& file, ConsoleRun& run) {
     const bool sameIndex = known != m_files.end() && known->second.index == file.index();
     if (sameIndex && known->second.edits == edits)
         return;
-    if (!sameIndex)
-        adopt(0, file.index(), std::make_shared<const Listing>(listingOf(*file.index(), Job())));
+    if (!sameIndex) {
+        const auto listing = std::make_shared<Listing>(listingOf(*file.index(), Job()));
+        for (std::size_t number = 0; const TensorEntry& entry : file.index()->tensors)
+            listing->tensors[number++].residency = entry.values ? entry.values->storage()->residency() : Residency();
+        adopt(0, file.index(), listing);
+    }
 
     File& shown = m_files.at(file.path());
     shown.edits = std::move(edits);

@@ -49,6 +49,7 @@ private:
     struct Variable {
         Look look;
         std::uint64_t revision;
+        Residency residency;
     };
 
     struct Numbered {

@@ -82,28 +82,26 @@ Tensor valuesAt(History& history, const graph::Moment& moment, const Job& job) {
         fail("the statement that made this value has been undone");
     std::optional<Tensor> found = keptValues(history.fragment(moment.step), moment);
     if (!found)
-        history.replayAside(moment.step + 1, job, [&](const graph::Moment& now, Tensors tensors, const graph::Node*) {
-            if (now.step == moment.step && now.call == moment.call && now.isInput == moment.isInput &&
-                moment.slot < tensors.size())
-                found = tensors[moment.slot]->tensor();
-            return found.has_value();
-        });
+        history.replayAside(moment.step + 1, job, {[&](const graph::Moment& now, Tensors tensors, const graph::Node*) {
+                                if (now.step == moment.step && now.call == moment.call &&
+                                    now.isInput == moment.isInput && moment.slot < tensors.size())
+                                    found = tensors[moment.slot]->tensor();
+                                return found.has_value();
+                            }});
     if (!found)
         fail("the script took another way when it ran again, so this value cannot be shown");
     return *found;
 }
 
 std::optional<Fault> firstFaultyCall(History& history, const Job& job) {
-    std::size_t first = history.position();
-    while (first > 0 && !history.fragment(first).startsAfresh)
-        --first;
+    const std::size_t first = history.latestFreshStart();
     FaultWatch watch(job);
     history.replayAside(history.position(), job,
-                        [&](const graph::Moment& now, Tensors tensors, const graph::Node* node) {
+                        {[&](const graph::Moment& now, Tensors tensors, const graph::Node* node) {
                             if (now.step >= first && now.isInput)
                                 watch.seeInputs(tensors);
                             return now.step >= first && !now.isInput && watch.seeOutputs(tensors, node);
-                        });
+                        }});
     return watch.found;
 }
 

@@ -35,6 +35,10 @@ std::vector<std::string_view> Session::knownExtensions() {
     return loupe::knownExtensions();
 }
 
+kernel::DeviceList Session::listDevices(const Job& /*job*/) {
+    return ops::listDevices();
+}
+
 FileId Session::newFileId() {
     return m_engine->newFileId();
 }

@@ -3,6 +3,7 @@
 #include "engine/analysis/search.h"
 #include "engine/analysis/sharing.h"
 #include "engine/analysis/tile.h"
+#include "engine/kernel/device_info.h"
 #include "engine/script/completions.h"
 #include "engine/workspace/commands.h"
 #include "engine/workspace/console_run.h"
@@ -52,6 +53,9 @@ public:
     Session& operator=(const Session&) = delete;
 
     static std::vector<std::string_view> knownExtensions();
+
+    /// It opens the Vulkan drivers, so it is for compute().
+    static kernel::DeviceList listDevices(const Job& job);
 
     FileId newFileId();
 

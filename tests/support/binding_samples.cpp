@@ -90,6 +90,7 @@ const QMap<QString, QStringList>& argumentsByBinding() {
         {"open", {"image"}},
         {"close", {"loupe.open(image) or image"}},
         {"relation", {"x, y"}},
+        {"use_backend", {"'cpu'"}},
         {"requires_grad_", {"x, False"}},
         {"requires_grad=", {"x, False"}},
         {"backward", {"x.detach().requires_grad_().sum()"}},

@@ -68,6 +68,7 @@ Drawing::Drawing(std::shared_ptr<const graph::Graph> shown, std::shared_ptr<cons
         if (const std::optional<double> measure = measureOf(*graph, node, colouring))
             mark.measure = colouring == Colouring::ByRange ? std::max(*measure, mark.measure.value_or(0))
                                                            : *measure + mark.measure.value_or(0);
+        mark.fellBack = mark.fellBack || !node.fallback.empty();
         mark.hasProblem = mark.hasProblem || !node.problem.empty();
         for (const int output : node.outputs)
             mark.hasNan = mark.hasNan || graph->values[output].spread.value_or(graph::Spread()).nan > 0;

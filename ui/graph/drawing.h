@@ -34,6 +34,7 @@ struct Drawing {
         double heat = 0;               ///< That, from 0 to 1 among the cards.
         bool hasNan = false;
         bool hasProblem = false;
+        bool fellBack = false;
     };
 
     /// What lies at a point. All are none on the background.

@@ -274,6 +274,8 @@ private:
             paintBadge(rect, mark.hasNan ? "NaN" : "!", m_inks->fault);
         else if (mark.measure && m_showsSmallText)
             paintBadge(rect, m_drawing->measureText(*mark.measure), m_inks->faint);
+        else if (mark.fellBack)
+            paintBadge(rect, "CPU", m_inks->warning);
     }
 
     void paintTag(const graph::Tag& tag) const {

@@ -228,7 +228,7 @@ void GraphPanel::explain(const Drawing::Spot& spot) {
     } else if (node != none) {
         const graph::Node& own = graph.nodes[node];
         parts << wording::plain(own.name.empty() ? own.op : own.name) << GraphText::kindOf(own)
-              << wording::plain(own.source) << wording::plain(own.backend)
+              << wording::plain(own.source) << GraphText::backendOf(own)
               << (own.seconds ? QString::fromStdString(graph::durationText(*own.seconds)) : QString());
     } else if (group != none) {
         parts << wording::plain(graph.pathOf(group))

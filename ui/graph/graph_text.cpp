@@ -36,6 +36,13 @@ QString GraphText::spreadOf(const graph::Value& value) {
                    inf > 0 ? tr("%1 infinite").arg(wording::count(inf)) : QString()});
 }
 
+QString GraphText::backendOf(const graph::Node& node) {
+    return node.fallback.empty()
+               ? wording::plain(node.backend)
+               : (node.backend == "vulkan" ? tr("vulkan, and in part the cpu: %1") : tr("fell back to the cpu: %1"))
+                     .arg(wording::plain(node.fallback));
+}
+
 QString GraphText::kindOf(const graph::Node& node) {
     switch (node.kind) {
     case graph::Node::Kind::Input: return tr("comes from outside");

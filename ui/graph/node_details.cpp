@@ -48,8 +48,8 @@ void NodeDetails::present(const graph::Graph& graph, const graph::Node& node) {
         facts.push_back({tr("Line"), wording::count(node.line)});
     if (node.runs > 1)
         facts.push_back({tr("Runs"), tr("%1, with the values of the last").arg(wording::count(node.runs))});
-    if (!node.backend.empty())
-        facts.push_back({tr("Back end"), wording::plain(node.backend)});
+    if (const QString backend = GraphText::backendOf(node); !backend.isEmpty())
+        facts.push_back({tr("Back end"), backend});
     if (node.seconds)
         facts.push_back({tr("Time"), QString::fromStdString(graph::durationText(*node.seconds))});
     m_facts->present(facts);

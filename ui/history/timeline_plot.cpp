@@ -145,10 +145,10 @@ void TimelinePlot::mousePressEvent(QMouseEvent* event) {
 void TimelinePlot::keyPressEvent(QKeyEvent* event) {
     hover(std::nullopt);
     switch (event->key()) {
-    case Qt::Key_Left: return m_console->perform(command::Travel{-1});
-    case Qt::Key_Right: return m_console->perform(command::Travel{1});
-    case Qt::Key_Home: return m_console->perform(command::Travel{0, true});
-    case Qt::Key_End: return m_console->perform(command::Travel{std::ssize(m_console->steps()), true});
+    case Qt::Key_Left: return void(m_console->perform(command::Travel{-1}));
+    case Qt::Key_Right: return void(m_console->perform(command::Travel{1}));
+    case Qt::Key_Home: return void(m_console->perform(command::Travel{0, true}));
+    case Qt::Key_End: return void(m_console->perform(command::Travel{std::ssize(m_console->steps()), true}));
     default: event->ignore();
     }
 }

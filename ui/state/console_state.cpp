@@ -31,9 +31,14 @@ void ConsoleState::deleteVariables() {
     perform(command::Run{"loupe.delete_variables()", script::Language::Python});
 }
 
-void ConsoleState::perform(Command command, QObject* asker, Done done) {
+void ConsoleState::useBackend(const ops::BackendChoice& choice, QObject* asker, Done done) {
+    perform(command::Run{"loupe.use_backend('" + choice.name() + "')", script::Language::Python}, asker,
+            std::move(done));
+}
+
+std::shared_ptr<ConsoleRun> ConsoleState::perform(Command command, QObject* asker, Done done) {
     m_completing = {};
-    const auto run = std::make_shared<ConsoleRun>();
+    auto run = std::make_shared<ConsoleRun>();
     const auto failed = [this, run](const Error& error) {
         run->update([&](ConsoleRun::News& news) { news.error = error; });
         finish();
@@ -44,11 +49,12 @@ void ConsoleState::perform(Command command, QObject* asker, Done done) {
     m_commands.push_back(
         {run, !isNote, asker, std::move(done),
          m_library->session().command(std::move(command), run, {[this](std::monostate) { finish(); }, failed})});
-    if (m_commands.size() > 1)
-        return;
-    m_clock.start();
-    m_collector.start();
-    emit busyChanged();
+    if (m_commands.size() == 1) {
+        m_clock.start();
+        m_collector.start();
+        emit busyChanged();
+    }
+    return run;
 }
 
 void ConsoleState::interrupt() {
@@ -85,6 +91,7 @@ void ConsoleState::collect() {
     }
     outcome.restarted = outcome.restarted || news.restarted;
     outcome.fault = news.fault ? news.fault : outcome.fault;
+    outcome.comparison = news.comparison ? news.comparison : outcome.comparison;
     outcome.view = news.view ? news.view : outcome.view;
     for (const ConsoleRun::Passage& passage : news.passages)
         if (outcome.passages.size() < mostPassagesKept)
@@ -95,6 +102,8 @@ void ConsoleState::collect() {
         m_library->follow(id, listing);
     if (news.history)
         follow(*news.history);
+    if (news.backend && std::exchange(m_backend, *news.backend) != *news.backend)
+        emit backendChanged();
     if (news.graph) {
         m_graph = news.graph;
         emit graphChanged();

@@ -23,6 +23,7 @@ public:
         bool restarted = false;
         std::optional<std::map<std::string, std::string>> view = {};
         std::optional<ConsoleRun::Fault> fault = {};
+        std::shared_ptr<const BackendComparison> comparison = {};
         std::deque<ConsoleRun::Passage> passages = {}; ///< The first few hundred.
     };
 
@@ -35,10 +36,12 @@ public:
     void setLanguage(script::Language language);
 
     /// `done` is called when it has ended, however that was, unless `asker` is gone by then.
-    void perform(Command command, QObject* asker = nullptr, Done done = {});
+    /// Cancelling the job of the result interrupts only this command.
+    std::shared_ptr<ConsoleRun> perform(Command command, QObject* asker = nullptr, Done done = {});
 
     void run(const QString& source) { perform(command::Run{source.toStdString(), m_language}); }
     void deleteVariables();
+    void useBackend(const ops::BackendChoice& choice, QObject* asker = nullptr, Done done = {});
 
     /// Stops the statement that is running, which is undone, and drops all the code that waits.
     void interrupt();
@@ -56,6 +59,7 @@ public:
     std::size_t position() const { return m_position; }
     std::uint64_t seed() const { return m_seed; }
     const std::shared_ptr<const graph::Graph>& graph() const { return m_graph; }
+    const ops::BackendChoice& backend() const { return m_backend; }
 
 signals:
     void languageChanged();
@@ -63,6 +67,7 @@ signals:
     void said(const loupe::ConsoleRun::News& news);
     void historyChanged();
     void graphChanged();
+    void backendChanged();
 
 private:
     struct Pending {
@@ -88,6 +93,7 @@ private:
     Steps m_steps;
     std::size_t m_position = 0;
     std::uint64_t m_seed = 0;
+    ops::BackendChoice m_backend;
     std::shared_ptr<const graph::Graph> m_graph = std::make_shared<graph::Graph>();
 };
 

@@ -70,6 +70,7 @@ struct Diagram {
         StorageScene::Buffer buffer; ///< Its views are in the grids.
         std::int64_t itemSize;
         TensorInfo::Place place;
+        Residency residency;
         bool isDecoded; ///< Its elements are not stored as they are shown, as in a sparse tensor.
         std::vector<Grid> grids = {};
         std::vector<Cell> strip = {};

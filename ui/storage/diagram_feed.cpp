@@ -168,7 +168,8 @@ void DiagramFeed::requestRelations() {
 Diagram::Card DiagramFeed::cardOf(const StorageScene::Buffer& buffer, std::vector<StoredPart>& parts) {
     const StorageScene::View& first = buffer.views.front();
     Diagram::Card card{buffer, std::max<std::int64_t>(first.placement.itemSize, 1),
-                       m_listing->tensors[first.tensor].place, !m_listing->tensors[first.tensor].layout};
+                       m_listing->tensors[first.tensor].place, m_listing->tensors[first.tensor].residency,
+                       !m_listing->tensors[first.tensor].layout};
     card.buffer.views.clear();
     for (const StorageScene::View& view : buffer.views) {
         const TensorInfo& info = m_listing->tensors[view.tensor];

@@ -112,13 +112,14 @@ public:
         }
 
         const QString unused = DiagramText::unused(card);
-        const double inner =
-            std::min(width - 2 * padding, std::max({grids.width(), below.width() + names,
-                                                    m_small.horizontalAdvance(DiagramText::caption(card)) + 2,
-                                                    m_small.horizontalAdvance(unused) + 2,
-                                                    m_small.horizontalAdvance(DiagramText::moreViews(card)) + 2}));
+        const QString transfers = DiagramText::transfers(card);
+        const double inner = std::min(
+            width - 2 * padding,
+            std::max({grids.width(), below.width() + names, m_small.horizontalAdvance(DiagramText::caption(card)) + 2,
+                      m_small.horizontalAdvance(unused) + 2, m_small.horizontalAdvance(transfers) + 2,
+                      m_small.horizontalAdvance(DiagramText::moreViews(card)) + 2}));
         card.caption = {-inner / 2, below.bottom() + 0.3 * m_line, inner,
-                        (unused.isEmpty() ? 1 : 2) * m_small.height()};
+                        (1 + (unused.isEmpty() ? 0 : 1) + (transfers.isEmpty() ? 0 : 1)) * m_small.height()};
         card.more = {card.caption.bottomLeft(),
                      QSizeF(inner, DiagramText::moreViews(card).isEmpty() ? 0 : 1.3 * m_line)};
         card.box = QRectF(QPointF(-inner / 2, 0), card.more.bottomRight())

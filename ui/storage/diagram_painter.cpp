@@ -294,6 +294,8 @@ private:
         row.setHeight(QFontMetricsF(m_small).height());
         writeElided(row, DiagramText::caption(*m_card), m_small, theme().faint);
         writeElided(row.translated(0, row.height()), DiagramText::unused(*m_card), m_small, theme().warning);
+        row.moveBottom(m_card->caption.bottom());
+        writeElided(row, DiagramText::transfers(*m_card), m_small, theme().accent);
         writeElided(m_card->more, DiagramText::moreViews(*m_card), m_small, theme().accent);
     }
 

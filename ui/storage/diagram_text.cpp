@@ -88,17 +88,31 @@ QString DiagramText::relation(Relation relation, const QString& written) {
 
 QString DiagramText::caption(const Diagram::Card& card) {
     const std::array places = {tr("in the file"), tr("in the file, with edits in memory"), tr("in memory")};
+    const std::array sides = {places.at(static_cast<std::size_t>(card.place)), tr("in memory and on the device"),
+                              tr("on the device"), tr("lost with the device")};
     const QString size =
         tr("%1, %2 %3")
             .arg(wording::plural(card.elements(), tr("1 element"), tr("%1 elements")),
                  wording::bytes(card.buffer.bytes),
-                 card.isDecoded ? tr("once decoded") : places.at(static_cast<std::size_t>(card.place)));
+                 card.isDecoded ? tr("once decoded") : sides.at(static_cast<std::size_t>(card.residency.side)));
     return card.buffer.storages > 1 ? tr("One buffer, until a write: %1").arg(size) : tr("Storage: %1").arg(size);
 }
 
 QString DiagramText::unused(const Diagram::Card& card) {
     return card.buffer.unusedBytes > 0 ? tr("%1 used by no tensor").arg(wording::bytes(card.buffer.unusedBytes))
                                        : QString();
+}
+
+QString DiagramText::transfers(const Diagram::Card& card) {
+    const Traffic& traffic = card.residency.traffic;
+    QStringList parts;
+    if (traffic.uploads > 0)
+        parts << "↑ " + wording::plural(traffic.uploads, tr("1 upload"), tr("%1 uploads")) + ", " +
+                     wording::bytes(traffic.uploadedBytes);
+    if (traffic.downloads > 0)
+        parts << "↓ " + wording::plural(traffic.downloads, tr("1 download"), tr("%1 downloads")) + ", " +
+                     wording::bytes(traffic.downloadedBytes);
+    return parts.join("   ");
 }
 
 QString DiagramText::moreViews(const Diagram::Card& card) {

@@ -26,6 +26,7 @@ public:
     /// "Storage: 12 elements, 48 B, in memory"
     static QString caption(const Diagram::Card& card);
     static QString unused(const Diagram::Card& card);
+    static QString transfers(const Diagram::Card& card);
     static QString moreViews(const Diagram::Card& card);
 
     /// How the element's address is worked out, and what else is there.

@@ -44,6 +44,8 @@ Launch::Launch(MainWindow& window, Request request)
 }
 
 void Launch::openFiles() {
+    if (m_request.backend)
+        m_window->console().useBackend(*m_request.backend);
     for (const QString& file : std::as_const(m_request.files))
         m_window->library().open(file);
     if (m_request.files.isEmpty())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/ops/backend_choice.h"
 #include "ui/window/workbench.h"
 
 namespace loupe {
@@ -17,6 +18,7 @@ public:
         QString lesson;
         std::size_t step = 0; ///< Of the lesson.
         QString script;       ///< Runs once the files are open.
+        std::optional<ops::BackendChoice> backend;
         std::optional<QString> tensor;
         std::optional<Workbench::Tab> tab;
         QString screenshot; ///< Where to save the window once every job is done, if anywhere.

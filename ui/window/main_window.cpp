@@ -18,6 +18,7 @@
 #include <QCloseEvent>
 #include <QDir>
 #include <QDropEvent>
+#include <QMenu>
 #include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
@@ -104,6 +105,7 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
 MainWindow::~MainWindow() {
     delete centralWidget();
     delete statusBar();
+    delete findChild<QMenu*>("backendMenu");
 }
 
 QString MainWindow::samplePath() {

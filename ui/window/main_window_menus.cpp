@@ -1,5 +1,7 @@
 #include "ui/window/main_window.h"
 
+#include "ui/backend/backend_menu.h"
+#include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 #include "ui/console/console_panel.h"
 #include "ui/graph/graph_panel.h"
@@ -139,6 +141,16 @@ void MainWindow::addRunMenu() {
     menu->addAction(m_workbench->consolePanel().clearAction());
     m_needDocument << addCommand(menu, "deleteVariables", tr("&Delete All Variables"), {},
                                  [this] { m_console.deleteVariables(); });
+    menu->addSeparator();
+    auto* backends = new BackendMenu(m_library.session(), m_console, this);
+    menu->addMenu(backends);
+    QToolButton* button = flatButton(backends->menuAction(), Qt::ToolButtonTextOnly);
+    button->setObjectName("backendButton");
+    button->setPopupMode(QToolButton::InstantPopup);
+    backends->menuAction()->setToolTip(tr("Where the console's kernels run"));
+    connect(backends->menuAction(), &QAction::changed, menuBar(),
+            [this, button] { menuBar()->setCornerWidget(button); });
+    menuBar()->setCornerWidget(button);
 }
 
 void MainWindow::addLessonsMenu() {

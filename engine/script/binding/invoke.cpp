@@ -79,7 +79,7 @@ public:
         : m_call(&call), m_firstNewStorage(Storage::nextId()), m_inputs(call.tensors()), m_target(call.target()) {
         const Alias alias = call.binding().alias;
         if (m_target) {
-            m_memoryBefore = m_target->tensor().storage()->memory();
+            m_bufferBefore = m_target->tensor().storage()->bufferId();
             m_wasShared = m_target->tensor().storage()->sharesBuffer();
             m_generationBefore = m_target->tensor().storage()->generation();
         }
@@ -97,7 +97,7 @@ public:
 private:
     void recordWrite(const Tensor& tensor) const {
         const Storage& storage = *tensor.storage();
-        if (m_wasShared && storage.memory() != m_memoryBefore)
+        if (m_wasShared && storage.inMemory() && storage.bufferId() != m_bufferBefore)
             runtime().record(Effect::Unshared, tensor, storage.size());
         if (storage.generation() != m_generationBefore)
             runtime().record(Effect::InPlace, tensor, m_call->bytesWritten().value_or(tensor.bytes()));
@@ -124,7 +124,7 @@ private:
     std::uint64_t m_firstNewStorage;
     std::vector<TensorValue*> m_inputs;
     TensorValue* m_target;
-    const std::byte* m_memoryBefore = nullptr;
+    std::uint64_t m_bufferBefore = 0;
     std::uint64_t m_generationBefore = 0;
     bool m_wasShared = false;
     bool m_watchesNan;

@@ -6,6 +6,13 @@
 #include <algorithm>
 
 namespace loupe::script {
+namespace {
+
+std::string timesText(std::int64_t times) {
+    return times == 1 ? "" : " ×" + grouped(times);
+}
+
+} // namespace
 
 void MemoryLog::record(Effect effect, std::int64_t bytes, std::uint64_t storage, std::string_view reason) {
     auto total = std::ranges::find(m_totals, effect, &Total::effect);
@@ -19,7 +26,7 @@ void MemoryLog::record(Effect effect, std::int64_t bytes, std::uint64_t storage,
 
 std::string MemoryLog::describe(const Total& total) {
     const bool once = total.times == 1;
-    const std::string times = once ? "" : " ×" + grouped(total.times);
+    const std::string times = timesText(total.times);
     const std::string size = byteSize(total.bytes);
     const auto named = [&](std::string_view link) { return !total.name.empty() ? std::string(link) + total.name : ""; };
     switch (total.effect) {
@@ -36,10 +43,15 @@ std::string MemoryLog::describe(const Total& total) {
     return {};
 }
 
-std::string MemoryLog::line() const {
+std::string MemoryLog::line(const Traffic& traffic) const {
     std::string text;
+    const auto add = [&](const std::string& part) { text += (text.empty() ? "" : " · ") + part; };
     for (const Total& total : m_totals)
-        text += (text.empty() ? "" : " · ") + describe(total);
+        add(describe(total));
+    if (traffic.uploads > 0)
+        add(fmt::format("upload{}, {}", timesText(traffic.uploads), byteSize(traffic.uploadedBytes)));
+    if (traffic.downloads > 0)
+        add(fmt::format("wait and download{}, {}", timesText(traffic.downloads), byteSize(traffic.downloadedBytes)));
     return text;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/tensor/residency.h"
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -18,7 +20,7 @@ public:
     void record(Effect effect, std::int64_t bytes, std::uint64_t storage, std::string_view reason = {});
 
     /// "copy, 48 B: a list index cannot be written as strides". Empty if no tensor was touched.
-    std::string line() const;
+    std::string line(const Traffic& traffic) const;
 
 private:
     /// The reason is that of the first time. There is a name only while it is always the same storage.

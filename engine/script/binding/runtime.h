@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/ops/backends.h"
 #include "engine/ops/creation.h"
 #include "engine/script/binding/memory_log.h"
 #include "engine/script/language.h"
@@ -42,6 +43,7 @@ public:
         std::int64_t undisposedTensors = 0;
         std::int64_t undisposedBytes = 0;
         bool stopOnNan = false;
+        ops::BackendChoice backend = {};
 
         bool operator==(const State&) const = default;
     };
@@ -59,6 +61,9 @@ public:
     bool runCallback();
 
     State state;
+    ops::Backends backends;
+    bool backendIsFixed = false; ///< Whether a script's own choice is passed over.
+    Traffic traffic;
     std::function<void(std::string_view)> print;
     MemoryLog* memory = nullptr;
     Recorder* recorder = nullptr;

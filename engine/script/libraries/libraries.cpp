@@ -38,6 +38,7 @@ const BindingTable& bindings() {
                                tfjs::addGradients,
                                addFiles,
                                addLoupe,
+                               addDevices,
                                addModels})
             add(table);
         return table;

@@ -52,6 +52,7 @@ void addGradients(BindingTable& table);
 } // namespace tfjs
 
 void addFiles(BindingTable& table);
+void addDevices(BindingTable& table);
 void addLoupe(BindingTable& table);
 void addModels(BindingTable& table);
 

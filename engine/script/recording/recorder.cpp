@@ -53,6 +53,17 @@ std::vector<graph::Attribute> settingsOf(const Call& call) {
     return settings;
 }
 
+/// What is on a device is copied there, since a download would make the script wait.
+std::optional<Tensor> copyWithin(const Tensor& tensor, std::int64_t room) {
+    const Storage& storage = *tensor.storage();
+    const Residency::Side side = storage.residency().side;
+    if (side == Residency::Side::Device && storage.size() <= room)
+        return tensor.movedTo(storage.duplicate());
+    if (side <= Residency::Side::Both && storage.inMemory() && tensor.bytes() <= room)
+        return tensor.copyNow(ops::currentJob());
+    return std::nullopt;
+}
+
 } // namespace
 
 void Recorder::noteNames(const Dict& variables) {
@@ -76,6 +87,7 @@ Recording::Recording(std::vector<TensorValue*> inputs) : m_recorder(runtime().re
         m_generations.push_back(input->state().tensor.storage()->generation());
     m_firstYoungerStorage = Storage::nextId();
     m_firstYoungerSerial = Object::nextSerial();
+    m_counting.emplace(ops::Dispatcher::current().effort, &m_effort);
     m_start = std::chrono::steady_clock::now();
 }
 
@@ -123,19 +135,18 @@ Fragment::Call* Recording::nodeFor(std::uint64_t identity, int mostNodes,
 
 void Recording::noteOutputs(Fragment::Call* noted, const std::vector<TensorValue*>& outputs) {
     if (noted) {
+        noted->effort.add(std::exchange(m_effort, {}));
         std::int64_t& keptBytes = m_recorder->m_fragment->keptBytes;
         for (const Fragment::Operand& earlier : std::exchange(noted->outputs, {}))
-            keptBytes -= earlier.kept ? earlier.kept->bytes() : 0;
+            keptBytes -= earlier.kept ? earlier.kept->storage()->size() : 0;
         for (TensorValue* output : outputs) {
             const std::size_t slot = noted->outputs.size();
             if (output->serial() >= m_firstYoungerSerial)
                 output->setTag({noted->node.key, slot});
             const Tensor& tensor = output->tensor();
             Fragment::Operand& operand = noted->outputs.emplace_back(operandOf(*output, slot, false));
-            if (tensor.storage()->inMemory() && tensor.bytes() <= std::min(largestKept, mostKeptOfStep - keptBytes)) {
-                operand.kept = tensor.copyNow(ops::currentJob());
-                keptBytes += tensor.bytes();
-            }
+            operand.kept = copyWithin(tensor, std::min(largestKept, mostKeptOfStep - keptBytes));
+            keptBytes += operand.kept ? operand.kept->storage()->size() : 0;
             if (noted->node.kind != Kind::View)
                 noted->node.backend = tensor.storage()->lastWriter();
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/platform/scoped_value.h"
 #include "engine/script/recording/fragment.h"
 
 #include <chrono>
@@ -64,6 +65,8 @@ private:
     std::uint64_t m_firstYoungerSerial = 0;
     std::vector<std::uint64_t> m_generations;
     std::chrono::steady_clock::time_point m_start;
+    ops::Effort m_effort;
+    std::optional<ScopedValue<ops::Effort*>> m_counting;
 };
 
 } // namespace loupe::script

@@ -73,7 +73,7 @@ private slots:
         QCOMPARE(driver.run("const x = tf.zeros([1000]); const y = x.clone(); const data = y.dataSync()"), "");
         const Tensor data = driver.variable("data").as<script::tfjs::TypedArray>()->values();
         QVERIFY(data.storage() != driver.tensor("x").storage());
-        QVERIFY(data.storage()->memory() == driver.tensor("x").storage()->memory());
+        QVERIFY(data.storage()->bufferId() == driver.tensor("x").storage()->bufferId());
     }
 };
 

@@ -1,3 +1,4 @@
+#include "engine/ops/creation.h"
 #include "engine/ops/elementwise.h"
 #include "engine/ops/host.h"
 #include "engine/script/binding/binding.h"
@@ -6,6 +7,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/sample_files.h"
 #include "tests/support/script_driver.h"
+#include "tests/support/validation.h"
 
 #include <QTemporaryDir>
 
@@ -77,7 +79,8 @@ std::string bytesAround(const Tensor& tensor) {
 
 } // namespace
 
-/// The promises of docs/architecture.md, for every binding in the registry.
+/// The promises of docs/architecture.md, for every binding in the registry, on the back end that LOUPE_BACKEND names.
+/// The results to agree with are always the CPU's.
 class PromisesTest : public QObject {
     Q_OBJECT
 
@@ -89,6 +92,10 @@ class PromisesTest : public QObject {
 
     Outcome attempt(const Binding& binding, const Sample& sample, Arranged arranged, bool packed = false) {
         const Library library = binding.rules->library;
+        m_dispatcher.choice = packed ? onCpu : m_backend;
+        m_driver.interpreter().useBackend(m_dispatcher.choice);
+        if (!packed && m_backend != onCpu) // It is freed at once, and litters the device's memory.
+            ops::full(Scalar::Int32, {4096}, std::int64_t{-1});
         const Tensor x = input(sample, arranged, packed);
         const Tensor y = input(sample, arranged, packed);
         Dict& variables = m_driver.interpreter().variables();
@@ -143,7 +150,8 @@ class PromisesTest : public QObject {
         for (const QString& code : argumentListsOf(binding))
             for (const Scalar type : {Float32, integer, Bool, Complex64})
                 for (const Shape& shape : {Shape{2, 2}, Shape{2}, Shape{2, 2, 2}, Shape{2, 2, 2, 2}})
-                    if (const Sample sample{code, type, shape}; attempt(binding, sample, Arranged::Contiguous).ran) {
+                    if (const Sample sample{code, type, shape};
+                        attempt(binding, sample, Arranged::Contiguous, true).ran) {
                         samples.push_back(sample);
                         break;
                     }
@@ -153,10 +161,14 @@ class PromisesTest : public QObject {
     ScriptDriver m_driver;
     QTemporaryDir m_folder;
     Job m_job;
-    ops::Dispatcher m_dispatcher{m_job};
+    static constexpr ops::BackendChoice onCpu{ops::BackendChoice::Kind::Cpu};
+    ops::BackendChoice m_backend =
+        ops::BackendChoice::named(qEnvironmentVariable("LOUPE_BACKEND", "cpu").toStdString());
+    ops::Dispatcher m_dispatcher{m_job, nullptr, &m_driver.interpreter().backends()};
 
 private slots:
     void initTestCase() {
+        startValidating();
         Dict& variables = m_driver.interpreter().variables();
         variables.setItem("folder", m_folder.path().toStdString());
         variables.setItem("image", fixture("images/colours.png").toStdString());
@@ -165,8 +177,11 @@ private slots:
         QCOMPARE(m_driver.run("np.savez(folder + '/given', [1]); torch.save(torch.ones(1), folder + '/given.pt')"), "");
     }
 
+    void init() { m_driver.interpreter().useBackend(m_backend); }
+    void cleanup() { QCOMPARE(takeValidationMessages().join('\n'), ""); }
+
     void everyBindingKeepsItsPromises() {
-        static const QRegularExpression dependsOnLayoutOrChance("rand|as_strided");
+        static const QRegularExpression dependsOnLayoutOrChance("rand|as_strided|residency");
         QStringList faults;
         int calls = 0;
         for (const Binding& binding : bindings().all()) {
@@ -214,12 +229,15 @@ private slots:
     void largeNewMemoryIsZerosAfterNanWasFreed() {
         QFETCH(QString, code);
         QCOMPARE(m_driver.run("r = [np.full((1000, 1000), np.nan) for _ in range(4)]\nr = None\nr = " + code), "");
-        QVERIFY(bytesOf(m_driver.tensor("r").storage()) == std::string(8'000'000, '\0'));
+        m_dispatcher.choice = m_backend;
+        for (const Tensor& seen :
+             {m_driver.tensor("r"), ops::copy(m_driver.tensor("r"))}) // By the host, and by a kernel.
+            QVERIFY(bytesOf(seen.storage()) == std::string(8'000'000, '\0'));
     }
 
     void aLazyCloneOfAGigabyteCopiesOnlyAtTheFirstWrite() {
         ScriptDriver driver;
-        const auto memoryOf = [&](const char* name) { return driver.tensor(name).storage()->memory(); };
+        const auto memoryOf = [&](const char* name) { return driver.tensor(name).storage()->onHost({}, m_job); };
         QCOMPARE(driver.run("a = torch.zeros(250_000_000)\nb = a._lazy_clone()"), "");
         QCOMPARE(driver.memoryLine(), "lazy copy of a: 1 GB shared until one side writes");
         const std::byte* original = memoryOf("a");

@@ -30,7 +30,7 @@ class LessonTest : public QObject {
 private slots:
     void everyBundledLessonKeepsItsWord_data() {
         QTest::addColumn<int>("number");
-        QVERIFY(bundledLessons().size() >= 12);
+        QVERIFY(bundledLessons().size() >= 13);
         for (int number = 0; const auto& lesson : bundledLessons())
             QTest::newRow(lesson->name.c_str()) << number++;
     }

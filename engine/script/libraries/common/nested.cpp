@@ -90,8 +90,10 @@ Tensor Nested::tensor(Scalar type) const {
     const Tensor flat = ops::zeros(type, {elementCount(m_shape)});
     std::int64_t filled = 0;
     for (const auto& run : m_runs) {
-        const Tensor part = std::holds_alternative<Tensor>(run) ? std::get<Tensor>(run) : packed(std::get<Values>(run));
-        ops::copyInto(ops::reshape(ops::narrow(flat, 0, filled, part.count()), part.shape()), part);
+        const bool isTensor = std::holds_alternative<Tensor>(run);
+        const Tensor part = isTensor ? std::get<Tensor>(run) : packed(std::get<Values>(run));
+        (isTensor ? ops::copyInto
+                  : ops::copyOnHost)(ops::reshape(ops::narrow(flat, 0, filled, part.count()), part.shape()), part);
         filled += part.count();
     }
     return ops::reshape(flat, m_shape);

@@ -1,3 +1,4 @@
+#include "engine/ops/dispatcher.h"
 #include "engine/script/libraries/common/nested.h"
 #include "engine/script/libraries/tfjs/tfjs.h"
 #include "engine/script/libraries/tfjs/typed_array.h"
@@ -55,6 +56,7 @@ Scalar commonType(const std::vector<Tensor>& tensors) {
 
 Tensor snapshotOf(const Tensor& tensor) {
     const Tensor flat = ops::reshape(ops::contiguous(tensor, tensor.scalar()), {tensor.count()}).lazyClone();
+    flat.storage()->onHost(flat.extent(), ops::currentJob()); // In one download, and not one for each element.
     return flat.scalar() == Scalar::Bool        ? ops::reinterpret(flat, Scalar::UInt8)
            : flat.scalar() == Scalar::Complex64 ? ops::reinterpret(flat, Scalar::Float32)
                                                 : flat;

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/vulkan/nest.h"
+
+namespace loupe::vulkan {
+
+inline constexpr std::int64_t groupSize = 256;
+
+/// What a shader is given beside its nest.
+struct Launch {
+    std::string_view shader;
+    Scalar type; ///< A compute type.
+    std::int64_t groups;
+    std::vector<std::int64_t> constants = {};
+    std::vector<std::int64_t> settings = {};
+    bool continues = false;
+};
+
+/// One kernel on its way to a device.
+struct Call {
+    Device& device;
+    const Job& job;
+    std::shared_ptr<kernel::Stopwatch> stopwatch = {};
+    std::vector<View> inputs = {};
+    std::vector<View> outputs = {};
+
+    TileLimits limits() const { return {device.info().largestBinding, device.info().mostWork}; }
+    View temporary(Scalar type, const Shape& shape, Filling filling = Filling::Blank) const;
+
+    /// `tile` must be within the limits.
+    void launch(const Nest& tile, const Launch& launch) const;
+};
+
+} // namespace loupe::vulkan
