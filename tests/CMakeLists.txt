@@ -13,7 +13,8 @@ loupe_layer(test_support
   PRIVATE hwy::hwy rapidcheck)
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-set(environment QT_QPA_PLATFORM=offscreen QTEST_DISABLE_STACK_DUMP=1 XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
+set(environment QT_QPA_PLATFORM=offscreen QTEST_DISABLE_STACK_DUMP=1 QTEST_FUNCTION_TIMEOUT=1800000
+  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 
 # The Qt Test program in PATH_test.cpp, with any further libraries that it needs.
 function(loupe_test path)

@@ -4,6 +4,7 @@
 #include "ui/common/wording.h"
 
 #include <QActionGroup>
+#include <QScreen>
 
 namespace loupe {
 
@@ -63,6 +64,8 @@ void BackendMenu::showDevices(const kernel::DeviceList& list) {
     }
     m_status->setText(tr("No Vulkan: %1").arg(wording::plain(list.problem)));
     m_status->setVisible(list.devices.empty());
+    if (isVisible()) // It has grown, perhaps beyond the screen.
+        move(std::min(x(), screen()->availableGeometry().right() - sizeHint().width()), y());
     showChoice();
 }
 

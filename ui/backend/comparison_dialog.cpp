@@ -75,7 +75,7 @@ ComparisonDialog::ComparisonDialog(ConsoleState& console, QWidget* parent)
     layout->addWidget(buttons);
     for (QLabel* label : {m_summary, m_method})
         label->setWordWrap(true);
-    resize(parent->size() * 0.72);
+    resize(parent->width() * 3 / 4, parent->height() * 3 / 5);
 
     const auto run = console.perform(command::CompareBackends{}, this, [this](const ConsoleState::Outcome& outcome) {
         setStyled(m_summary, "fault", !outcome.comparison);
@@ -103,7 +103,7 @@ void ComparisonDialog::present(const BackendComparison& comparison) {
         m_table->setItem(row, Difference, new NumberItem(errorText(op.error), op.error.value_or(-1)));
         m_table->setItem(row, OnCpu, new NumberItem(duration(op.cpuSeconds), op.cpuSeconds));
         m_table->setItem(row, OnDevice, new NumberItem(duration(op.deviceSeconds), op.deviceSeconds));
-        m_table->setItem(row, Remark, new QTableWidgetItem(remarks.join("; ")));
+        m_table->setItem(row, Remark, new QTableWidgetItem("   " + remarks.join("; ")));
         if (op.error > worrying)
             m_table->item(row, Difference)->setForeground(theme().fault);
         onCpu += op.cpuSeconds;
@@ -113,6 +113,8 @@ void ComparisonDialog::present(const BackendComparison& comparison) {
     m_table->sortByColumn(Number, Qt::AscendingOrder);
     m_table->setSortingEnabled(true);
     m_table->resizeColumnsToContents();
+    for (int column = Op; column < Remark; ++column)
+        m_table->setColumnWidth(column, m_table->columnWidth(column) + 2 * fontMetrics().averageCharWidth());
     m_table->setColumnWidth(Code, std::min(m_table->columnWidth(Code), width() / 3));
 
     const auto worst = std::ranges::max_element(comparison.ops, {}, &BackendComparison::Op::error);

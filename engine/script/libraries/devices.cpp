@@ -13,7 +13,7 @@ void useBackend(const Call& call) {
         return;
     try {
         if (choice.kind == ops::BackendChoice::Kind::Vulkan)
-            runtime().backends.open(choice);
+            choice.device = runtime().backends.open(choice).index;
     } catch (const Error& error) {
         runtime().print(fmt::format("{}. The CPU is used instead.\n", error.what()));
         choice = {ops::BackendChoice::Kind::Cpu};

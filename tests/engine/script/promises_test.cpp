@@ -70,6 +70,13 @@ void collect(const Value& value, std::vector<Tensor>& tensors) {
             collect(field.second, tensors);
 }
 
+/// The same view of a copy of its storage, which that back end has written.
+Tensor madeOn(const ops::BackendChoice& backend, const Tensor& tensor) {
+    const Tensor bytes(Scalar::UInt8, Layout::rowMajor({tensor.storage()->size()}, 1), tensor.storage());
+    const ScopedValue choosing(ops::Dispatcher::current().choice, backend);
+    return tensor.movedTo(ops::copy(bytes).storage());
+}
+
 /// With the tensor's own elements blanked.
 std::string bytesAround(const Tensor& tensor) {
     const Tensor twin = tensor.movedTo(tensor.storage()->loaded(Job()));
@@ -92,12 +99,11 @@ class PromisesTest : public QObject {
 
     Outcome attempt(const Binding& binding, const Sample& sample, Arranged arranged, bool packed = false) {
         const Library library = binding.rules->library;
-        m_dispatcher.choice = packed ? onCpu : m_backend;
-        m_driver.interpreter().useBackend(m_dispatcher.choice);
-        if (!packed && m_backend != onCpu) // It is freed at once, and litters the device's memory.
-            ops::full(Scalar::Int32, {4096}, std::int64_t{-1});
-        const Tensor x = input(sample, arranged, packed);
+        const ops::BackendChoice backend = packed ? onCpu : m_backend;
+        m_driver.interpreter().useBackend(backend);
+        const Tensor x = madeOn(backend, input(sample, arranged, packed));
         const Tensor y = input(sample, arranged, packed);
+        madeOn(backend, ops::full(Scalar::Int32, {2048}, std::int64_t{-1})); // Litter for a device's memory.
         Dict& variables = m_driver.interpreter().variables();
         variables.setItem("x", make<TensorValue>(library, x));
         variables.setItem("y", make<TensorValue>(library, y));
@@ -229,9 +235,8 @@ private slots:
     void largeNewMemoryIsZerosAfterNanWasFreed() {
         QFETCH(QString, code);
         QCOMPARE(m_driver.run("r = [np.full((1000, 1000), np.nan) for _ in range(4)]\nr = None\nr = " + code), "");
-        m_dispatcher.choice = m_backend;
         for (const Tensor& seen :
-             {m_driver.tensor("r"), ops::copy(m_driver.tensor("r"))}) // By the host, and by a kernel.
+             {m_driver.tensor("r"), madeOn(m_backend, m_driver.tensor("r"))}) // By the host, and by a kernel.
             QVERIFY(bytesOf(seen.storage()) == std::string(8'000'000, '\0'));
     }
 

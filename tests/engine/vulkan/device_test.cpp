@@ -88,7 +88,7 @@ private slots:
         console.run("loupe.use_backend('vulkan')\na = np.arange(3.0) + 1\na *= 2\nloupe.use_backend('cpu')");
         console.travelTo(2);
         QCOMPARE(console.values("a"), std::vector<double>({1, 2, 3}));
-        QVERIFY(console.news().backend == ops::BackendChoice{Kind::Vulkan});
+        QVERIFY(console.news().backend.value_or(ops::BackendChoice()).kind == Kind::Vulkan);
         console.travelTo(3);
         QCOMPARE(console.run("print(a + 0)"), "[2. 4. 6.]");
     }
@@ -125,6 +125,21 @@ private slots:
         QVERIFY(std::ranges::any_of(narrow.interpreter().trace().kernels, [](const auto& each) {
             return each.effort.fallback() == "the device has no float64";
         }));
+    }
+
+    void theGradientsOfWindowsStayOnTheDevice() {
+        const QString code = "x = (torch.arange(288.0) % 7).reshape(2, 4, 6, 6).requires_grad_()\n"
+                             "w = (torch.arange(108.0) % 5).reshape(3, 4, 3, 3).requires_grad_()\n"
+                             "d = (torch.arange(16.0) % 3).reshape(4, 1, 2, 2).requires_grad_()\n"
+                             "y = F.conv2d(F.conv2d(x, d, groups=4, padding=1), w, stride=2, padding=1)\n"
+                             "(F.max_pool2d(y, 2).sum() + F.avg_pool2d(y, 2).sum()).backward()\n"
+                             "print(x.grad.tolist(), w.grad.tolist(), d.grad.tolist())";
+        DeviceDriver driver;
+        const QString wanted = ScriptDriver().run(code);
+        QVERIFY(wanted.startsWith("[[[["));
+        QCOMPARE(driver.run(code), wanted);
+        for (const ops::KernelRecord& kernel : driver.interpreter().trace().kernels)
+            QVERIFY(kernel.effort.fallback().empty());
     }
 
     void autoTakesOnlyARealGpuAndOnlyWhereItPays() {
