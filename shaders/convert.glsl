@@ -115,8 +115,8 @@ uvec2 converted(uint from, uint to, uvec2 bits) {
     if (from == to)
         return bits;
     uvec2 wide = widened(from, bits);
-    if (to == Bool)
-        return uvec2((from == Float64 ? wide.x | wide.y << 1 : FITS_FLOAT(from) ? wide.x << 1 : wide.x | wide.y) != 0, 0);
+    if (to == Bool) // The sign is shifted out of a float.
+        return uvec2((from == Float64 ? wide << uvec2(0, 1) : wide << int(FITS_FLOAT(from))) != uvec2(0), 0);
     const float single = uintBitsToFloat(wide.x);
     if (FITS_INT(from) && FITS_FLOAT(to))
         wide.x = floatBitsToUint(float(int(wide.x)));

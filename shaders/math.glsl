@@ -83,7 +83,8 @@ T remainderOf(T a, T b) {
 
 #ifndef IS_WIDE
 // The bits of 2 / pi, after a word of zeros.
-const uint TWO_OVER_PI[8] = {0, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu};
+const uint TWO_OVER_PI[8] = {0, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u,
+                             0xdb629599u, 0x3c439041u, 0xfe5163abu};
 
 // |x| less its whole quarter turns, by Payne and Hanek's method: in integers, so that it holds for any x.
 float lessQuarterTurns(float x, out uint turns) {
@@ -93,8 +94,10 @@ float lessQuarterTurns(float x, out uint turns) {
     const uint significand = floatBitsToUint(x) & 0x7fffffu | 0x800000u;
     const int first = min(exponentField(x), 254) - BIAS + 7;
     uvec3 factor, high, low;
-    [[unroll]] for (int word = 0; word < 3; ++word)
-        factor[word] = shiftedLeft(uvec2(TWO_OVER_PI[first / 32 + word + 1], TWO_OVER_PI[first / 32 + word]), first & 31).y;
+    [[unroll]] for (int word = 0; word < 3; ++word) {
+        const int at = first / 32 + word;
+        factor[word] = shiftedLeft(uvec2(TWO_OVER_PI[at + 1], TWO_OVER_PI[at]), first & 31).y;
+    }
     umulExtended(uvec3(significand), factor, high, low);
     const uvec2 product = plus(low.yx, high.zy); // Two bits before the point, and 62 after it.
     turns = product.y + 0x20000000u >> 30;
@@ -119,7 +122,8 @@ float errorFunction(float x) {
     [[unroll]] for (int term = 9; term >= 0; --term)
         series = fma(series, -x * x * (1.0 / (term + 1)), 1.0 / (2 * term + 1));
     const float t = 1 / (1 + 0.3275911 * min(abs(x), 10));
-    const float tail = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
+    const float tail =
+        t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
     return abs(x) < 1 ? 1.1283791671 * x * series : withSign(1 - tail * exponential(-x * x), x < 0);
 }
 

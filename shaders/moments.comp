@@ -45,7 +45,8 @@ void main() {
         own = merged(own, ofInvocations[self ^ apart]);
         barrier();
     }
-    const double numbers[8] = {own.low, own.high, own.mean, own.squares, own.counts.x, own.counts.y, own.counts.z, own.counts.w};
+    const double numbers[8] = {own.low, own.high, own.mean, own.squares,
+                               own.counts.x, own.counts.y, own.counts.z, own.counts.w};
     if (self == 0)
         for (int number = 0; number < 8; ++number)
             pairs[0].at[offsets[0] + 8 * groupIndex() + number] = bitsOf(numbers[number]);

@@ -22,7 +22,8 @@ void main() {
     for (ivec2 tap = ivec2(0); tap.x < axes[TAP_DOWN].size; ++tap.x) {
         for (tap.y = 0; tap.y < axes[TAP_ALONG].size; ++tap.y) {
             const ivec2 pixel = corner + reachOf(tap);
-            count += int(POOLING == AverageOfImage ? isInImage(pixel) : all(lessThan(pixel, IMAGE_SIZE + PADDING_AFTER)));
+            const bool isWithinPadding = all(lessThan(pixel, IMAGE_SIZE + PADDING_AFTER));
+            count += int(POOLING == AverageOfImage ? isInImage(pixel) : isWithinPadding);
             if (!isInImage(pixel))
                 continue;
             const T value = load(2, first[2] + stepsToTap(tap)[2]);

@@ -59,8 +59,8 @@ T rightAt(int column, int level) {
     ivec2 tap;
     const ivec2 result = resultAt(column);
     const int address = origin[2] + stepsToResult(result)[2] + stepsToDepth(level, tap)[2];
-    const bool isThere = column < columns && level < depth && (!CONVOLVES || isInImage(cornerOf(result) + reachOf(tap)));
-    return isThere ? elementOf(2, address) : T(0);
+    const bool isPadding = CONVOLVES && !isInImage(cornerOf(result) + reachOf(tap));
+    return column < columns && level < depth && !isPadding ? elementOf(2, address) : T(0);
 }
 
 void keep(int row, int column, T sum) {

@@ -1,6 +1,6 @@
 #version 450
 // Reduces operand 2 over the serial axes into operand 0, and its positions, from operand 3, into operand 1.
-// For SquaredDeviation, operand 3 has the centres. The serial positions may be cut into parts, each with its own results.
+// For SquaredDeviation, operand 3 has the centres. The serial positions may be cut into parts, each with its results.
 
 #include "nest.glsl"
 #include "team.glsl"

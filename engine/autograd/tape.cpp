@@ -2,6 +2,8 @@
 
 #include "engine/tensor/overlap.h"
 
+#include <ranges>
+
 namespace loupe::autograd {
 namespace {
 
@@ -126,14 +128,14 @@ Tape::Gradients Tape::pullBack(const Gradients& ofOutputs, const std::vector<boo
     for (std::size_t number = 0; number < m_outputs.size(); ++number)
         if (const auto& gradient = ofOutputs[number]; gradient && gradient->count() > 0)
             add(m_outputs[number].key, {m_outputs[number].layout}, *gradient);
-    for (auto step = m_steps.rbegin(); step != m_steps.rend(); ++step) {
-        Adjoint& written = adjoints.at(step->key);
+    for (const Step& step : std::views::reverse(m_steps)) {
+        Adjoint& written = adjoints.at(step.key);
         if (written.empty())
             continue;
-        const ops::Term gradient(written.take(step->written, step->overwrites));
-        for (const Read& read : step->reads) {
+        const ops::Term gradient(written.take(step.written, step.overwrites));
+        for (const Read& read : step.reads) {
             const auto input = inputNumbers.find(read.key);
-            if (input == inputNumbers.end() || wanted[input->second] || read.key == step->key)
+            if (input == inputNumbers.end() || wanted[input->second] || read.key == step.key)
                 add(read.key, read.place, read.pullback(gradient));
         }
     }

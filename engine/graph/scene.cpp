@@ -32,8 +32,10 @@ struct Part {
 
 void addMoved(Scene& scene, Scene part, Point shift) {
     const auto add = [&](auto& all, auto& more) {
-        for (auto& each : more)
-            all.emplace_back(std::move(each)).rect.corner = each.rect.corner + shift;
+        for (auto& each : more) {
+            each.rect.corner = each.rect.corner + shift;
+            all.push_back(std::move(each));
+        }
     };
     add(scene.frames, part.frames);
     add(scene.cards, part.cards);
@@ -171,6 +173,7 @@ private:
     Part nodePart(int node) const {
         const Node& own = m_graph->nodes[node];
         std::vector<Signal> outputs;
+        outputs.reserve(own.outputs.size());
         for (const int value : own.outputs)
             outputs.push_back(2 * value);
         return cardPart(
@@ -314,7 +317,8 @@ Expanded expandedAtFirst(const Graph& graph) {
         ++gains[depthOf(node.group)];
     int deepest = 0;
     for (int cards = 0; const auto& [depth, gain] : gains) {
-        if ((cards += gain) > mostCards)
+        cards += gain;
+        if (cards > mostCards)
             break;
         deepest = depth;
     }

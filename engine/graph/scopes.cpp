@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 namespace loupe::graph {
@@ -47,9 +48,9 @@ std::vector<int> itemsOnCycles(const Adjacency& next) {
     }
     seen.flip();
     std::vector<int> cyclic;
-    for (auto item = finished.rbegin(); item != finished.rend(); ++item) {
+    for (const int item : std::views::reverse(finished)) {
         const std::size_t before = cyclic.size();
-        addPostorder(previous, *item, seen, cyclic);
+        addPostorder(previous, item, seen, cyclic);
         if (cyclic.size() == before + 1)
             cyclic.pop_back();
     }
@@ -87,9 +88,9 @@ std::vector<bool> trivialGroups(const Graph& graph) {
         ++members[node.group + 1];
     for (std::size_t group = graph.groups.size(); group-- > 0;)
         members[graph.groups[group].parent + 1] += members[group + 1] > 0 ? 1 : 0;
-    std::vector<bool> trivial;
+    std::vector<bool> trivial(graph.groups.size());
     for (std::size_t group = 0; group < graph.groups.size(); ++group)
-        trivial.push_back(members[group + 1] <= 1);
+        trivial[group] = members[group + 1] <= 1;
     return trivial;
 }
 

@@ -5,9 +5,9 @@
 namespace loupe::vulkan {
 
 // Each is defined in the file of its family. They are only given what objectionTo() lets through.
-void run(const kernel::Map& map, const Call& call);
+void run(const kernel::Map& attributes, const Call& call);
 void run(const kernel::Sequence& sequence, const Call& call);
-void run(const kernel::Reduce& reduce, const Call& call);
+void run(const kernel::Reduce& attributes, const Call& call);
 void run(const kernel::CumulativeSum& sum, const Call& call);
 void run(const kernel::Softmax& softmax, const Call& call);
 void run(const kernel::Gather& gather, const Call& call);

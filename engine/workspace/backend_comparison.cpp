@@ -53,10 +53,8 @@ public:
             [&](const graph::Node& node, Tensors outputs) {
                 Seen& seen = m_seen[node.key] = {node.op};
                 for (const script::TensorValue* output : outputs)
-                    if (const Tensor& tensor = output->tensor(); (m_room -= tensor.bytes()) >= 0)
-                        seen.results.push_back(tensor.lazyClone());
-                    else
-                        m_room += tensor.bytes();
+                    if (const Tensor& tensor = output->tensor(); tensor.bytes() <= m_room)
+                        m_room -= seen.results.emplace_back(tensor.lazyClone()).bytes();
             },
             [&](const script::Fragment::Call& call) { m_seen[call.node.key].seconds = call.effort.seconds(); });
     }

@@ -205,7 +205,8 @@ void History::replayAside(std::size_t end, const Job& job, const Aside& aside) {
         Step step = (*this)[number];
         script::Fragment fragment;
         script::Recorder recorder(fragment, number, [&](const auto&... seen) {
-            if (satisfied = aside.probe(seen...); satisfied)
+            satisfied = aside.probe(seen...);
+            if (satisfied)
                 throw Cancelled();
         });
         try {

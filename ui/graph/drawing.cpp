@@ -4,6 +4,7 @@
 #include "ui/common/wording.h"
 
 #include <cmath>
+#include <ranges>
 #include <unordered_map>
 
 namespace loupe {
@@ -110,9 +111,9 @@ Drawing::Spot Drawing::spotAt(QPointF point, double reach) const {
     for (const graph::Segment& segment : scene->segments)
         if (touches(segment, point, reach))
             return {.value = graph::Scene::valueOf(segment)};
-    for (auto frame = scene->frames.rbegin(); frame != scene->frames.rend(); ++frame)
-        if (titleOf(*frame).contains(point))
-            return {.frame = frame->group};
+    for (const graph::Scene::Frame& frame : std::views::reverse(scene->frames))
+        if (titleOf(frame).contains(point))
+            return {.frame = frame.group};
     return {};
 }
 

@@ -83,10 +83,9 @@ void paintPlainWires(QPainter& painter, const Drawing& drawing, const QRectF& ar
 bool isTangleIn(const graph::Scene& scene, const QRectF& area, double zoom) {
     double cost = 0;
     for (const graph::Segment& segment : scene.segments)
-        if (isIn(area, segment) &&
-            (cost += 40 + std::min(std::abs(segment.to.x - segment.from.x), area.width()) * zoom) > 16'000)
-            return true;
-    return false;
+        if (isIn(area, segment))
+            cost += 40 + std::min(std::abs(segment.to.x - segment.from.x), area.width()) * zoom;
+    return cost > 16'000;
 }
 
 class DetailPainter {

@@ -7,7 +7,7 @@ namespace loupe {
 namespace {
 
 QString runSuffix() {
-    return QString::fromUtf8(graph::runSuffix.data(), std::ssize(graph::runSuffix));
+    return QString::fromStdString(std::string(graph::runSuffix));
 }
 
 /// Whether every value that the script had is there, with its spread.

@@ -178,7 +178,7 @@ private:
         std::string name;
         std::optional<Attribute> value;
         std::int64_t type = 0;
-        const auto list = [&]<typename T>(T) -> std::vector<T>& {
+        const auto list = [&]<typename T>(const T&) -> std::vector<T>& {
             if (!value || !std::holds_alternative<std::vector<T>>(*value))
                 value = std::vector<T>();
             return std::get<std::vector<T>>(*value);

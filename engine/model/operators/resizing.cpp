@@ -48,7 +48,7 @@ std::pair<std::vector<double>, Integers> targetsOf(const Operation& op, const Sh
     }
     for (std::size_t axis = sizes.size(); axis < lengths.size(); ++axis) {
         const double exact = static_cast<float>(scales[axis] * static_cast<double>(lengths[axis]));
-        if (!(exact >= 0 && exact < 1e15))
+        if (std::isnan(exact) || exact < 0 || exact >= 1e15)
             fail("it cannot scale by {}", scales[axis]);
         sizes.push_back(static_cast<std::int64_t>(policy > 0 ? std::round(exact) : exact));
     }

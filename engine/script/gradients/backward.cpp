@@ -4,6 +4,7 @@
 #include "engine/script/recording/recorder.h"
 
 #include <map>
+#include <ranges>
 
 namespace loupe::script {
 namespace {
@@ -64,6 +65,7 @@ public:
     /// With no `sought` edges, every node is needed.
     Walk(const BackwardPass& pass, const std::vector<Edge>* sought) : m_pass(&pass), m_sought(sought) {
         std::vector<GradFn*> unvisited;
+        unvisited.reserve(pass.starts.size());
         for (const BackwardPass::Start& start : pass.starts)
             unvisited.push_back(edgeOf(*start.tensor).node.get());
         while (!unvisited.empty()) {
@@ -83,9 +85,9 @@ public:
     Flows run() {
         for (const auto& [tensor, given] : m_pass->starts)
             start(*tensor, given);
-        for (auto each = m_visits.rbegin(); each != m_visits.rend(); ++each) {
+        for (auto& each : std::views::reverse(m_visits)) {
             ops::currentJob().throwIfCancelled();
-            if (Visit& visit = each->second; !visit.arrived.empty())
+            if (Visit& visit = each.second; !visit.arrived.empty())
                 leave(visit);
         }
         Flows found;

@@ -1,5 +1,7 @@
 #include "engine/script/gradients/grad_fn_name.h"
 
+#include <ranges>
+
 namespace loupe::script {
 namespace {
 
@@ -7,12 +9,12 @@ std::string ofIndexing(const Value& key) {
     const Values items = key.is<Tuple>() ? itemsOf(key) : Values{key};
     if (std::ranges::any_of(items, [](const Value& item) { return item.is<TensorValue>() || item.is<Sequence>(); }))
         return "Index";
-    for (auto item = items.rbegin(); item != items.rend(); ++item) {
-        const SliceValue* range = item->as<SliceValue>();
+    for (const Value& item : std::views::reverse(items)) {
+        const SliceValue* range = item.as<SliceValue>();
         if (range && (range->slice().start || range->slice().stop || range->slice().step != 1))
             return "Slice";
-        if (item->isInteger() || item->isNone())
-            return item->isNone() ? "Unsqueeze" : "Select";
+        if (item.isInteger() || item.isNone())
+            return item.isNone() ? "Unsqueeze" : "Select";
     }
     return "Slice";
 }
