@@ -58,7 +58,7 @@ ComparisonDialog::ComparisonDialog(ConsoleState& console, QWidget* parent)
     m_table->setObjectName("comparisonTable");
     m_table->setAccessibleName(tr("Error and time of each op"));
     m_table->setHorizontalHeaderLabels(
-        {"#", tr("Op"), tr("Code"), tr("Shape"), tr("Error"), tr("CPU"), tr("Vulkan"), {}});
+        {{}, tr("Op"), tr("Code"), tr("Shape"), tr("Error"), tr("CPU"), tr("Vulkan"), {}});
     styleAsList(*m_table);
     m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
     m_table->horizontalHeader()->setStretchLastSection(true);
