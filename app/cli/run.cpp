@@ -8,10 +8,6 @@
 #include "engine/tensor/overlap.h"
 #include "engine/workspace/replay.h"
 
-#include <fmt/ranges.h>
-
-#include <map>
-
 namespace loupe::cli {
 namespace {
 
@@ -76,7 +72,6 @@ void runScript(const ScriptRequest& request, Output& out, std::FILE* err) {
         interpreter.trace().capacity = request.profile ? std::numeric_limits<std::size_t>::max() : 0;
         interpreter.useBackend(request.backend);
         run();
-        interpreter.backends().rest();
         writeResults(request, interpreter, printed, out);
     };
 

@@ -2,6 +2,7 @@
 
 #include "engine/platform/text.h"
 #include "ui/common/file_dialogs.h"
+#include "ui/common/footer.h"
 #include "ui/common/icons.h"
 #include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
@@ -80,19 +81,12 @@ GraphPanel::GraphPanel(Library& library, Focus& focus, ConsoleState& console, Pl
     m_message->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_readout->setObjectName("graphReadout");
     setStyled(m_readout, "faint");
-    auto* footer = new QFrame;
-    footer->setObjectName("footer");
-    auto* lines = new QVBoxLayout(footer);
-    lines->setContentsMargins(14, 5, 10, 5);
-    lines->setSpacing(2);
-    lines->addWidget(m_message);
-    lines->addWidget(m_readout);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
     layout->addLayout(makeToolBar());
     layout->addLayout(middle, 1);
-    layout->addWidget(footer);
+    layout->addWidget(makeFooter(m_message, m_readout));
 
     connect(&m_source, &GraphSource::changed, this, &GraphPanel::followGraph);
     connect(&m_source, &GraphSource::opened, this, &GraphPanel::tensorOpened);

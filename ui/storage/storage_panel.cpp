@@ -1,5 +1,6 @@
 #include "ui/storage/storage_panel.h"
 
+#include "ui/common/footer.h"
 #include "ui/common/icons.h"
 #include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
@@ -43,19 +44,12 @@ StoragePanel::StoragePanel(Focus& focus, ConsoleState& console, PlotExporter& ex
     middle->addWidget(m_pages, 1);
     middle->addWidget(scrollBar);
     middle->addWidget(m_playground);
-    auto* footer = new QFrame;
-    footer->setObjectName("footer");
-    auto* lines = new QVBoxLayout(footer);
-    lines->setContentsMargins(14, 5, 10, 5);
-    lines->setSpacing(2);
-    lines->addWidget(m_headline);
-    lines->addWidget(m_detail);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
     layout->addLayout(makeToolBar(exporter, saveCompactCopy));
     layout->addLayout(middle, 1);
-    layout->addWidget(footer);
+    layout->addWidget(makeFooter(m_headline, m_detail));
 
     connect(&m_feed, &DiagramFeed::ready, this, &StoragePanel::present);
     connect(&m_feed, &DiagramFeed::failed, this, &StoragePanel::complain);
