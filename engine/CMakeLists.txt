@@ -28,6 +28,7 @@ loupe_layer(graph
 loupe_layer(tensor
   SOURCES
     tensor/buffer.cpp
+    tensor/computed_source.cpp
     tensor/decoded_source.cpp
     tensor/dtype.cpp
     tensor/element.cpp
@@ -52,34 +53,47 @@ loupe_layer(formats
     formats/archive/tar_archive.cpp
     formats/archive/zip_archive.cpp
     formats/byte_cursor.cpp
+    formats/chunks/chunked_source.cpp
+    formats/chunks/codecs.cpp
+    formats/companion.cpp
     formats/foreign_files.cpp
     formats/format.cpp
+    formats/gguf/block_types.cpp
+    formats/gguf/gguf.cpp
     formats/image/image.cpp
     formats/image/jpeg.cpp
     formats/image/png.cpp
     formats/json.cpp
+    formats/matlab/arrays.cpp
     formats/model_folder.cpp
+    formats/numpy/fields.cpp
     formats/numpy/npy.cpp
     formats/numpy/numpy_type.cpp
     formats/numpy/pickled_array.cpp
     formats/onnx/entry_reader.cpp
-    formats/onnx/message.cpp
     formats/onnx/onnx.cpp
+    formats/protobuf.cpp
     formats/python/latin1_source.cpp
     formats/python/literal.cpp
     formats/python/pickle.cpp
     formats/python/value.cpp
+    formats/raw_bytes.cpp
     formats/registry.cpp
     formats/safetensors.cpp
     formats/shard_index.cpp
+    formats/sparse.cpp
     formats/tensor_file.cpp
+    formats/tensorflow/checkpoint.cpp
+    formats/tensorflow/sorted_table.cpp
+    formats/tensorflow/tfjs.cpp
+    formats/text_tensor.cpp
     formats/torch/checkpoint_structure.cpp
     formats/torch/checkpoint_walk.cpp
     formats/torch/legacy_containers.cpp
     formats/torch/pytorch.cpp
     formats/torch/quantized.cpp
-    formats/torch/sparse.cpp
     formats/torch/tensor_builder.cpp
+    formats/torch/torch7.cpp
     formats/torch/torch_storage.cpp
     formats/torch/zip_container.cpp
     formats/writers/content.cpp
@@ -88,8 +102,34 @@ loupe_layer(formats
     formats/writers/safetensors_writer.cpp
     formats/writers/writers.cpp
     formats/writers/zip_writer.cpp
+    formats/zarr/array.cpp
+    formats/zarr/fill_value.cpp
+    formats/zarr/metadata.cpp
+    formats/zarr/store.cpp
+    formats/zarr/zarr.cpp
   PUBLIC loupe_tensor
-  PRIVATE PkgConfig::libzip PkgConfig::turbojpeg PNG::PNG simdjson::simdjson ZLIB::ZLIB)
+  PRIVATE hwy::hwy loupe_optional PkgConfig::libzip PkgConfig::turbojpeg PNG::PNG simdjson::simdjson ZLIB::ZLIB)
+if(LOUPE_HAS_HDF5)
+  target_sources(loupe_formats PRIVATE
+    formats/hdf5/chunk_index.cpp
+    formats/hdf5/dataset.cpp
+    formats/hdf5/hdf5.cpp
+    formats/hdf5/library.cpp
+    formats/hdf5/members.cpp
+    formats/hdf5/new_layouts.cpp
+    formats/hdf5/object.cpp
+    formats/matlab/version73.cpp)
+endif()
+if(LOUPE_HAS_MATIO)
+  target_sources(loupe_formats PRIVATE formats/matlab/version5.cpp)
+endif()
+if(LOUPE_HAS_CSV)
+  target_sources(loupe_formats PRIVATE
+    formats/table/cell.cpp
+    formats/table/opening.cpp
+    formats/table/rows.cpp
+    formats/table/table.cpp)
+endif()
 
 loupe_layer(kernel
   SOURCES

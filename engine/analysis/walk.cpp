@@ -52,6 +52,10 @@ Population::Population(const Tensor& tensor, const Job& job) : distinct(tensor) 
         distinct = Tensor::over(stored, tensor.type(), {stored->size() / itemSize});
         implicitZeros = count - distinct.count();
         job.advance(implicitZeros);
+    } else if (source && !tensor.isNegated() && !tensor.isConjugated() && count * itemSize == source->size() &&
+               StorageOrder(tensor.layout()).layout().isRowMajor(itemSize)) {
+        if (const SourcePtr reordered = source->reordered())
+            distinct = Tensor::over(reordered, tensor.type(), {count});
     }
 }
 

@@ -3,6 +3,7 @@
 #include "engine/formats/archive/zip_archive.h"
 #include "engine/formats/json.h"
 
+#include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <array>
@@ -20,10 +21,15 @@ constexpr auto signatures = std::to_array<Signature>({
     {"\x28\xb5\x2f\xfd", "it is compressed with Zstandard; unpack it first"},
     {"\xfd\x37zXZ", "it is compressed with xz; unpack it first"},
     {"BZh", "it is compressed with bzip2; unpack it first"},
-    {"PK", "it is a ZIP archive with neither NumPy arrays nor a PyTorch checkpoint in it"},
-    {"GGUF", "it is a GGUF file, which this version does not read"},
-    {"\x89HDF", "it is an HDF5 file, which this version does not read"},
-    {"MATLAB", "it is a MATLAB file, which this version does not read"},
+    {"PK", "it is a ZIP archive with no NumPy, PyTorch, Keras or Zarr data in it; a spreadsheet can be saved as CSV"},
+#if !LOUPE_WITH_HDF5
+    {"\x89HDF", "it is an HDF5 file, and this build was made without the HDF5 library"},
+    {"MATLAB 7.3", "it is a MATLAB 7.3 file, and this build was made without the HDF5 library"},
+#endif
+#if !LOUPE_WITH_MATIO
+    {"MATLAB 5.0", "it is a MATLAB file, and this build was made without matio"},
+#endif
+    {"MATLAB", "it is a MATLAB file whose header is damaged or cut short"},
     {"\x80\2", "it is a Python pickle, but not one that torch.save wrote"},
     {"\x80\3", "it is a Python pickle, but not one that torch.save wrote"},
     {"\x80\4", "it is a Python pickle, but not one that torch.save wrote"},
@@ -50,6 +56,11 @@ std::string describeForeignFile(const Input& input) {
         return std::string(placeholder);
     if (text.starts_with("<"))
         return std::string(webPage);
+    if (const std::string name = toUtf8(input.path().filename()); name.find(".data-0") != std::string::npos)
+        return fmt::format("it holds only the values of a TensorFlow checkpoint; open {}",
+                           quote(name.substr(0, name.find(".data-0")) + ".index"));
+    if (!LOUPE_WITH_CSV && (extensionOf(input.path()) == ".csv" || extensionOf(input.path()) == ".tsv"))
+        return "it is a table, and this build was made without libcsv and fast_float";
     if (head.size() < 16)
         return fmt::format("it is cut short: it ends after byte {}", head.size());
     if (head.find_first_not_of('\0') == std::string_view::npos)
@@ -61,7 +72,8 @@ std::string describeForeignFile(const Input& input) {
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))
             return std::string(signature.description);
-    return "it is not a safetensors, NumPy, PyTorch, ONNX, PNG or JPEG file, or its first bytes are damaged";
+    return "it is in no format that is known, or its first bytes are damaged; if it has no header, open it as raw "
+           "bytes";
 }
 
 } // namespace loupe

@@ -1,6 +1,7 @@
 #include "engine/formats/format.h"
 
 #include "engine/formats/archive/zip_archive.h"
+#include "engine/formats/json.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 
@@ -24,6 +25,12 @@ const ZipArchive* Input::zip() const {
     if (!m_zip && (head().starts_with("PK\3\4") || head().starts_with("PK\5\6")))
         m_zip = std::make_unique<ZipArchive>(m_source, job());
     return m_zip.get();
+}
+
+const JsonDocument* Input::json() const {
+    if (!m_json && withoutLeadingBlanks(head()).starts_with('{'))
+        m_json = std::make_unique<JsonDocument>(*m_source, Range{0, m_source->size()}, "it", job());
+    return m_json.get();
 }
 
 } // namespace loupe

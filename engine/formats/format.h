@@ -4,6 +4,7 @@
 
 namespace loupe {
 
+class JsonDocument;
 class ZipArchive;
 
 /// A file that is being recognised and indexed.
@@ -15,6 +16,7 @@ public:
     Input& operator=(const Input&) = delete;
 
     const std::filesystem::path& path() const;
+    const std::shared_ptr<const File>& file() const { return m_file; }
     const SourcePtr& source() const { return m_source; }
     const Job& job() const { return *m_job; }
     Reading reading() const { return m_reading; }
@@ -28,6 +30,9 @@ public:
     /// Null unless the file is a ZIP archive. Its directory is read once, however many formats ask.
     const ZipArchive* zip() const;
 
+    /// Null unless the file starts as a JSON object does. It too is read once.
+    const JsonDocument* json() const;
+
 private:
     std::shared_ptr<const File> m_file;
     SourcePtr m_source;
@@ -35,6 +40,7 @@ private:
     Reading m_reading;
     std::string m_head;
     mutable std::unique_ptr<ZipArchive> m_zip;
+    mutable std::unique_ptr<JsonDocument> m_json;
 };
 
 /// A file format. It keeps no state, is recognised by content, and indexes a file without reading its values.
@@ -54,5 +60,14 @@ Format shardIndexFormat();
 Format pngFormat();
 Format jpegFormat();
 Format onnxFormat();
+Format ggufFormat();
+Format tfjsFormat();
+Format tensorflowFormat();
+Format torch7Format();
+Format hdf5Format();
+Format matlab5Format();
+Format matlab73Format();
+Format zarrFormat();
+Format textFormat();
 
 } // namespace loupe

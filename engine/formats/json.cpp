@@ -1,6 +1,8 @@
 #include "engine/formats/json.h"
 
+#include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
+#include "engine/platform/text.h"
 
 namespace loupe {
 
@@ -19,6 +21,8 @@ JsonDocument::JsonDocument(const Source& source, Range range, std::string_view w
     simdjson::error_code error = m_parser.allocate(text.size(), limits::nesting + 1);
     if (error == simdjson::SUCCESS)
         error = m_parser.parse(text.data(), text.size()).get(m_root);
+    if (error == simdjson::SUCCESS && !m_root.is_object())
+        error = simdjson::INCORRECT_TYPE;
     if (error == simdjson::DEPTH_ERROR)
         limits::requireNesting(limits::nesting + 1);
     if (error != simdjson::SUCCESS)
@@ -27,6 +31,36 @@ JsonDocument::JsonDocument(const Source& source, Range range, std::string_view w
 
 std::string jsonToText(simdjson::dom::element value) {
     return value.is_string() ? std::string(value.get_string().value_unsafe()) : simdjson::minify(value);
+}
+
+std::string_view requireText(simdjson::dom::element object, std::string_view field) {
+    std::string_view text;
+    if (object[field].get(text) != simdjson::SUCCESS)
+        fail("its description has no \"{}\"", field);
+    return text;
+}
+
+simdjson::dom::array requireList(simdjson::dom::element object, std::string_view field) {
+    simdjson::dom::array list;
+    if (object[field].get(list) != simdjson::SUCCESS)
+        fail("its description has no list \"{}\"", field);
+    return list;
+}
+
+std::vector<std::int64_t> requireSizes(simdjson::dom::element object, std::string_view field) {
+    std::vector<std::int64_t> sizes;
+    for (const simdjson::dom::element number : requireList(object, field)) {
+        std::uint64_t size = 0;
+        if (number.get(size) != simdjson::SUCCESS)
+            fail("its \"{}\" holds {}, which is not a size", field, quote(jsonToText(number)));
+        sizes.push_back(checkedSize(size));
+    }
+    return sizes;
+}
+
+std::string_view textOr(simdjson::dom::element object, std::string_view field, std::string_view otherwise) {
+    std::string_view text;
+    return object[field].get(text) == simdjson::SUCCESS ? text : otherwise;
 }
 
 } // namespace loupe

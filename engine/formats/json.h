@@ -15,14 +15,23 @@ public:
     /// `what` names the text in errors, as in "its header".
     JsonDocument(const Source& source, Range range, std::string_view what, const Job& job);
 
-    simdjson::dom::object root() const { return m_root; }
+    simdjson::dom::object root() const { return m_root.get_object().value_unsafe(); }
+    simdjson::dom::element element() const { return m_root; }
 
 private:
     simdjson::dom::parser m_parser;
-    simdjson::dom::object m_root;
+    simdjson::dom::element m_root;
 };
 
 /// A string as it is, and any other value as JSON.
 std::string jsonToText(simdjson::dom::element value);
+
+// A field of an object. These throw, naming it, if it is missing or of another kind.
+std::string_view requireText(simdjson::dom::element object, std::string_view field);
+simdjson::dom::array requireList(simdjson::dom::element object, std::string_view field);
+std::vector<std::int64_t> requireSizes(simdjson::dom::element object, std::string_view field);
+
+/// A field of an object, if it is there and is a string.
+std::string_view textOr(simdjson::dom::element object, std::string_view field, std::string_view otherwise);
 
 } // namespace loupe

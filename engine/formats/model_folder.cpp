@@ -9,12 +9,14 @@
 namespace loupe {
 namespace {
 
-/// In the order that Transformers prefers them. A repository often has the same weights in several of these.
+/// Those of Transformers come in the order that it prefers. A repository often has the same weights in several of
+/// these.
 constexpr std::array conventionalNames = {
-    "model.safetensors",
-    "model.safetensors.index.json",
-    "pytorch_model.bin",
-    "pytorch_model.bin.index.json",
+    "model.safetensors", "model.safetensors.index.json",
+    "pytorch_model.bin", "pytorch_model.bin.index.json",
+    "model.json", // TensorFlow.js
+    "saved_model.pb",    "zarr.json",
+    ".zarray",           ".zgroup",
 };
 
 std::vector<std::string> namesEndingIn(const std::vector<std::string>& names,
@@ -25,6 +27,12 @@ std::vector<std::string> namesEndingIn(const std::vector<std::string>& names,
         return std::ranges::any_of(extensions, [&](auto end) { return low.ends_with(fmt::format(".{}", end)); });
     });
     return matching;
+}
+
+/// A split GGUF file is opened by its first part.
+bool isLaterPart(const std::string& name) {
+    return name.ends_with(".gguf") && name.find("-of-") != std::string::npos &&
+           name.find("-00001-of-") == std::string::npos;
 }
 
 } // namespace
@@ -40,14 +48,17 @@ std::filesystem::path findModelIn(const std::filesystem::path& folder) {
     std::ranges::sort(names, naturalLess);
 
     for (const char* name : conventionalNames)
-        if (std::ranges::find(names, name) != names.end())
+        if (std::filesystem::exists(std::filesystem::symlink_status(folder / name, problem)))
             return folder / name;
 
     std::vector<std::string> candidates = namesEndingIn(names, {"index.json"});
     if (candidates.empty())
         candidates = namesEndingIn(names, knownExtensions());
+    std::erase_if(candidates, isLaterPart);
+    if (const auto tables = namesEndingIn(candidates, {"txt", "csv", "tsv"}); tables.size() < candidates.size())
+        std::erase_if(candidates, [&](const std::string& name) { return std::ranges::count(tables, name) > 0; });
     if (candidates.empty())
-        fail("the folder holds no safetensors, NumPy, PyTorch or ONNX file");
+        fail("the folder holds no file of tensors");
     if (candidates.size() > 1)
         fail("the folder holds {} files that could be the model, among them {} and {}; open one of them",
              candidates.size(), quote(candidates[0]), quote(candidates[1]));

@@ -3,12 +3,14 @@
 #include "engine/formats/foreign_files.h"
 #include "engine/formats/format.h"
 #include "engine/formats/model_folder.h"
+#include "engine/formats/table/table.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace loupe {
 namespace {
@@ -16,23 +18,54 @@ namespace {
 /// The first that recognises a file reads it, so those with the weakest signatures come last.
 const std::vector<Format>& formats() {
     static const std::vector<Format> all = {
-        npyFormat(),         pngFormat(),  pytorchFormat(), npzFormat(),
-        safetensorsFormat(), jpegFormat(), onnxFormat(),    shardIndexFormat(),
+        npyFormat(),         pngFormat(),        ggufFormat(),   pytorchFormat(), npzFormat(),  zarrFormat(),
+#if LOUPE_WITH_MATIO
+        matlab5Format(),
+#endif
+#if LOUPE_WITH_HDF5
+        matlab73Format(),
+#endif
+        safetensorsFormat(),
+#if LOUPE_WITH_HDF5
+        hdf5Format(),
+#endif
+        jpegFormat(),        tensorflowFormat(), torch7Format(), onnxFormat(),    tfjsFormat(), shardIndexFormat(),
+#if LOUPE_WITH_CSV
+        textFormat(),
+#endif
     };
     return all;
+}
+
+const Format& formatOf(const Input& input) {
+    const auto format = std::ranges::find_if(formats(), [&](const Format& each) { return each.recognises(input); });
+    if (format == formats().end())
+        fail("{}", describeForeignFile(input));
+    return *format;
+}
+
+const Format& rawFormat() {
+    static const Format raw = {.id = "raw", .readIndex = [](const Input& input) {
+                                   TensorEntry entry = TensorEntry::plain(
+                                       Tensor::over(input.source(), Scalar::UInt8, {input.source()->size()}));
+                                   entry.name = input.stem();
+                                   TensorFile file;
+                                   file.add(std::move(entry));
+                                   return file;
+                               }};
+    return raw;
 }
 
 TensorFile readIndex(const std::filesystem::path& path, bool isShard, const Job& job, Reading reading) {
     const auto file = std::make_shared<const File>(path);
     const Input input(file, job, reading);
-    const auto format = std::ranges::find_if(formats(), [&](const Format& each) { return each.recognises(input); });
-    if (format == formats().end())
-        fail("{}", describeForeignFile(input));
+    const Format* format = reading == Reading::RawBytes ? &rawFormat() : &formatOf(input);
     if (isShard && format->id == shardIndexFormat().id)
         fail("it is another index, not a file of tensors");
 
     TensorFile index = format->readIndex(input);
-    index.path = path;
+    if (index.path.empty())
+        index.path = path;
     if (index.format.empty())
         index.format = format->id;
     index.files.push_back(file);
@@ -71,7 +104,7 @@ void numberStorages(std::vector<TensorEntry>& tensors) {
 TensorFile openTensorFile(const std::filesystem::path& path, const Job& job, Reading reading) {
     std::filesystem::path file = path;
     try {
-        if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+        if (std::error_code ignored; reading != Reading::RawBytes && std::filesystem::is_directory(path, ignored))
             file = findModelIn(path);
         TensorFile index = readIndex(file, false, job, reading);
         makeNamesUnique(index.tensors);
@@ -82,6 +115,33 @@ TensorFile openTensorFile(const std::filesystem::path& path, const Job& job, Rea
     } catch (const std::exception& exception) {
         throw asError(exception).in(printable(toUtf8(file)));
     }
+}
+
+TensorFile openRawFile(const std::filesystem::path& path, const RawLayout& layout, const Job& job) {
+    TensorFile file = openTensorFile(path, job, Reading::RawBytes);
+    TensorEntry& entry = file.tensors.front();
+    try {
+        const TensorEntry bytes = std::exchange(entry, TensorEntry::plain(rawView(*entry.inStorage(), layout)));
+        entry.name = bytes.name;
+        entry.file = bytes.file;
+        entry.storage = bytes.storage;
+    } catch (const Error& error) {
+        throw error.in(printable(toUtf8(path)));
+    }
+    return file;
+}
+
+TensorFile openTable([[maybe_unused]] std::string_view text, [[maybe_unused]] const std::string& name,
+                     [[maybe_unused]] const Job& job) {
+#if LOUPE_WITH_CSV
+    TensorFile file = readTable(memorySource(std::string(text)), name, job);
+    file.path = pathFromUtf8(name);
+    file.format = textFormat().id;
+    numberStorages(file.tensors);
+    return file;
+#else
+    fail("this build cannot read tables: it was made without libcsv and fast_float");
+#endif
 }
 
 TensorFile openShard(const std::filesystem::path& path, const Job& job) {

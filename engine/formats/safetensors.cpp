@@ -42,23 +42,9 @@ struct Record {
     Range data;
 };
 
-Shape sizesOf(simdjson::dom::element record, std::string_view field) {
-    simdjson::dom::array numbers;
-    if (record[field].get(numbers) != simdjson::SUCCESS)
-        fail("its header entry has no list \"{}\"", field);
-    Shape sizes;
-    for (const simdjson::dom::element number : numbers) {
-        std::uint64_t size = 0;
-        if (number.get(size) != simdjson::SUCCESS)
-            fail("its \"{}\" holds {}, which is not a size", field, quote(jsonToText(number)));
-        sizes.push_back(checkedSize(size));
-    }
-    return sizes;
-}
-
 Record readRecord(std::string_view name, simdjson::dom::element fields) {
     try {
-        const Shape offsets = sizesOf(fields, "data_offsets");
+        const Shape offsets = requireSizes(fields, "data_offsets");
         if (offsets.size() != 2 || offsets[0] > offsets[1])
             fail("its \"data_offsets\" are not a start and an end");
         return {name, fields, {offsets[0], offsets[1]}};
@@ -68,13 +54,11 @@ Record readRecord(std::string_view name, simdjson::dom::element fields) {
 }
 
 void describe(TensorEntry& entry, const Record& record, const SourcePtr& data) {
-    std::string_view tag;
-    if (record.fields["dtype"].get(tag) != simdjson::SUCCESS)
-        fail("its header entry has no \"dtype\"");
+    const std::string_view tag = requireText(record.fields, "dtype");
     const auto known = std::ranges::find(safetensorsTypes, tag, &SafetensorsType::tag);
     entry.dtype = known != safetensorsTypes.end() ? known->name : elided(tag, 32);
     entry.bytes = record.data.size();
-    Shape shape = sizesOf(record.fields, "shape");
+    Shape shape = requireSizes(record.fields, "shape");
     const std::int64_t count = elementCount(shape);
     entry.shape = shape;
 

@@ -34,29 +34,18 @@ WeightMap readWeightMap(const JsonDocument& json) {
 void addShard(TensorFile& model, TensorFile shard, std::string_view location,
               const std::vector<std::string_view>& promised) {
     std::unordered_set<std::string_view> missing(promised.begin(), promised.end());
-    for (TensorEntry& entry : shard.tensors) {
+    for (const TensorEntry& entry : shard.tensors)
         missing.erase(entry.name);
-        model.add(std::move(entry));
-    }
+    model.addShard(std::move(shard));
     for (const std::string_view name : promised)
         if (missing.contains(name))
             model.add(
                 {.name = std::string(name),
                  .unsupported = fmt::format("the index places it in {}, which does not hold it", quote(location))});
-
-    if (model.files.empty()) { // Shards repeat their metadata.
-        model.format = shard.format;
-        for (const Property& property : shard.metadata)
-            model.addMetadata(property.name, property.value);
-    }
-    for (const Property& property : shard.otherValues)
-        model.addOtherValue(property.name, property.value);
-    model.strayBytes += shard.strayBytes;
-    model.files.insert(model.files.end(), shard.files.begin(), shard.files.end());
 }
 
 TensorFile readShardIndex(const Input& input) {
-    const JsonDocument json(*input.source(), {0, input.source()->size()}, "it", input.job());
+    const JsonDocument& json = *input.json();
     TensorFile model;
     if (simdjson::dom::object metadata; json.root()["metadata"].get(metadata) == simdjson::SUCCESS)
         for (const auto [name, value] : metadata)
@@ -83,7 +72,7 @@ TensorFile readShardIndex(const Input& input) {
 Format shardIndexFormat() {
     return {.id = "index",
             .extensions = {"index.json"},
-            .recognises = [](const Input& input) { return withoutLeadingBlanks(input.head()).starts_with('{'); },
+            .recognises = [](const Input& input) { return input.json() != nullptr; },
             .readIndex = readShardIndex};
 }
 

@@ -4,6 +4,8 @@
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
 
+#include <array>
+
 namespace loupe {
 
 TensorEntry TensorEntry::plain(const Tensor& tensor, std::string_view label) {
@@ -21,6 +23,26 @@ void TensorFile::add(TensorEntry entry) {
     limits::requireHeaderBytes(m_nameBytes); // Nested keys spell out far more text than the file holds.
     entry.name = validUtf8(entry.name);
     tensors.push_back(std::move(entry));
+}
+
+void TensorFile::addShard(TensorFile shard) {
+    for (TensorEntry& entry : shard.tensors)
+        add(std::move(entry));
+    if (shards++ == 0) {
+        format = shard.format;
+        for (const Property& property : shard.metadata)
+            addMetadata(property.name, property.value);
+    }
+    for (const Property& property : shard.otherValues)
+        addOtherValue(property.name, property.value);
+    strayBytes += shard.strayBytes;
+    files.insert(files.end(), shard.files.begin(), shard.files.end());
+}
+
+bool TensorFile::holdsArrays() const {
+    constexpr auto ofArrays =
+        std::to_array<std::string_view>({"npy", "npz", "image", "text", "matlab", "zarr", "hdf5", "raw"});
+    return model || graph || std::ranges::count(ofArrays, format) > 0;
 }
 
 void TensorFile::addMetadata(std::string_view name, std::string_view value) {
@@ -44,7 +66,7 @@ void TensorFile::addProperty(std::vector<Property>& list, std::string_view name,
 }
 
 std::int64_t TensorFile::sizeOnDisk() const {
-    std::int64_t size = 0;
+    std::int64_t size = chunkBytes;
     for (const auto& file : files)
         size += file->size();
     return size;

@@ -29,7 +29,9 @@ struct TensorEntry {
 
     /// The elements as they lie in the file. Empty if strides cannot describe that, as for a sparse tensor.
     std::optional<Tensor> stored;
-    std::int64_t bytes = 0; ///< What its elements take in the file.
+    std::int64_t bytes = 0;       ///< What its elements take in the file.
+    std::int64_t blockLength = 0; ///< Of a block-quantized type: how many elements of a row are encoded together.
+    std::vector<std::string> columnNames; ///< Of a table: none, or one for each column.
 
     // Set by the registry.
     std::int64_t storage = -1; ///< The same for views of one storage, and -1 if there is none.
@@ -65,8 +67,8 @@ struct TensorEntry {
     }
 };
 
-/// A PyTorch file can be read as the object that was saved, in place of its index.
-enum class Reading : std::uint8_t { Entries, Structure };
+/// In place of its index, a PyTorch file can be read as the object that was saved, and any file as one tensor of bytes.
+enum class Reading : std::uint8_t { Entries, Structure, RawBytes };
 
 /// The index of a file, or of all the shards of a model.
 struct TensorFile {
@@ -78,6 +80,8 @@ struct TensorFile {
     std::int64_t omittedProperties = 0;
     std::int64_t strayBytes = 0; ///< Data that belongs to no storage.
     std::vector<std::shared_ptr<const File>> files;
+    std::int64_t shards = 0;             ///< 0 for a single file.
+    std::int64_t chunkBytes = 0;         ///< In files of their own, which are opened only to be read.
     std::optional<SavedValue> structure; ///< Only if it was asked for.
     std::shared_ptr<const onnx::Model> model;
     // For the values of a run: its graph, and the file of its model.
@@ -87,13 +91,16 @@ struct TensorFile {
     /// Enforces the limits on the number of tensors and the size of their names.
     void add(TensorEntry entry);
 
+    /// Takes over the tensors of one shard. Shards repeat their metadata, so only the first one's is kept.
+    void addShard(TensorFile shard);
+
     /// These keep the first several thousand, shortened, and count the rest.
     void addMetadata(std::string_view name, std::string_view value);
     void addOtherValue(std::string_view name, std::string_view value);
     bool hasRoomForProperties() const;
 
     /// Whether a script takes its tensors for NumPy's, and not for PyTorch's.
-    bool holdsArrays() const { return format == "npy" || format == "npz" || format == "image" || model || graph; }
+    bool holdsArrays() const;
 
     /// Whether it only looks like a file, as the values of a run do.
     bool isInMemory() const { return files.empty(); }

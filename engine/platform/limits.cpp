@@ -25,6 +25,11 @@ void requireHeaderBytes(std::uint64_t bytes) {
         failLimit("a header of {} bytes is beyond the limit of {} MiB", bytes, headerBytes >> 20);
 }
 
+void requireTextBytes(std::int64_t bytes) {
+    if (bytes > textBytes)
+        failLimit("{} bytes of text are beyond the limit of {} MiB", grouped(bytes), textBytes >> 20);
+}
+
 void requireNesting(std::int64_t depth) {
     if (depth > nesting)
         failLimit("its values are nested beyond the limit of {} levels", nesting);

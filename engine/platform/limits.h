@@ -10,6 +10,9 @@ inline constexpr std::int64_t shards = 10'000;
 inline constexpr std::int64_t rank = 64;
 inline constexpr std::int64_t nameBytes = 64 << 10;
 inline constexpr std::int64_t headerBytes = 256 << 20;
+inline constexpr std::int64_t textBytes = 256 << 20; ///< Of one tensor of strings, each as wide as the longest.
+inline constexpr std::int64_t lineBytes = 64 << 20;  ///< Of a table in text.
+inline constexpr std::int64_t chunkBytes = std::int64_t{2} << 30;
 inline constexpr std::int64_t nesting = 256;
 inline constexpr std::int64_t callDepth = 1'000;
 inline constexpr std::int64_t expressionDepth = 1'000;
@@ -21,6 +24,7 @@ void requireTensorCount(std::int64_t count);
 void requireRank(std::int64_t axes);
 void requireNameBytes(std::int64_t bytes);
 void requireHeaderBytes(std::uint64_t bytes);
+void requireTextBytes(std::int64_t bytes);
 void requireNesting(std::int64_t depth);
 
 } // namespace loupe::limits

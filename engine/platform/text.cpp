@@ -1,5 +1,7 @@
 #include "engine/platform/text.h"
 
+#include "engine/platform/error.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <utf8.h>
@@ -44,6 +46,23 @@ std::string latin1ToUtf8(std::string_view text) {
     for (const char c : text)
         appendUtf8(result, static_cast<unsigned char>(c));
     return result;
+}
+
+std::string utf16ToUtf8(std::string_view bytes, std::endian order) {
+    const std::size_t high = order == std::endian::big ? 0 : 1;
+    std::u16string units(bytes.size() / 2, 0);
+    for (std::size_t at = 0; at < units.size(); ++at)
+        units[at] = static_cast<char16_t>(static_cast<unsigned char>(bytes[2 * at + high]) << 8 |
+                                          static_cast<unsigned char>(bytes[2 * at + 1 - high]));
+    try {
+        return utf8::utf16to8(units);
+    } catch (const utf8::exception&) {
+        fail("it starts as UTF-16 text does, but is not");
+    }
+}
+
+std::u32string utf8ToUtf32(std::string_view text) {
+    return utf8::utf8to32(validUtf8(text));
 }
 
 std::string lowered(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -10,6 +11,8 @@ namespace loupe {
 /// `text` with U+FFFD in place of whatever is not UTF-8.
 std::string validUtf8(std::string_view text);
 std::string latin1ToUtf8(std::string_view text);
+std::string utf16ToUtf8(std::string_view bytes, std::endian order);
+std::u32string utf8ToUtf32(std::string_view text);
 
 /// `text` with a to z in place of A to Z, whatever the locale.
 std::string lowered(std::string_view text);

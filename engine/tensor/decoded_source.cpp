@@ -20,14 +20,15 @@ std::atomic<std::uint64_t> nextSourceId = 0;
 
 } // namespace
 
-DecodedSource::DecodedSource(std::int64_t size) : Source(size), m_id(nextSourceId++) {}
+DecodedSource::DecodedSource(std::int64_t size, std::int64_t piece)
+    : Source(size), m_id(nextSourceId++), m_piece(piece) {}
 
 void DecodedSource::readWithin(std::int64_t offset, Bytes out, const Job& job) const {
     while (!out.empty()) {
-        const std::int64_t start = offset - offset % pieceBytes;
+        const std::int64_t start = offset - offset % m_piece;
         std::shared_ptr<const Memory> piece = pieceCache().find({m_id, start});
         if (!piece) {
-            auto decoded = std::make_shared<Memory>(std::min(pieceBytes, size() - start));
+            auto decoded = std::make_shared<Memory>(std::min(m_piece, size() - start));
             decode(start, decoded->bytes(), job);
             piece = std::move(decoded);
             pieceCache().insert({m_id, start}, piece, std::ssize(piece->bytes()) + bookkeepingBytes);

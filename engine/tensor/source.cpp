@@ -45,6 +45,25 @@ private:
     std::int64_t m_offset;
 };
 
+class JoinedSource : public Source {
+public:
+    JoinedSource(std::vector<SourcePtr> parts, std::vector<std::int64_t> starts)
+        : Source(starts.back()), m_parts(std::move(parts)), m_starts(std::move(starts)) {}
+
+private:
+    void readWithin(std::int64_t offset, Bytes out, const Job& job) const override {
+        for (auto part = std::ranges::upper_bound(m_starts, offset) - m_starts.begin() - 1; !out.empty(); ++part) {
+            const std::int64_t count = std::min<std::int64_t>(std::ssize(out), m_starts[part + 1] - offset);
+            m_parts[part]->read(offset - m_starts[part], out.first(count), job);
+            out = out.subspan(count);
+            offset += count;
+        }
+    }
+
+    std::vector<SourcePtr> m_parts;
+    std::vector<std::int64_t> m_starts; ///< Of each part, and then the end.
+};
+
 } // namespace
 
 void Source::requireWithin(std::int64_t offset, std::int64_t size) const {
@@ -78,6 +97,13 @@ SourcePtr memorySource(std::string bytes) {
 SourcePtr subSource(SourcePtr whole, std::int64_t offset, std::int64_t size) {
     whole->requireWithin(offset, size);
     return std::make_shared<SubSource>(std::move(whole), offset, size);
+}
+
+SourcePtr joinedSource(std::vector<SourcePtr> parts) {
+    std::vector<std::int64_t> starts = {0};
+    for (const SourcePtr& part : parts)
+        starts.push_back(checkedAdd(starts.back(), part->size()));
+    return std::make_shared<JoinedSource>(std::move(parts), std::move(starts));
 }
 
 } // namespace loupe

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace loupe {
 
@@ -37,6 +38,9 @@ public:
     /// The elements that a sparse source stores, packed.
     virtual SourcePtr storedElements(const Job& /*job*/) const { return nullptr; }
 
+    /// The same elements in an order that is cheaper to read through, if there is one.
+    virtual SourcePtr reordered() const { return nullptr; }
+
 private:
     virtual void readWithin(std::int64_t offset, Bytes out, const Job& job) const = 0;
 
@@ -46,5 +50,6 @@ private:
 SourcePtr fileSource(std::shared_ptr<const File> file);
 SourcePtr memorySource(std::string bytes);
 SourcePtr subSource(SourcePtr whole, std::int64_t offset, std::int64_t size);
+SourcePtr joinedSource(std::vector<SourcePtr> parts);
 
 } // namespace loupe

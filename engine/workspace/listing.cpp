@@ -20,6 +20,8 @@ TensorInfo infoOf(const TensorEntry& entry, const TensorFile& file, bool sharded
                     .unsupported = entry.unsupported,
                     .bytes = entry.bytes,
                     .shard = sharded && entry.file ? toUtf8(entry.file->path().filename()) : "",
+                    .blockLength = entry.blockLength,
+                    .columnNames = entry.columnNames,
                     .storage = entry.storage,
                     .buffer = entry.storage};
     if (entry.values && entry.values->storage()->inMemory() && file.isInMemory())
@@ -95,7 +97,7 @@ Listing listingOf(const TensorFile& file, const Job& job) {
                     .inMemory = file.isInMemory(),
                     .hasGraph = file.model || file.graph,
                     .bytes = file.sizeOnDisk(),
-                    .shards = file.model ? 0 : std::max<std::int64_t>(std::ssize(file.files) - 1, 0),
+                    .shards = file.shards,
                     .unusedBytes = file.strayBytes,
                     .metadata = file.metadata,
                     .otherValues = file.otherValues,

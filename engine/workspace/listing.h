@@ -30,6 +30,8 @@ struct TensorInfo {
     std::int64_t elements = 0;
     std::int64_t bytes = 0;
     std::string shard; ///< The name of its file, if the model has several.
+    std::int64_t blockLength = 0;
+    std::vector<std::string> columnNames;
 
     std::int64_t storage = -1;
     std::int64_t buffer = -1; ///< The number of the first storage on its buffer, which lazy clones have in common.

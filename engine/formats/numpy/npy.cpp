@@ -1,6 +1,6 @@
 #include "engine/formats/archive/zip_archive.h"
 #include "engine/formats/format.h"
-#include "engine/formats/numpy/numpy_type.h"
+#include "engine/formats/numpy/fields.h"
 #include "engine/formats/python/literal.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
@@ -13,42 +13,6 @@ using python::Value;
 
 constexpr std::string_view signature = "\x93NUMPY";
 constexpr std::string_view memberSuffix = ".npy";
-
-/// A part of an array's element that becomes one tensor. An array that is not structured has a single one.
-struct Field {
-    std::string name;
-    NumpyType type;
-    Layout within; ///< Its place in one element, with the axes of the sub-arrays that it lies in.
-};
-
-/// Appends the fields that `descr` describes, placed at offset 0, and returns the size of the whole.
-std::int64_t appendFields(std::vector<Field>& fields, const Value& descr, const std::string& name) {
-    limits::requireNameBytes(std::ssize(name));
-    if (!python::as<python::Sequence>(descr)) {
-        fields.push_back({name, NumpyType(python::textOf(descr)), {}});
-        return fields.back().type.size;
-    }
-    std::int64_t size = 0;
-    for (const Value& member : python::itemsOf(descr)) {
-        const Value label = python::requireItem(member, 0, "field name");
-        const auto titleAndName = python::itemsOf(label);
-        const std::string_view key = python::textOf(titleAndName.empty() ? label : titleAndName.back());
-        const auto parts = python::itemsOf(member);
-        const Shape repeats = parts.size() > 2 ? python::requireIntegers(parts[2], "field shape") : Shape();
-
-        const std::size_t first = fields.size();
-        const std::int64_t memberSize =
-            appendFields(fields, python::requireItem(member, 1, "field type"), fmt::format("{}.{}", name, key));
-        if (key.empty()) // Padding
-            fields.erase(fields.begin() + static_cast<std::ptrdiff_t>(first), fields.end());
-        const Layout outer = Layout::rowMajor(repeats, memberSize, size);
-        for (Field& field : std::span(fields).subspan(first))
-            field.within = outer.nested(field.within);
-        size = checkedAdd(size, checkedMultiply(memberSize, outer.count()));
-        limits::requireTensorCount(std::ssize(fields));
-    }
-    return size;
-}
 
 struct Header {
     std::string text;
@@ -89,22 +53,10 @@ Array readArray(const ZipArchive::Contents& contents, const std::string& name, c
     const auto arrange = python::isTrue(order) ? Layout::columnMajor : Layout::rowMajor;
     const Layout layout = arrange(python::requireIntegers(python::entryOf(dict, "shape"), "shape"), itemSize, 0);
 
-    // With one object among its fields, the whole array is a pickle.
-    const auto pickled = std::ranges::find(fields, "object", [](const Field& field) { return field.type.name; });
     const std::int64_t available = contents.whole->size() - header.end;
-    const std::int64_t bytes = pickled != fields.end() ? available : checkedMultiply(layout.count(), itemSize);
-    const auto storage = std::make_shared<Storage>(Buffer(subSource(contents.whole, header.end, bytes)));
-
-    Array array{.strayBytes = available - bytes};
-    for (const Field& field : fields) {
-        array.tensors.push_back(TensorEntry::guarded(field.name, [&](TensorEntry& entry) {
-            const Layout whole = layout.nested(field.within);
-            entry = {.dtype = field.type.name, .shape = whole.shape, .bytes = fields.size() == 1 ? bytes : 0};
-            const DType type = (pickled != fields.end() ? pickled->type : field.type).decodable();
-            entry = TensorEntry::plain(Tensor(type, whole, storage), field.type.name);
-        }));
-    }
-    return array;
+    const bool isPickle = std::ranges::any_of(fields, [](const Field& field) { return field.type.name == "object"; });
+    const std::int64_t bytes = isPickle ? available : checkedMultiply(layout.count(), itemSize);
+    return {entriesOf(fields, layout, subSource(contents.whole, header.end, bytes)), available - bytes};
 }
 
 void addArray(TensorFile& file, Array array) {

@@ -1,11 +1,11 @@
 #include "engine/formats/onnx/entry_reader.h"
 
-#include "engine/formats/foreign_files.h"
+#include "engine/formats/companion.h"
 #include "engine/formats/onnx/model.h"
+#include "engine/formats/text_tensor.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/file.h"
 #include "engine/platform/limits.h"
-#include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <charconv>
@@ -41,7 +41,7 @@ private:
             if (cursor.seek(piece.begin); m_varintSize == 0)
                 bytes += cursor.text(piece.size());
             while (cursor.position() < piece.end && std::ssize(bytes) <= size()) {
-                const std::uint64_t value = readVarint(cursor);
+                const std::uint64_t value = protobuf::readVarint(cursor);
                 bytes.append(reinterpret_cast<const char*>(&value), m_varintSize);
             }
         }
@@ -166,16 +166,8 @@ SourcePtr EntryReader::externalData(const Fields& fields, std::int64_t bytes, Te
     if (!fields.external.contains("location"))
         fail("its data is external, but has no location");
     const std::string& location = fields.external.at("location");
-    if (!m_externalFiles.contains(location)) {
-        const std::filesystem::path path = companionPath(m_input->path(), location);
-        if (std::error_code problem; !std::filesystem::is_regular_file(path, problem))
-            fail("its data is in {}, which is missing; that file must lie beside the model", quote(location));
-        const auto file = std::make_shared<const File>(path);
-        const std::string head = fileSource(file)->readText({0, std::min<std::int64_t>(file->size(), 64)}, Job());
-        if (const std::string_view placeholder = describePlaceholder(head); !placeholder.empty())
-            fail("{}: {}", quote(location), placeholder);
-        m_externalFiles[location] = m_file->files.emplace_back(file);
-    }
+    if (!m_externalFiles.contains(location))
+        m_externalFiles[location] = m_file->files.emplace_back(openCompanion(m_input->path(), location));
     entry.file = m_externalFiles.at(location);
     try {
         return subSource(fileSource(entry.file), countIn(fields.external, "offset", 0),
@@ -209,17 +201,15 @@ SourcePtr EntryReader::storedData(const Fields& fields, std::int64_t wordSize, s
 Tensor EntryReader::texts(const Fields& fields) const {
     if (std::ssize(fields.pieces) != elementCount(fields.shape))
         fail("the number of its values does not match its shape");
-    std::int64_t width = 1;
-    for (const Range& piece : fields.pieces)
-        width = std::max(width, piece.size());
-    limits::requireHeaderBytes(checkedMultiply(width, std::ssize(fields.pieces)));
-    std::string padded;
+    std::vector<std::string> values;
     ByteCursor cursor(m_input->source(), m_input->job());
+    std::int64_t bytes = 0;
     for (const Range& piece : fields.pieces) {
+        limits::requireTextBytes(bytes += piece.size());
         cursor.seek(piece.begin);
-        padded.append(cursor.text(piece.size())).append(width - piece.size(), '\0');
+        values.push_back(cursor.text(piece.size()));
     }
-    return Tensor::over(memorySource(std::move(padded)), DType::text(Scalar::Utf8Text, width), fields.shape);
+    return textTensor(values, fields.shape);
 }
 
 TensorEntry EntryReader::read(Message message) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "engine/formats/format.h"
-#include "engine/formats/onnx/message.h"
+#include "engine/formats/protobuf.h"
 
 #include <map>
 
 namespace loupe::onnx {
+
+using protobuf::Message;
 
 /// Makes entries of TensorProto messages. It notes where their values are, and reads none but text.
 class EntryReader {

@@ -1,8 +1,8 @@
 #include "engine/formats/torch/tensor_builder.h"
 
 #include "engine/formats/numpy/pickled_array.h"
+#include "engine/formats/sparse.h"
 #include "engine/formats/torch/quantized.h"
-#include "engine/formats/torch/sparse.h"
 #include "engine/platform/text.h"
 
 namespace loupe {

@@ -80,7 +80,7 @@ private slots:
                                  << "git lfs pull";
         QTest::newRow("page") << QByteArray("<!DOCTYPE html><title>403</title>") << "web page";
         QTest::newRow("zeros") << QByteArray(4096, '\0') << "unfinished download";
-        QTest::newRow("prose") << QByteArray("These are not the weights of anything.") << "not a safetensors";
+        QTest::newRow("prose") << QByteArray("These are not the weights of anything.") << "no format that is known";
         QTest::newRow("configuration") << QByteArray(R"({"hidden_size": 768})") << "not a shard index";
         QTest::newRow("unfinished") << readFile(fixture("formats/unfinished.bin")) << "when it fails part of the way";
         QTest::newRow("cut") << readFile(fixture("formats/types.safetensors")).chopped(9) << "cut short";

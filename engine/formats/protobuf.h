@@ -2,7 +2,7 @@
 
 #include "engine/formats/byte_cursor.h"
 
-namespace loupe::onnx {
+namespace loupe::protobuf {
 
 /// Walks the fields of a Protocol Buffers message in a file. The libraries for that need the message in memory, and
 /// would copy the weights.
@@ -13,6 +13,8 @@ public:
     /// Goes to the next field. False at the end.
     bool next();
     std::int64_t number() const { return m_number; }
+
+    bool isInteger() const { return m_encoding == Encoding::Varint; }
 
     // The present field's value. Each throws if it is encoded as something else.
     std::int64_t integer() const;
@@ -46,4 +48,4 @@ std::uint64_t readVarint(ByteCursor& cursor);
 /// Of a message with a key and a value, both text.
 std::pair<std::string, std::string> entryOf(Message message);
 
-} // namespace loupe::onnx
+} // namespace loupe::protobuf

@@ -1,10 +1,10 @@
-#include "engine/formats/onnx/message.h"
+#include "engine/formats/protobuf.h"
 
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
 
-namespace loupe::onnx {
+namespace loupe::protobuf {
 
 std::uint64_t readVarint(ByteCursor& cursor) {
     std::uint64_t value = 0;
@@ -101,4 +101,4 @@ std::pair<std::string, std::string> entryOf(Message message) {
     return entry;
 }
 
-} // namespace loupe::onnx
+} // namespace loupe::protobuf

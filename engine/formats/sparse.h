@@ -4,7 +4,7 @@
 
 namespace loupe {
 
-/// PyTorch's sparse layouts, with their batch axes, blocks and dense trailing axes.
+/// The sparse layouts of PyTorch, which cover MATLAB's, with their batch axes, blocks and dense trailing axes.
 struct SparseParts {
     enum class Kind : std::uint8_t { Coordinates, CompressedRows, CompressedColumns };
 

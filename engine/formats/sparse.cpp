@@ -1,4 +1,4 @@
-#include "engine/formats/torch/sparse.h"
+#include "engine/formats/sparse.h"
 
 #include "engine/platform/checked.h"
 #include "engine/platform/os.h"

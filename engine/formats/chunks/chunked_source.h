@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/tensor/layout.h"
+#include "engine/tensor/source.h"
+
+namespace loupe {
+
+/// An array that is stored as a grid of equal boxes, each decoded on its own.
+struct ChunkedArray {
+    Shape shape;
+    Shape chunk;
+    std::int64_t itemSize = 0;
+
+    /// Fills `out` with the chunk at that place in the grid: row-major, and with room for what overhangs the array.
+    /// False if it was never written. Called from many threads.
+    std::function<bool(const Index& place, Bytes out, const Job& job)> read;
+
+    std::string fill = {};                          ///< The element of a chunk that was never written. Empty for zeros.
+    std::optional<std::int64_t> writtenChunks = {}; ///< If some may be missing.
+};
+
+/// Its elements in row-major order. Only the chunks that a read touches are decoded, and they share a bounded cache.
+SourcePtr chunkedSource(ChunkedArray array);
+
+/// Boxes of about that many bytes whose elements follow one another, for an array that has no chunks of its own.
+Shape slabsOf(const Shape& shape, std::int64_t itemSize, std::int64_t bytes);
+
+} // namespace loupe

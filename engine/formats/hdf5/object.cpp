@@ -1,0 +1,158 @@
+#include "engine/formats/hdf5/object.h"
+
+#include "engine/platform/checked.h"
+#include "engine/platform/limits.h"
+#include "engine/platform/text.h"
+
+#include <fmt/ranges.h>
+
+namespace loupe::hdf5 {
+namespace {
+
+template <typename Number>
+std::string numbersOf(hid_t attribute, hid_t type, std::int64_t count) {
+    std::vector<Number> numbers(count);
+    checked(H5Aread(attribute, type, numbers.data()));
+    return fmt::to_string(fmt::join(numbers, ", "));
+}
+
+std::vector<std::string> stringsOf(hid_t attribute, hid_t type, std::int64_t count) {
+    if (checked(H5Tis_variable_str(type))) {
+        std::vector<char*> allocated(count);
+        checked(H5Aread(attribute, type, static_cast<void*>(allocated.data())));
+        return takeStrings(allocated);
+    }
+    const std::int64_t width = checkedSize(H5Tget_size(type));
+    limits::requireTextBytes(checkedMultiply(width, count));
+    std::string bytes(width * count, '\0');
+    checked(H5Aread(attribute, type, bytes.data()));
+    std::vector<std::string> strings(count);
+    for (std::int64_t number = 0; number < count; ++number) {
+        const std::string_view padded = std::string_view(bytes).substr(number * width, width);
+        strings[number] = padded.substr(0, padded.find('\0'));
+    }
+    return strings;
+}
+
+} // namespace
+
+std::vector<std::string> takeStrings(std::span<char* const> allocated) {
+    std::vector<std::string> strings;
+    strings.reserve(allocated.size());
+    for (char* text : allocated) {
+        strings.emplace_back(text ? text : "");
+        H5free_memory(text);
+    }
+    return strings;
+}
+
+Object::Object(std::shared_ptr<const Container> container, const Handle& opened) : m_container(std::move(container)) {
+    H5O_info_t info;
+    checked(H5Oget_info2(opened, &info, H5O_INFO_BASIC));
+    m_address = info.addr;
+    m_kind = info.type;
+}
+
+Object Object::rootOf(std::shared_ptr<const Container> container) {
+    const Lock lock;
+    const Handle root(H5Oopen(container->id(), "/", H5P_DEFAULT));
+    return {std::move(container), root};
+}
+
+std::vector<Link> Object::links() const {
+    const Lock lock;
+    const Handle group = open();
+    unsigned order = 0;
+    checked(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
+    const auto collect = [](hid_t parent, const char* name, const H5L_info_t* info, void* list) {
+        Link& link = static_cast<std::vector<Link>*>(list)->emplace_back(Link{name});
+        if (info->type != H5L_TYPE_EXTERNAL)
+            return 0;
+        std::string packed(info->u.val_size, '\0');
+        const char* file = nullptr;
+        const char* path = nullptr;
+        if (H5Lget_val(parent, name, packed.data(), packed.size(), H5P_DEFAULT) < 0 ||
+            H5Lunpack_elink_val(packed.data(), packed.size(), nullptr, &file, &path) < 0)
+            return -1;
+        link.file = file;
+        link.path = path;
+        return 0;
+    };
+    std::vector<Link> links;
+    checked(H5Literate(group, order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &links));
+    return links;
+}
+
+std::optional<Object> Object::find(const std::string& path) const {
+    const Lock lock;
+    const Handle group = open();
+    H5L_info_t link;
+    if (path != "/" && H5Lget_info(group, path.c_str(), &link, H5P_DEFAULT) < 0)
+        return std::nullopt;
+    const hid_t found = H5Oopen(group, path.c_str(), H5P_DEFAULT);
+    if (found < 0 && path != "/" && link.type != H5L_TYPE_HARD) // A hard link cannot dangle: there, it is damage.
+        return std::nullopt;
+    return Object(m_container, Handle(found));
+}
+
+std::vector<Object> Object::referents() const {
+    const Lock lock;
+    const Handle dataset = open();
+    const std::int64_t count = elementCount(shape().value_or(Shape{0}));
+    limits::requireTensorCount(count);
+    std::vector<hobj_ref_t> references(count);
+    checked(H5Dread(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references.data()));
+    std::vector<Object> objects;
+    objects.reserve(count);
+    for (const hobj_ref_t& reference : references)
+        objects.push_back({m_container, Handle(H5Rdereference2(dataset, H5P_DEFAULT, H5R_OBJECT, &reference))});
+    return objects;
+}
+
+std::optional<Shape> Object::shape() const {
+    const Lock lock;
+    const Handle space(H5Dget_space(open()));
+    if (H5Sget_simple_extent_type(space) == H5S_NULL)
+        return std::nullopt;
+    std::vector<hsize_t> lengths(checked(H5Sget_simple_extent_ndims(space)));
+    checked(H5Sget_simple_extent_dims(space, lengths.data(), nullptr));
+    return Shape(lengths.begin(), lengths.end());
+}
+
+std::vector<std::string> Object::attributeNames() const {
+    const Lock lock;
+    const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* list) {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+        return 0;
+    };
+    std::vector<std::string> names;
+    checked(H5Aiterate2(open(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+    return names;
+}
+
+std::string Object::attribute(const std::string& name) const {
+    const Lock lock;
+    const Handle object = open();
+    if (!checked(H5Aexists(object, name.c_str())))
+        return {};
+    const Handle found(H5Aopen(object, name.c_str(), H5P_DEFAULT));
+    const Handle type(H5Aget_type(found));
+    const std::int64_t count = checked(H5Sget_simple_extent_npoints(Handle(H5Aget_space(found))));
+    if (count == 0)
+        return "<empty>";
+    if (count > 256)
+        return fmt::format("<{} values>", grouped(count));
+    switch (H5Tget_class(type)) {
+    case H5T_STRING: return fmt::to_string(fmt::join(stringsOf(found, type, count), ", "));
+    case H5T_ENUM:
+    case H5T_INTEGER:
+        return H5Tget_sign(type) == H5T_SGN_NONE ? numbersOf<std::uint64_t>(found, H5T_NATIVE_UINT64, count)
+                                                 : numbersOf<std::int64_t>(found, H5T_NATIVE_INT64, count);
+    case H5T_FLOAT:
+        return H5Tget_size(type) > 4 ? numbersOf<double>(found, H5T_NATIVE_DOUBLE, count)
+                                     : numbersOf<float>(found, H5T_NATIVE_FLOAT, count);
+    default: return "<neither numbers nor text>";
+    }
+}
+
+} // namespace loupe::hdf5

@@ -1,0 +1,84 @@
+#include "engine/formats/table/cell.h"
+
+#include "engine/platform/text.h"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace loupe::table {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+std::optional<Number> plainNumber(std::string_view text, char decimalMark) {
+    const char* const begin = std::to_address(text.begin());
+    const char* const end = begin + text.size();
+    Number number;
+    const auto read = fast_float::from_chars_advanced(
+        begin, end, number.value, fast_float::parse_options(fast_float::chars_format::general, decimalMark));
+    if (read.ec == std::errc::invalid_argument || read.ptr != end)
+        return std::nullopt;
+    std::int64_t integer = 0;
+    if (const auto whole = std::from_chars(begin, end, integer); whole.ptr == end && whole.ec == std::errc())
+        number.integer = integer;
+    return number;
+}
+
+/// With the blanks, minus sign and apostrophe of typesetting as their plain selves.
+std::string inAscii(std::string_view cell) {
+    constexpr auto plain = std::to_array<std::pair<std::string_view, char>>(
+        {{"\u00a0", ' '}, {"\u202f", ' '}, {"\u2009", ' '}, {"\u2212", '-'}, {"\u2019", '\''}});
+    std::string text;
+    while (!cell.empty()) {
+        const auto found = std::ranges::find_if(plain, [&](const auto& each) { return cell.starts_with(each.first); });
+        text += found == plain.end() ? cell.front() : found->second;
+        cell.remove_prefix(found == plain.end() ? 1 : found->first.size());
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    return text.erase(0, text.find_first_not_of(' '));
+}
+
+/// Only exact groups of three count, so that "1,5" is never taken for 15.
+std::string ungrouped(std::string text, char decimalMark) {
+    const std::size_t first = text.starts_with('-') ? 1 : 0;
+    std::size_t at = text.find_first_not_of(digits, first);
+    if (at == std::string::npos || at == first || at > first + 3 || text[first] == '0')
+        return text;
+    const char mark = text[at];
+    if (mark == decimalMark || std::string_view(".,' ").find(mark) == std::string_view::npos)
+        return text;
+    for (; at < text.size() && text[at] == mark; at += 3) {
+        if (std::min(text.find_first_not_of(digits, at + 1), text.size()) != at + 4)
+            return "?";
+        text.erase(at, 1);
+    }
+    return at == text.size() || text[at] == decimalMark ? text : "?";
+}
+
+} // namespace
+
+std::optional<Number> numberIn(std::string_view cell, char decimalMark) {
+    if (const std::optional<Number> number = plainNumber(cell, decimalMark))
+        return number;
+    if (cell.size() > 400)
+        return std::nullopt;
+    std::string text = lowered(inAscii(cell));
+    constexpr auto missing = std::to_array<std::string_view>({"", "na", "n/a", "#n/a", "<na>", "null", "none"});
+    if (std::ranges::count(missing, text) > 0)
+        return Number{.value = std::numeric_limits<double>::quiet_NaN(), .isMissing = true};
+    if (text == "true" || text == "false")
+        return plainNumber(text == "true" ? "1" : "0", decimalMark);
+    if (text.starts_with('+') && !text.starts_with("+-"))
+        text.erase(0, 1);
+    return plainNumber(ungrouped(text, decimalMark), decimalMark);
+}
+
+std::optional<Number> numberIn(std::string_view cell) {
+    const std::optional<Number> number = numberIn(cell, '.');
+    return number ? number : numberIn(cell, ',');
+}
+
+} // namespace loupe::table

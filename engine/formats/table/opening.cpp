@@ -1,0 +1,133 @@
+#include "engine/formats/table/opening.h"
+
+#include "engine/formats/table/cell.h"
+#include "engine/platform/error.h"
+#include "engine/platform/text.h"
+
+#include <utility>
+
+namespace loupe::table {
+namespace {
+
+constexpr std::int64_t sampledRows = 64;
+constexpr std::int64_t sampledBytes = 1 << 20;
+constexpr std::size_t keptComments = 200;
+
+std::int64_t numbersIn(const Row& row) {
+    return std::ranges::count_if(row.cells, [](const std::string& cell) {
+        const std::optional<Number> number = numberIn(cell);
+        return number && !number->isMissing;
+    });
+}
+
+std::size_t firstWordIn(const Row& row) {
+    return std::ranges::find_if(row.cells, [](const std::string& cell) { return !numberIn(cell); }) - row.cells.begin();
+}
+
+bool isNumbers(const Row& row) {
+    return firstWordIn(row) == row.cells.size();
+}
+
+struct Trial {
+    Opening opening;
+    std::pair<std::int64_t, std::int64_t> score; ///< Rows of several cells that are all numbers, then single numbers.
+    std::exception_ptr fault;
+};
+
+Trial tried(const Source& source, Range range, char separator, const Job& job) {
+    Trial trial{{.separator = separator, .range = range}};
+    Opening& opening = trial.opening;
+    const auto visit = [&](const Row& row) {
+        if (!row.hasCells()) {
+            if (!opening.first && !row.comment.empty() && opening.above.size() < keptComments)
+                opening.above.push_back(row);
+            return true;
+        }
+        const bool numbers = isNumbers(row);
+        // A year alone, above a header, is a title.
+        if (!numbers && opening.first && opening.numberRows == 1 && filledCells(opening.first->cells).size() == 1 &&
+            filledCells(row.cells).size() > 1 && numbersIn(row) == 0)
+            opening.above.push_back(*std::exchange(opening.first, std::nullopt));
+        if (!opening.first && numbers)
+            opening.first = row;
+        if (!opening.first)
+            opening.above.push_back(row);
+        opening.numberRows += numbers;
+        trial.score.first += numbers && row.cells.size() > 1;
+        trial.score.second += numbersIn(row);
+        return ++opening.rows < sampledRows && row.offset < sampledBytes;
+    };
+    try {
+        forEachRow(source, range, separator, job, visit);
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::Input)
+            throw;
+        trial.fault = std::current_exception(); // With another separator, the quotation marks may pair up.
+    }
+    return trial;
+}
+
+} // namespace
+
+Range filledCells(const std::vector<std::string>& cells) {
+    const auto isFilled = [](const std::string& cell) { return !cell.empty(); };
+    const std::int64_t end = std::ranges::find_if(cells.rbegin(), cells.rend(), isFilled).base() - cells.begin();
+    return {std::min(std::ranges::find_if(cells, isFilled) - cells.begin(), end), end};
+}
+
+void failNotNumber(const Row& row, std::size_t column) {
+    fail("line {}, column {}: {} is not a number, and a tensor holds nothing else", row.line, column + 1,
+         quote(row.cells[column]));
+}
+
+Opening openingOf(const Source& source, const Job& job) {
+    const std::string start = source.readText({0, std::min<std::int64_t>(source.size(), 16)}, job);
+    const Range range{start.starts_with("\xef\xbb\xbf") ? 3 : 0, source.size()};
+    std::string separators = "\t;,| ";
+    if (const std::string line = start.substr(range.begin); line.starts_with("sep=") && line.size() > 4)
+        separators = line[4]; // Excel's way to state it. The line then passes for a title.
+    std::optional<Trial> best;
+    for (const char separator : separators)
+        if (Trial trial = tried(source, range, separator, job); !best || trial.score > best->score)
+            best = std::move(trial);
+    if (best && best->fault && !best->opening.first)
+        std::rethrow_exception(best->fault);
+    return best ? best->opening : Opening();
+}
+
+void Opening::requireNumbers() const {
+    const Row* previous = nullptr;
+    const Row* last = nullptr;
+    for (const Row& row : above) {
+        if (!row.hasCells())
+            continue;
+        previous = std::exchange(last, &row);
+        if (!first && previous && numbersIn(row) > 0 && !isNumbers(row))
+            failNotNumber(row, firstWordIn(row));
+    }
+    if (!first)
+        fail("{}", rows < sampledRows ? "it has no row of numbers"
+                                      : fmt::format("none of its first {} rows is all numbers", sampledRows));
+    // A header may have numbers among its names, but not if it lies under another.
+    if (previous && numbersIn(*last) > 0 && !isNumbers(*last) && filledCells(previous->cells).size() > 1 &&
+        previous->cells.size() == last->cells.size())
+        failNotNumber(*last, firstWordIn(*last));
+}
+
+std::vector<std::string> Opening::columnNames(const Job& job) const {
+    const auto header = std::ranges::find_if(above.rbegin(), above.rend(), &Row::hasCells);
+    if (header != above.rend() && !header->cells.front().starts_with("sep="))
+        return header->cells;
+    std::vector<std::string> names; // numpy.savetxt writes its header as a comment.
+    if (above.empty() || std::ranges::count(above.back().comment, '"') > 0)
+        return names;
+    const SourcePtr comment = memorySource(above.back().comment);
+    forEachRow(*comment, {0, comment->size()}, separator, job, [&](const Row& row) {
+        if (first && row.cells.size() == first->cells.size())
+            names = row.cells;
+        return false;
+    });
+    return names;
+}
+
+} // namespace loupe::table

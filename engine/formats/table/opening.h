@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/formats/table/rows.h"
+#include <optional>
+
+namespace loupe::table {
+
+/// What the first rows of a text say about how it is laid out.
+struct Opening {
+    char separator = ',';
+    Range range;                 ///< Of all the rows.
+    std::vector<Row> above;      ///< The comments, titles and headers.
+    std::optional<Row> first;    ///< The first row of numbers.
+    std::int64_t rows = 0;       ///< How many were looked at,
+    std::int64_t numberRows = 0; ///< and how many of those were numbers.
+
+    /// Throws if what lies above the numbers looks like a faulty part of them.
+    void requireNumbers() const;
+
+    /// The row of `above` that names the columns, or none.
+    std::vector<std::string> columnNames(const Job& job) const;
+};
+
+/// Tries each separator on the start of `source`, which is UTF-8, and keeps the one that gives the most numbers.
+Opening openingOf(const Source& source, const Job& job);
+
+[[noreturn]] void failNotNumber(const Row& row, std::size_t column);
+
+/// From the first cell that is not empty to the last.
+Range filledCells(const std::vector<std::string>& cells);
+
+} // namespace loupe::table

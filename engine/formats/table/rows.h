@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/tensor/source.h"
+
+#include <functional>
+
+namespace loupe::table {
+
+struct Row {
+    std::vector<std::string> cells; ///< Without quotation marks and outer blanks. None for a comment.
+    std::string comment;            ///< What follows the "#".
+    std::int64_t offset = 0;
+    std::int64_t line = 0; ///< Counted from 1, at the start of the range.
+    bool isBlank = false;  ///< Nothing but separators, as a spreadsheet saves an empty row.
+
+    bool hasCells() const { return !cells.empty() && !isBlank; }
+};
+
+/// Calls `visit` with each row until it returns false. A blank as the separator stands for any run of white space.
+void forEachRow(const Source& source, Range range, char separator, const Job& job,
+                const std::function<bool(const Row&)>& visit);
+
+} // namespace loupe::table

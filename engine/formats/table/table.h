@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/formats/tensor_file.h"
+
+namespace loupe {
+
+/// Reads CSV and its kin as one tensor. The text is checked once through; values are parsed again whenever they are
+/// read.
+TensorFile readTable(const SourcePtr& text, std::string name, const Job& job);
+
+} // namespace loupe

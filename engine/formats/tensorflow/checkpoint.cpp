@@ -1,0 +1,223 @@
+#include "engine/formats/companion.h"
+#include "engine/formats/format.h"
+#include "engine/formats/protobuf.h"
+#include "engine/formats/tensorflow/sorted_table.h"
+#include "engine/formats/text_tensor.h"
+#include "engine/platform/checked.h"
+#include "engine/platform/limits.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+namespace loupe {
+namespace {
+
+using protobuf::Message;
+
+constexpr std::int64_t stringType = 7;
+
+/// For a number of TensorFlow's DataType. Empty if it has no values that can be shown.
+std::string_view typeName(std::int64_t type) {
+    constexpr auto names = std::to_array<std::string_view>({"",
+                                                            "float32",
+                                                            "float64",
+                                                            "int32",
+                                                            "uint8",
+                                                            "int16",
+                                                            "int8",
+                                                            "string",
+                                                            "complex64",
+                                                            "int64",
+                                                            "bool",
+                                                            "qint8",
+                                                            "quint8",
+                                                            "qint32",
+                                                            "bfloat16",
+                                                            "qint16",
+                                                            "quint16",
+                                                            "uint16",
+                                                            "complex128",
+                                                            "float16",
+                                                            "resource",
+                                                            "variant",
+                                                            "uint32",
+                                                            "uint64",
+                                                            "float8_e5m2",
+                                                            "float8_e4m3fn",
+                                                            "float8_e4m3fnuz",
+                                                            "",
+                                                            "float8_e5m2fnuz",
+                                                            "int4",
+                                                            "uint4"});
+    return type > 0 && type < std::ssize(names) ? names.at(type) : "";
+}
+
+/// A BundleEntryProto.
+struct Record {
+    Record(const std::string& bytes, const Job& job) {
+        ByteCursor cursor(memorySource(bytes), job);
+        for (Message message(cursor, {0, std::ssize(bytes)}); message.next();) {
+            switch (message.number()) {
+            case 1: type = message.integer(); break;
+            case 2: readShape(message.message()); break;
+            case 3: shard = message.integer(); break;
+            case 4: offset = message.integer(); break;
+            case 5: size = message.integer(); break;
+            case 7: isPartitioned = true; break;
+            default: break;
+            }
+        }
+    }
+
+    void readShape(Message message) {
+        while (message.next()) {
+            if (message.number() != 2)
+                continue;
+            limits::requireRank(std::ssize(shape) + 1);
+            shape.push_back(0);
+            for (Message axis = message.message(); axis.next();)
+                if (axis.number() == 1)
+                    shape.back() = axis.integer();
+        }
+    }
+
+    std::int64_t type = 0;
+    Shape shape;
+    std::int64_t shard = 0;
+    std::int64_t offset = 0;
+    std::int64_t size = 0;
+    bool isPartitioned = false;
+};
+
+class Checkpoint {
+public:
+    Checkpoint(const std::shared_ptr<const File>& index, const Job& job)
+        : m_job(&job), m_table(readSortedTable(fileSource(index), job)) {
+        if (!m_table.contains(""))
+            fail("it is a LevelDB table, but not the index of a TensorFlow checkpoint");
+        readHeader(m_table.at(""));
+        for (std::int64_t shard = 0; shard < model.shards; ++shard)
+            model.files.push_back(
+                openCompanion(index->path(), fmt::format("{}.data-{:05}-of-{:05}", toUtf8(index->path().stem()), shard,
+                                                         model.shards)));
+        for (const auto& [name, bytes] : m_table) {
+            job.throwIfCancelled();
+            if (name == "_CHECKPOINTABLE_OBJECT_GRAPH")
+                model.addOtherValue(name, "<the objects that the variables belong to>");
+            else if (!name.empty() && name.front() != '\0')
+                add(name, Record(bytes, job));
+        }
+    }
+
+    TensorFile model;
+
+private:
+    void readHeader(const std::string& bytes) {
+        ByteCursor cursor(memorySource(bytes), *m_job);
+        for (Message message(cursor, {0, std::ssize(bytes)}); message.next();) {
+            if (message.number() == 1 && message.isInteger())
+                model.shards = message.integer();
+            else if (message.number() == 1)
+                fail("it is a checkpoint of TensorFlow's first format; load it there and save it again");
+            else if (message.number() == 2)
+                m_bigEndian = message.integer() == 1;
+        }
+        if (model.shards > limits::shards)
+            failLimit("it names more than the limit of {} shards", grouped(limits::shards));
+    }
+
+    SourcePtr dataOf(const Record& record) const {
+        if (record.shard < 0 || record.shard >= model.shards)
+            fail("it is damaged: it places a tensor in shard {} of {}", record.shard, model.shards);
+        const std::shared_ptr<const File>& file = model.files[record.shard];
+        try {
+            return subSource(fileSource(file), record.offset, record.size);
+        } catch (const Error& error) {
+            throw error.in(quote(toUtf8(file->path().filename())));
+        }
+    }
+
+    /// The key of a part is a zero, the name, a separator, and then its bounds, coded so that they sort by position.
+    SourcePtr joinedParts(const std::string& name, const Record& whole) const {
+        const std::string prefix = '\0' + name + '\0' + '\1';
+        std::vector<SourcePtr> parts;
+        for (auto part = m_table.lower_bound(prefix); part != m_table.end() && part->first.starts_with(prefix);
+             ++part) {
+            const Record record(part->second, *m_job);
+            if (whole.type == stringType || whole.shape.empty() || record.shape.size() != whole.shape.size() ||
+                !std::equal(whole.shape.begin() + 1, whole.shape.end(), record.shape.begin() + 1))
+                fail("it is partitioned, and only numbers that are cut along the first axis can be joined");
+            parts.push_back(dataOf(record));
+        }
+        return joinedSource(std::move(parts));
+    }
+
+    /// All the lengths come first, and then their checksum.
+    Tensor texts(const SourcePtr& data, const Shape& shape) const {
+        limits::requireTextBytes(data->size());
+        ByteCursor cursor(data, *m_job);
+        std::vector<std::int64_t> lengths;
+        for (const std::int64_t count = elementCount(shape); std::ssize(lengths) < count;)
+            lengths.push_back(checkedSize(protobuf::readVarint(cursor)));
+        cursor.skip(4);
+        std::vector<std::string> values(lengths.size());
+        std::ranges::transform(lengths, values.begin(), [&](std::int64_t length) { return cursor.text(length); });
+        return textTensor(values, shape);
+    }
+
+    void add(const std::string& name, const Record& record) {
+        SourcePtr data = record.isPartitioned ? nullptr : dataOf(record);
+        model.add(TensorEntry::guarded(name, [&](TensorEntry& entry) {
+            const std::string_view label = typeName(record.type);
+            const std::int64_t count = elementCount(record.shape);
+            entry = {.dtype = std::string(label), .shape = record.shape, .bytes = record.size};
+            data = data ? data : joinedParts(name, record);
+            // A quantized type is stored as its integers, and its range in other tensors.
+            const std::optional<DType> type = DType::named(label.substr(label.starts_with('q') ? 1 : 0));
+            if (record.type == stringType)
+                entry = TensorEntry::plain(texts(data, record.shape));
+            else if (!type)
+                fail("its type, {}, cannot be decoded", label.empty() ? fmt::format("number {}", record.type) : label);
+            else if (checkedMultiply(count, type->size()) != data->size())
+                fail("its shape of {} elements does not fit its {} bytes of data", grouped(count),
+                     grouped(data->size()));
+            else
+                entry = TensorEntry::plain(Tensor::over(data, type->bigEndian(m_bigEndian), record.shape), label);
+        }));
+        if (!record.isPartitioned)
+            model.tensors.back().file = model.files[record.shard];
+    }
+
+    const Job* m_job;
+    std::map<std::string, std::string> m_table;
+    bool m_bigEndian = false;
+};
+
+/// The format of a SavedModel fixes this name.
+bool isSavedModel(const Input& input) {
+    return input.path().filename() == "saved_model.pb";
+}
+
+TensorFile readCheckpoint(const Input& input) {
+    if (!isSavedModel(input))
+        return Checkpoint(input.file(), input.job()).model;
+    constexpr std::string_view location = "variables/variables.index";
+    const std::shared_ptr<const File> index = openCompanion(input.path(), location);
+    if (!isSortedTable(*fileSource(index), input.job()))
+        fail("{} is cut short or damaged", quote(location));
+    TensorFile model = Checkpoint(index, input.job()).model;
+    model.files.push_back(index);
+    model.path = input.path().parent_path();
+    return model;
+}
+
+} // namespace
+
+Format tensorflowFormat() {
+    return {.id = "tensorflow",
+            .extensions = {"index"},
+            .recognises =
+                [](const Input& input) { return isSavedModel(input) || isSortedTable(*input.source(), input.job()); },
+            .readIndex = readCheckpoint};
+}
+
+} // namespace loupe

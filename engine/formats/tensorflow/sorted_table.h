@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/tensor/source.h"
+
+#include <map>
+
+namespace loupe {
+
+/// LevelDB's table format, in which TensorFlow keeps the index of a checkpoint. It is known by its last bytes.
+bool isSortedTable(const Source& file, const Job& job);
+
+/// All of its keys and values. The checksum of each block is verified.
+std::map<std::string, std::string> readSortedTable(const SourcePtr& file, const Job& job);
+
+} // namespace loupe

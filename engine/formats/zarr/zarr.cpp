@@ -1,0 +1,153 @@
+#include "engine/formats/archive/zip_archive.h"
+#include "engine/formats/format.h"
+#include "engine/formats/zarr/array.h"
+#include "engine/platform/limits.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+#include <map>
+
+namespace loupe {
+namespace {
+
+bool describesNode(std::string_view fileName) {
+    return fileName == "zarr.json" || fileName == ".zarray" || fileName == ".zgroup";
+}
+
+/// Lists the arrays of a hierarchy.
+class Walk {
+public:
+    Walk(std::shared_ptr<const zarr::Store> store, std::string stem, const Job& job)
+        : m_store(std::move(store)), m_stem(std::move(stem)), m_job(job) {
+        visit("");
+    }
+
+    TensorFile takeFile() { return std::move(m_file); }
+
+private:
+    void visit(const std::string& prefix) {
+        m_job.throwIfCancelled();
+        limits::requireTensorCount(++m_visits);
+        const std::string identity = m_store->identity(prefix);
+        if (std::ranges::count(m_ancestors, identity) > 0)
+            return;
+        const std::string name = prefix.substr(0, prefix.size() - 1);
+        bool isGroup = false;
+        const TensorEntry failure =
+            TensorEntry::guarded(name, [&](TensorEntry&) { isGroup = readNode(prefix, name, identity); });
+        if (!failure.unsupported.empty() && prefix.empty())
+            fail("{}", failure.unsupported);
+        if (!failure.unsupported.empty())
+            m_file.add(failure);
+        if (!isGroup)
+            return;
+        m_ancestors.push_back(identity);
+        limits::requireNesting(std::ssize(m_ancestors));
+        for (const std::string& folder : m_store->folders(prefix))
+            visit(fmt::format("{}{}/", prefix, folder));
+        m_ancestors.pop_back();
+    }
+
+    std::unique_ptr<JsonDocument> documentAt(const std::string& prefix, const std::string& file) const {
+        const SourcePtr source = m_store->open(prefix + file);
+        return source ? std::make_unique<JsonDocument>(*source, Range{0, source->size()}, "its " + file, m_job)
+                      : nullptr;
+    }
+
+    /// Returns whether it is a group.
+    bool readNode(const std::string& prefix, const std::string& name, const std::string& identity) {
+        if (const auto node = documentAt(prefix, "zarr.json")) {
+            if (simdjson::dom::object attributes; !node->element()["attributes"].get(attributes))
+                addAttributes(attributes, name);
+            if (requireText(node->element(), "node_type") == "group")
+                return true;
+            addArray(node->element(), prefix, name, identity);
+            return false;
+        }
+        const TensorEntry failure = TensorEntry::guarded(name + "@", [&](TensorEntry&) {
+            if (const auto attributes = documentAt(prefix, ".zattrs"))
+                addAttributes(attributes->root(), name);
+        });
+        if (!failure.unsupported.empty())
+            m_file.addOtherValue(failure.name, fmt::format("<{}>", failure.unsupported));
+        if (const auto array = documentAt(prefix, ".zarray"))
+            addArray(array->element(), prefix, name, identity);
+        return m_store->open(prefix + ".zgroup") != nullptr;
+    }
+
+    void addAttributes(simdjson::dom::object attributes, const std::string& name) {
+        for (const auto [key, value] : attributes) {
+            if (name.empty())
+                m_file.addMetadata(key, jsonToText(value));
+            else
+                m_file.addOtherValue(fmt::format("{}@{}", name, key), jsonToText(value));
+        }
+    }
+
+    void addArray(simdjson::dom::element json, const std::string& prefix, const std::string& name,
+                  const std::string& identity) {
+        const auto [known, isNew] = m_arrays.try_emplace(identity);
+        if (isNew) {
+            zarr::Metadata metadata;
+            TensorEntry failure = TensorEntry::guarded("", [&](TensorEntry&) {
+                zarr::readMetadata(json, metadata);
+                known->second = zarr::tensorsOf(metadata, m_store, prefix, m_job);
+            });
+            if (!failure.unsupported.empty()) {
+                if (metadata.fields.size() == 1) {
+                    failure.dtype = metadata.fields.front().type.name;
+                    failure.shape = metadata.shape;
+                }
+                known->second = {failure};
+            }
+        }
+        for (TensorEntry entry : known->second) {
+            entry.name.insert(0, name.empty() ? m_stem : name);
+            m_file.add(std::move(entry));
+        }
+    }
+
+    std::shared_ptr<const zarr::Store> m_store;
+    std::string m_stem;
+    const Job& m_job;
+    TensorFile m_file;
+    std::vector<std::string> m_ancestors;
+    std::map<std::string, std::vector<TensorEntry>> m_arrays;
+    std::int64_t m_visits = 0;
+};
+
+/// The folder of an archive that has the topmost node.
+std::optional<std::string> rootIn(const ZipArchive& zip) {
+    std::optional<std::string> root;
+    for (const ZipArchive::Member& member : zip.members()) {
+        const std::size_t length = member.name.rfind('/') + 1;
+        if (describesNode(std::string_view(member.name).substr(length)) && (!root || length < root->size()))
+            root = member.name.substr(0, length);
+    }
+    return root;
+}
+
+bool isZarr(const Input& input) {
+    return input.zip() ? rootIn(*input.zip()).has_value() : describesNode(toUtf8(input.path().filename()));
+}
+
+TensorFile readZarr(const Input& input) {
+    const Job& job = input.job();
+    if (const ZipArchive* zip = input.zip())
+        return Walk(zarr::zipStore(*zip, rootIn(*zip).value_or(""), job), input.stem(), job).takeFile();
+    const std::filesystem::path folder = std::filesystem::absolute(input.path()).lexically_normal().parent_path();
+    const auto store = zarr::folderStore(folder);
+    TensorFile file = Walk(store, toUtf8(folder.stem()), job).takeFile();
+    file.path = input.path().has_parent_path() ? input.path().parent_path() : folder;
+    constexpr std::int64_t mostFiles = 100'000; // Counting more would hold up the opening.
+    file.chunkBytes = std::max<std::int64_t>(store->usage("", mostFiles, job).bytes - input.source()->size(), 0);
+    return file;
+}
+
+} // namespace
+
+Format zarrFormat() {
+    return {.id = "zarr", .extensions = {"zarr"}, .recognises = isZarr, .readIndex = readZarr};
+}
+
+} // namespace loupe
