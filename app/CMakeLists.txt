@@ -1,7 +1,9 @@
 loupe_layer(cli
   SOURCES
     cli/command_line.cpp
+    cli/convert.cpp
     cli/devices.cpp
+    cli/diff.cpp
     cli/json_records.cpp
     cli/lessons.cpp
     cli/ls.cpp
@@ -9,7 +11,6 @@ loupe_layer(cli
     cli/progress_line.cpp
     cli/results.cpp
     cli/run.cpp
-    cli/selection.cpp
     cli/show.cpp
     cli/stats.cpp
     cli/storage.cpp

@@ -43,7 +43,7 @@ void declare(CLI::App& parser, Arguments& arguments) {
         ->excludes("--lesson");
     parser.add_option("--tensor", arguments.tensor, "Show the tensor with this name");
     parser.add_option("--tab", arguments.tab, "Show this tab")
-        ->check(CLI::IsMember({"overview", "tensor", "storage", "graph"}));
+        ->check(CLI::IsMember({"overview", "tensor", "storage", "graph", "compare"}));
     parser.add_option("--theme", arguments.theme, "Use this theme, for this run")
         ->check(CLI::IsMember({"light", "dark"}));
     parser.add_option("--size", arguments.size, "The size of the window, as in 1366x768")

@@ -40,6 +40,7 @@ loupe_layer(tensor
     tensor/pieces.cpp
     tensor/relation.cpp
     tensor/replica.cpp
+    tensor/slice_text.cpp
     tensor/small_floats.cpp
     tensor/source.cpp
     tensor/storage.cpp
@@ -80,6 +81,7 @@ loupe_layer(formats
     formats/raw_bytes.cpp
     formats/registry.cpp
     formats/safetensors.cpp
+    formats/selection.cpp
     formats/shard_index.cpp
     formats/sparse.cpp
     formats/tensor_file.cpp
@@ -97,6 +99,7 @@ loupe_layer(formats
     formats/torch/torch_storage.cpp
     formats/torch/zip_container.cpp
     formats/writers/content.cpp
+    formats/writers/csv_writer.cpp
     formats/writers/npy_writer.cpp
     formats/writers/pytorch_writer.cpp
     formats/writers/safetensors_writer.cpp
@@ -171,16 +174,22 @@ loupe_layer(autograd
 
 loupe_layer(analysis
   SOURCES
+    analysis/alignment.cpp
+    analysis/cast.cpp
+    analysis/difference.cpp
+    analysis/error_maps.cpp
     analysis/mosaic.cpp
     analysis/packing.cpp
     analysis/search.cpp
     analysis/sharing.cpp
     analysis/simd/bins.cpp
     analysis/simd/convert.cpp
+    analysis/simd/distance.cpp
     analysis/simd/pooling.cpp
     analysis/simd/sums.cpp
     analysis/statistics.cpp
     analysis/summary.cpp
+    analysis/tally.cpp
     analysis/tile.cpp
     analysis/walk.cpp
   PUBLIC loupe_tensor
@@ -211,16 +220,19 @@ loupe_layer(workspace
   SOURCES
     workspace/backend_comparison.cpp
     workspace/compact_copy.cpp
+    workspace/comparison.cpp
     workspace/concerns.cpp
     workspace/console.cpp
     workspace/console_graph.cpp
     workspace/console_run.cpp
+    workspace/conversion.cpp
     workspace/engine.cpp
     workspace/engine_thread.cpp
     workspace/history.cpp
     workspace/lesson.cpp
     workspace/listing.cpp
     workspace/memory_ledger.cpp
+    workspace/name_matching.cpp
     workspace/name_tree.cpp
     workspace/pool.cpp
     workspace/publisher.cpp

@@ -14,10 +14,16 @@ loupe_layer(ui
     common/ticks.cpp
     common/widgets.cpp
     common/wording.cpp
+    compare/compare_panel.cpp
+    compare/pair_view.cpp
+    compare/ranking_model.cpp
+    compare/ranking_table.cpp
     console/code_input.cpp
     console/console_panel.cpp
     console/highlighter.cpp
     console/transcript.cpp
+    files/raw_bytes_dialog.cpp
+    files/save_as_dialog.cpp
     graph/drawing.cpp
     graph/graph_export.cpp
     graph/graph_painter.cpp

@@ -33,7 +33,4 @@ std::string attempt(const Write& write) {
     return TensorEntry::guarded({}, [&](TensorEntry&) { write(); }).unsupported;
 }
 
-/// The tensors that `patterns` name: each is an exact name if there is one, and else a glob. No patterns name all.
-std::vector<const TensorEntry*> selectTensors(const TensorFile& file, const std::vector<std::string>& patterns);
-
 } // namespace loupe::cli

@@ -2,21 +2,26 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/command.h"
+#include "app/cli/convert.h"
 #include "app/cli/devices.h"
+#include "app/cli/diff.h"
 #include "app/cli/lessons.h"
 #include "app/cli/run.h"
 #include "app/cli/trace.h"
 #include "engine/formats/registry.h"
+#include "engine/formats/selection.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "engine/workspace/engine_thread.h"
 
+#include <cmath>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
 namespace loupe::cli {
 namespace {
 
+constexpr int differenceStatus = 1;
 constexpr int errorStatus = 2;
 
 struct Options {
@@ -30,7 +35,32 @@ struct Options {
     std::string inputs;
     std::vector<std::string> axes;
     std::string pixels = "unit";
+    std::string other; ///< The second file.
+    Tolerance tolerance;
+    std::vector<std::string> rules;
+    Conversion conversion;
+    RawLayout raw{.dtype = {}};
+    std::string rawShape = "-1";
+    std::string byteOrder = "little";
 };
+
+void addRawOptions(CLI::App& command, Options& options) {
+    CLI::Option* raw = command.add_option("--raw", options.raw.dtype, "Read the file as raw bytes of this type");
+    command.add_option("--shape", options.rawShape, "For --raw: lengths such as 4096,-1 (default: -1, for all)")
+        ->needs(raw);
+    command.add_option("--offset", options.raw.offset, "For --raw: how many bytes to skip")->needs(raw);
+    command.add_option("--byte-order", options.byteOrder, "For --raw (default: little)")
+        ->check(CLI::IsMember({"little", "big"}))
+        ->needs(raw);
+}
+
+TensorFile openInput(const Options& options) {
+    if (options.raw.dtype.empty())
+        return openTensorFile(pathFromUtf8(options.file), Job());
+    return openRawFile(
+        pathFromUtf8(options.file),
+        {options.raw.dtype, parseRawShape(options.rawShape), options.raw.offset, options.byteOrder == "big"}, Job());
+}
 
 void withThreads(const Options& options, const std::function<void()>& work) {
     const int threads = options.threads > 0 ? options.threads : tbb::this_task_arena::max_concurrency();
@@ -43,18 +73,34 @@ void runOnEngineThread(const Options& options, const std::function<void()>& work
 }
 
 void runCommand(const Command& command, const Options& options, Output& out, std::FILE* err) {
-    const TensorFile file = openTensorFile(pathFromUtf8(options.file), Job());
+    const TensorFile file = openInput(options);
     try {
-        withThreads(options, [&] { command.run({file, selectTensors(file, options.names), options.json, out, err}); });
+        const auto tensors = selectTensors(file, options.names, R"(; "tensorloupe-cli ls" lists the names)");
+        withThreads(options, [&] { command.run({file, tensors, options.json, out, err}); });
     } catch (const std::exception& exception) {
         throw asError(exception).in(printable(toUtf8(file.path)));
     }
 }
 
-void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err) {
+bool runDiff(const Options& options, Output& out, std::FILE* err) {
+    for (const double bound : {options.tolerance.relative, options.tolerance.absolute})
+        if (std::isnan(bound) || bound < 0)
+            fail("--rtol and --atol must be numbers of zero or more");
+    Comparison::Options settings{options.tolerance};
+    std::ranges::transform(options.rules, std::back_inserter(settings.rules), NameRule::parse);
+    TensorFile first = openInput(options);
+    bool agree = false;
+    withThreads(options, [&] {
+        agree = diff(std::move(first), openTensorFile(pathFromUtf8(options.other), Job()), settings, options.json, out,
+                     err);
+    });
+    return agree;
+}
+
+void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err, int& status) {
     const std::vector<Command> commands = {lsCommand(), statsCommand(), showCommand(), storageCommand()};
     Options options;
-    CLI::App app("Looks into safetensors, NumPy, PyTorch, ONNX and image files, and runs tensor code and models.",
+    CLI::App app("Looks into, compares and converts files of tensors, and runs tensor code and models.",
                  "tensorloupe-cli");
     app.set_version_flag("--version", "TensorLoupe " LOUPE_VERSION);
     app.require_subcommand(0, 1);
@@ -69,7 +115,26 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
         subcommand.add_option("FILE", options.file, "A file, a shard index or a model's folder")->required();
         if (command.takesNames)
             subcommand.add_option("NAME", options.names, "Tensors: an exact name, or else a glob (default: all)");
+        addRawOptions(subcommand, options);
         addCommonOptions(subcommand);
+    }
+    CLI::App& compare = *app.add_subcommand("diff", "Compare two files tensor by tensor; exit with 1 if they differ");
+    compare.add_option("A", options.file, "The original, which errors are relative to")->required();
+    compare.add_option("B", options.other, "A file of any format")->required();
+    compare.add_option("--rtol", options.tolerance.relative, "Elements match if |a - b| <= atol + rtol * |b|");
+    compare.add_option("--atol", options.tolerance.absolute, "Both are 0 by default");
+    compare.add_option("--rename", options.rules, "FROM=TO, to pair the names of A with those of B")
+        ->allow_extra_args(false);
+    CLI::App& conversion = *app.add_subcommand("convert", "Write a file's tensors in another format");
+    conversion.add_option("IN", options.file, "A file of any format")->required();
+    conversion.add_option("OUT", options.other, "A .npy, .npz, .safetensors, .pt or .csv file")->required();
+    conversion.add_option("NAME", options.conversion.patterns, "Tensors: an exact name, or else a glob (default: all)");
+    conversion.add_option("--slice", options.conversion.slice,
+                          "The part of each tensor, as in Python: \"0, :100, ::2\"");
+    conversion.add_option("--dtype", options.conversion.dtype, "Cast to this type");
+    for (CLI::App* each : {&compare, &conversion}) {
+        addRawOptions(*each, options);
+        addCommonOptions(*each);
     }
     CLI::App& run = *app.add_subcommand("run", "Run a script, a workspace or a lesson");
     run.add_option("SCRIPT", options.file, "Python, or else a .js, .loupe or .lesson file, or the name of a lesson")
@@ -109,6 +174,14 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
     for (const Command& command : commands)
         if (app.got_subcommand(command.name))
             return runCommand(command, options, out, err);
+    if (compare.parsed()) {
+        status = runDiff(options, out, err) ? 0 : differenceStatus;
+        return;
+    }
+    if (conversion.parsed())
+        return withThreads(options, [&] {
+            convertFile(openInput(options), options.conversion, options.other, options.json, out, err);
+        });
     if (run.parsed())
         return runOnEngineThread(options, [&] {
             runScript({pathFromUtf8(options.file), options.json, options.profile, options.allowWrites,
@@ -133,9 +206,10 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
 int runCommandLine(std::vector<std::string> arguments, std::FILE* out, std::FILE* err) {
     try {
         Output output(out);
-        parseAndRun(std::move(arguments), output, err);
+        int status = 0;
+        parseAndRun(std::move(arguments), output, err, status);
         output.flush();
-        return 0;
+        return status;
     } catch (const std::exception& exception) {
         std::fputs(fmt::format("tensorloupe-cli: {}\n", asError(exception).what()).c_str(), err);
         return errorStatus;

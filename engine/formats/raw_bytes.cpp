@@ -16,28 +16,7 @@ DType typeOf(const RawLayout& layout) {
     return type->bigEndian(layout.bigEndian);
 }
 
-} // namespace
-
-Shape parseRawShape(std::string_view text) {
-    constexpr std::string_view between = " ,x×()[]";
-    Shape shape;
-    for (std::size_t at = text.find_first_not_of(between); at < text.size(); at = text.find_first_not_of(between, at)) {
-        const char* const first = &text[at];
-        const auto read = std::from_chars(first, first + (text.size() - at), shape.emplace_back());
-        if (read.ec != std::errc())
-            fail("{} is not a shape; write its lengths as in 4096,-1", quote(text));
-        at += read.ptr - first;
-    }
-    return shape;
-}
-
-std::vector<std::string_view> rawTypeNames() {
-    std::vector<std::string_view> names(static_cast<std::size_t>(Scalar::Ticks));
-    for (std::size_t number = 0; number < names.size(); ++number)
-        names[number] = nameOf(static_cast<Scalar>(number));
-    return names;
-}
-
+/// With its -1 worked out.
 Shape resolvedShape(const RawLayout& layout, std::int64_t bytes) {
     const DType type = typeOf(layout);
     if (layout.offset < 0 || layout.offset > bytes)
@@ -58,6 +37,28 @@ Shape resolvedShape(const RawLayout& layout, std::int64_t bytes) {
         fail("{} of {} takes {} bytes, and only {} follow the offset", shapeText(shape), type.name(), grouped(needed),
              grouped(available));
     return shape;
+}
+
+} // namespace
+
+Shape parseRawShape(std::string_view text) {
+    constexpr std::string_view between = " ,x×()[]";
+    Shape shape;
+    for (std::size_t at = text.find_first_not_of(between); at < text.size(); at = text.find_first_not_of(between, at)) {
+        const char* const first = &text[at];
+        const auto read = std::from_chars(first, first + (text.size() - at), shape.emplace_back());
+        if (read.ec != std::errc())
+            fail("{} is not a shape; write its lengths as in 4096,-1", quote(text));
+        at += read.ptr - first;
+    }
+    return shape;
+}
+
+std::vector<std::string_view> rawTypeNames() {
+    std::vector<std::string_view> names(static_cast<std::size_t>(Scalar::Ticks));
+    for (std::size_t number = 0; number < names.size(); ++number)
+        names[number] = nameOf(static_cast<Scalar>(number));
+    return names;
 }
 
 Tensor rawView(const Tensor& bytes, const RawLayout& layout) {

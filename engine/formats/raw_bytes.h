@@ -18,10 +18,7 @@ Shape parseRawShape(std::string_view text);
 /// The types that raw bytes can be read as.
 std::vector<std::string_view> rawTypeNames();
 
-/// The shape with its -1 worked out. Throws, saying why, if the layout does not fit that many bytes.
-Shape resolvedShape(const RawLayout& layout, std::int64_t bytes);
-
-/// A view of `bytes`, which is a whole file as one axis of uint8.
+/// A view of `bytes`, which is a whole file as one axis of uint8. Throws, saying why, if the layout does not fit.
 Tensor rawView(const Tensor& bytes, const RawLayout& layout);
 
 } // namespace loupe

@@ -7,6 +7,11 @@
 #include <array>
 
 namespace loupe {
+namespace {
+
+constexpr std::size_t longestProperty = 4096;
+
+} // namespace
 
 TensorEntry TensorEntry::plain(const Tensor& tensor, std::string_view label) {
     return {.dtype = std::string(label.empty() ? tensor.type().name() : label),
@@ -30,7 +35,7 @@ void TensorFile::addShard(TensorFile shard) {
         add(std::move(entry));
     if (shards++ == 0) {
         format = shard.format;
-        for (const Property& property : shard.metadata)
+        for (const Property& property : shard.wholeMetadata())
             addMetadata(property.name, property.value);
     }
     for (const Property& property : shard.otherValues)
@@ -46,7 +51,16 @@ bool TensorFile::holdsArrays() const {
 }
 
 void TensorFile::addMetadata(std::string_view name, std::string_view value) {
+    if (hasRoomForProperties() && std::max(name.size(), value.size()) > longestProperty)
+        m_shortenedMetadata.emplace_back(metadata.size(), Property{validUtf8(name), validUtf8(value)});
     addProperty(metadata, name, value);
+}
+
+std::vector<Property> TensorFile::wholeMetadata() const {
+    std::vector<Property> whole = metadata;
+    for (const auto& [place, property] : m_shortenedMetadata)
+        whole.at(place) = property;
+    return whole;
 }
 
 void TensorFile::addOtherValue(std::string_view name, std::string_view value) {
@@ -58,9 +72,8 @@ bool TensorFile::hasRoomForProperties() const {
 }
 
 void TensorFile::addProperty(std::vector<Property>& list, std::string_view name, std::string_view value) {
-    constexpr std::size_t longestText = 4096;
     if (hasRoomForProperties())
-        list.push_back({validUtf8(elided(name, longestText)), validUtf8(elided(value, longestText))});
+        list.push_back({validUtf8(elided(name, longestProperty)), validUtf8(elided(value, longestProperty))});
     else
         ++omittedProperties;
 }

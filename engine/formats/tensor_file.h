@@ -99,6 +99,9 @@ struct TensorFile {
     void addOtherValue(std::string_view name, std::string_view value);
     bool hasRoomForProperties() const;
 
+    /// As `metadata`, with nothing shortened.
+    std::vector<Property> wholeMetadata() const;
+
     /// Whether a script takes its tensors for NumPy's, and not for PyTorch's.
     bool holdsArrays() const;
 
@@ -114,6 +117,7 @@ private:
     void addProperty(std::vector<Property>& list, std::string_view name, std::string_view value);
 
     std::int64_t m_nameBytes = 0;
+    std::vector<std::pair<std::size_t, Property>> m_shortenedMetadata;
 };
 
 } // namespace loupe

@@ -55,10 +55,10 @@ std::string writeAgain(const TensorFile& file, const std::filesystem::path& copy
         fail("a model in shards is not copied whole; open the shard that has the unused bytes");
     const std::vector<NamedTensor> tensors = readableTensorsOf(file);
     if (file.format == "safetensors") {
-        writeTensors(copy, WrittenFormat::Safetensors, tensors, job);
-        return file.metadata.empty() ? "" : "The metadata was left out.";
+        writeTensors(copy, WrittenFormat::Safetensors, tensors, job, {.metadata = file.wholeMetadata()});
+        return file.omittedProperties == 0 ? "" : "The last of the metadata was left out.";
     }
-    if (file.format != "pytorch") {
+    if (file.format == "npy" || file.format == "npz") {
         writeTensors(copy, file.format == "npy" && file.tensors.size() == 1 ? WrittenFormat::Npy : WrittenFormat::Npz,
                      tensors, job);
         return {};
@@ -81,6 +81,8 @@ std::string writeAgain(const TensorFile& file, const std::filesystem::path& copy
         dict.values.push_back({tensor});
     }
     writeCompactCheckpoint({std::move(dict)}, copy, job);
+    if (file.format != "pytorch")
+        return "The copy is a PyTorch file: a dict of the tensors alone.";
     return "The original holds objects that cannot be rebuilt, so the copy is a dict of its tensors alone.";
 }
 

@@ -2,7 +2,6 @@
 
 #include "engine/analysis/walk.h"
 #include "engine/formats/registry.h"
-#include "engine/formats/writers/writers.h"
 #include "engine/model/run.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
@@ -81,15 +80,26 @@ Ticket Session::withTensor(Priority priority, TensorId tensor, Work work, Reply<
 }
 
 Ticket Session::open(FileId file, const std::string& path, Reply<std::shared_ptr<const Listing>> reply) {
-    const auto run = [engine = m_engine.get(), file, path](const Job& job) {
-        const auto index = std::make_shared<const TensorFile>(openTensorFile(pathFromUtf8(path), job));
+    return add(file, [path](const Job& job) { return openTensorFile(pathFromUtf8(path), job); }, std::move(reply));
+}
+
+Ticket Session::openPair(FileId file, std::shared_ptr<const Comparison> comparison, std::size_t pair,
+                         Reply<std::shared_ptr<const Listing>> reply) {
+    const auto make = [comparison = std::move(comparison), pair](const Job&) { return comparison->viewOf(pair); };
+    return add(file, make, std::move(reply));
+}
+
+Ticket Session::add(FileId file, std::function<TensorFile(const Job&)> make,
+                    Reply<std::shared_ptr<const Listing>> reply) {
+    const auto run = [engine = m_engine.get(), file, make = std::move(make)](const Job& job) {
+        const auto index = std::make_shared<const TensorFile>(make(job));
         auto listing = std::make_shared<const Listing>(listingOf(*index, job));
         // Checked within the change, so that the file is added before its close() or not at all.
-        const auto add = [&](Snapshot& workspace) {
+        const auto insert = [&](Snapshot& workspace) {
             job.throwIfCancelled();
             workspace.files[file] = index;
         };
-        engine->change(add);
+        engine->change(insert);
         return listing;
     };
     return compute<std::shared_ptr<const Listing>>(Priority::Visible, run, std::move(reply));
@@ -239,29 +249,43 @@ Ticket Session::saveCompactCopy(const std::string& original, const std::string& 
     return compute<std::string>(Priority::Background, run, std::move(reply));
 }
 
-Ticket Session::save(FileId file, std::optional<std::size_t> tensor, const std::string& path,
-                     Reply<std::monostate> reply) {
-    const auto run = [engine = m_engine.get(), file, tensor, path = pathFromUtf8(path)](const Job& job) {
+Ticket Session::save(FileId file, Conversion conversion, const std::string& path, Reply<Converted> reply) {
+    const auto run = [engine = m_engine.get(), file, conversion = std::move(conversion), path](const Job& job) {
         const std::shared_ptr<const Snapshot> snapshot = engine->snapshot();
         if (!snapshot->files.contains(file))
-            fail("{}: the tensors were closed or changed before they could be saved", printable(toUtf8(path)));
-        const TensorFile& index = *snapshot->files.at(file);
-        std::vector<NamedTensor> tensors;
-        for (const TensorEntry& entry :
-             std::span(index.tensors).subspan(tensor.value_or(0), tensor ? 1 : std::dynamic_extent)) {
-            if (!entry.values)
-                fail("{} cannot be saved: {}", quote(entry.name), entry.unsupported);
-            tensors.push_back({entry.name, *entry.values});
-        }
+            fail("{}: the tensors were closed or changed before they could be saved", printable(path));
         try {
-            writeTensors(path, writtenFormatOf(path), tensors, job);
+            return convert(*snapshot->files.at(file), conversion, pathFromUtf8(path), job);
         } catch (const Cancelled&) {
             job.throwIfCancelled();
-            fail("{}: a statement wrote to a tensor while it was being saved", printable(toUtf8(path)));
+            fail("{}: a statement wrote to a tensor while it was being saved", printable(path));
         }
-        return std::monostate();
     };
-    return compute<std::monostate>(Priority::Background, run, std::move(reply));
+    return compute<Converted>(Priority::Background, run, std::move(reply));
+}
+
+Ticket Session::pair(Side a, Side b, Comparison::Options options, Reply<std::shared_ptr<Comparison>> reply) {
+    const auto run = [engine = m_engine.get(), a, b, options = std::move(options)](const Job&) {
+        const std::shared_ptr<const Snapshot> snapshot = engine->snapshot();
+        if (!snapshot->files.contains(a.file) || !snapshot->files.contains(b.file))
+            throw Cancelled();
+        return std::make_shared<Comparison>(Comparison::Side{snapshot->files.at(a.file), a.tensor},
+                                            Comparison::Side{snapshot->files.at(b.file), b.tensor}, options);
+    };
+    return compute<std::shared_ptr<Comparison>>(Priority::Visible, run, std::move(reply));
+}
+
+Ticket Session::previewRaw(std::string path, std::string dtype, std::string shape, std::int64_t offset, bool bigEndian,
+                           Reply<RawPreview> reply) {
+    const auto run = [path = std::move(path), dtype = std::move(dtype), shape = std::move(shape), offset,
+                      bigEndian](const Job& job) {
+        const TensorFile file = openTensorFile(pathFromUtf8(path), job, Reading::RawBytes);
+        const Tensor view =
+            rawView(*file.tensors.front().inStorage(), {dtype, parseRawShape(shape), offset, bigEndian});
+        const Layout first = Layout::rowMajor({std::min<std::int64_t>(view.count(), 5)}, view.type().size(), offset);
+        return RawPreview{view.shape(), TensorReader(view, job).elements(first)};
+    };
+    return compute<RawPreview>(Priority::Visible, run, std::move(reply));
 }
 
 Ticket Session::withConsole(std::function<void(Console&)> work, Reply<std::monostate> reply) {

@@ -6,7 +6,9 @@
 #include "engine/kernel/device_info.h"
 #include "engine/script/completions.h"
 #include "engine/workspace/commands.h"
+#include "engine/workspace/comparison.h"
 #include "engine/workspace/console_run.h"
+#include "engine/workspace/conversion.h"
 #include "engine/workspace/ids.h"
 #include "engine/workspace/listing.h"
 #include "engine/workspace/scan.h"
@@ -95,8 +97,29 @@ public:
     /// See writeCompactCopy, whose remark is the result.
     Ticket saveCompactCopy(const std::string& original, const std::string& copy, Reply<std::string> reply);
 
-    /// One tensor or all, in the format that the path's extension names.
-    Ticket save(FileId file, std::optional<std::size_t> tensor, const std::string& path, Reply<std::monostate> reply);
+    /// See convert().
+    Ticket save(FileId file, Conversion conversion, const std::string& path, Reply<Converted> reply);
+
+    struct Side {
+        FileId file;
+        std::optional<std::size_t> tensor; ///< Or else all of them.
+    };
+
+    /// Only pairs the names. Run the result through compute().
+    Ticket pair(Side a, Side b, Comparison::Options options, Reply<std::shared_ptr<Comparison>> reply);
+
+    /// As open(), for Comparison::viewOf.
+    Ticket openPair(FileId file, std::shared_ptr<const Comparison> comparison, std::size_t pair,
+                    Reply<std::shared_ptr<const Listing>> reply);
+
+    struct RawPreview {
+        Shape shape;
+        std::vector<Element> firstValues;
+    };
+
+    /// What a file would be as raw bytes, or why that does not fit it.
+    Ticket previewRaw(std::string path, std::string dtype, std::string shape, std::int64_t offset, bool bigEndian,
+                      Reply<RawPreview> reply);
 
     // These go in order. `run` hears what happens, errors included, and cancelling its job interrupts.
     Ticket command(Command command, std::shared_ptr<ConsoleRun> run, Reply<std::monostate> reply);
@@ -129,6 +152,7 @@ private:
     template <typename Result, typename Work>
     Ticket withTensor(Priority priority, TensorId tensor, Work work, Reply<Result> reply);
 
+    Ticket add(FileId file, std::function<TensorFile(const Job&)> make, Reply<std::shared_ptr<const Listing>> reply);
     Ticket withConsole(std::function<void(Console&)> work, Reply<std::monostate> reply);
 
     std::unique_ptr<Console> m_console; ///< First, so that it outlives the engine thread.

@@ -116,8 +116,15 @@ std::shared_ptr<const TensorFile> StepFiles::open(FileUse& use, Reading reading,
 
 void StepFiles::verify(const FileUse& use, const Job& job) {
     m_written.clear(); // Nothing is written again, so what was written last counts.
-    if (FileUse copy = use; !use.fingerprint.empty())
-        open(copy, Reading::Entries, job);
+    FileUse copy = use;
+    if (use.fingerprint.empty())
+        return;
+    try { // It may have been read as raw bytes, and be of no format. A single file has one fingerprint either way.
+        if (fingerprintOf(openTensorFile(pathFromUtf8(use.path), job, Reading::RawBytes)) == use.fingerprint)
+            return;
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): opening it says why.
+    }
+    open(copy, Reading::Entries, job);
 }
 
 std::shared_ptr<const TensorFile> StepFiles::read(const std::string& name, Reading reading, const Job& job) {

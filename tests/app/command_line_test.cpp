@@ -67,7 +67,8 @@ private slots:
 
     void readsWhatTheLibrariesWrote() {
         QFETCH(QString, path);
-        const QByteArray before = readFile(path);
+        const auto contents = [&] { return readFile(QFileInfo(path).isDir() ? path + "/zarr.json" : path); };
+        const QByteArray before = contents();
         const Outcome shown = run({"show", path, "--json"});
         const QJsonArray expected = QJsonDocument::fromJson(readFile(path + ".expected.json")).array();
         QCOMPARE(shown.err, "");
@@ -81,7 +82,53 @@ private slots:
                 QVERIFY2(agree(found[field], wanted[field]),
                          qPrintable(field + " of " + QJsonDocument(found).toJson(QJsonDocument::Compact)));
         }
-        QCOMPARE(readFile(path), before);
+        QCOMPARE(contents(), before);
+    }
+
+    void diffPairsNamesAndSaysHow() {
+        const QString a =
+            writeSafetensors(m_folder.filePath("a"), {counting("same", {2}),
+                                                      counting("_orig_mod.module.w", {2}),
+                                                      counting("enc.x", {2}),
+                                                      counting("model.layers.3.self_attn.q_proj.weight", {2}),
+                                                      counting("grown", {2}),
+                                                      counting("gone", {1}),
+                                                      {"turned", {2, 3}, {0, 2, 4, 1, 3, 5}}});
+        const QString b = writeSafetensors(m_folder.filePath("b"), {counting("same", {2}),
+                                                                    {"w", {2}, {0, 1.5}},
+                                                                    counting("body.x", {2}),
+                                                                    counting("new", {1}),
+                                                                    {"blk.3.attn_q.weight", {2}, {0, 4}},
+                                                                    counting("grown", {3}),
+                                                                    counting("turned", {3, 2})});
+        const Outcome outcome = run({"diff", a, b, "--json", "--atol", "0.5", "--rename", "enc.=body."});
+        QStringList found;
+        for (const auto& record : outcome.records())
+            for (const char* field : {"status", "matched_by", "transform"})
+                if (record.toObject().contains(field))
+                    found << record.toObject()[field].toString();
+        QCOMPARE(found.join(' '), "equal close prefix equal rule different gguf shape only_a equal transpose only_b");
+        QCOMPARE(QJsonDocument(outcome.records()[3].toObject()).toJson(QJsonDocument::Compact),
+                 R"({"cosine":1,"matched_as":"blk.3.attn_q.weight","matched_by":"gguf","max_abs":3,"mismatches":1,)"
+                 R"("name":"model.layers.3.self_attn.q_proj.weight","rel_l2":3,"status":"different","worst":[1]})");
+        QCOMPARE(outcome.status, 1);
+        LOUPE_VERIFY_CONTAINS(run({"diff", a, b}).out, "2 against 3");
+        LOUPE_VERIFY_CONTAINS(run({"diff", a, b, "--rtol", "-1"}).err, "zero or more");
+    }
+
+    void whatIsConvertedDiffersInNothing() {
+        const QString original = fixture("formats/types.pt");
+        for (const QString extension : {"npz", "safetensors", "pt"}) {
+            const Outcome converted = run({"convert", original, m_folder.filePath("c." + extension)});
+            QCOMPARE(converted.status, 0);
+            QCOMPARE(converted.err.startsWith("warning: "), extension == "npz");
+            const Outcome compared = run({"diff", original, m_folder.filePath("c." + extension)});
+            QCOMPARE(compared.out, "20 tensors: 20 equal\n");
+            QCOMPARE(compared.status, 0);
+        }
+        QCOMPARE(run({"convert", original, m_folder.filePath("one.csv"), "int8"}).status, 0);
+        QCOMPARE(run({"convert", original, m_folder.filePath("other.npy"), "int8", "--dtype", "float32"}).status, 0);
+        QCOMPARE(run({"diff", m_folder.filePath("one.csv"), m_folder.filePath("other.npy")}).status, 0);
     }
 
     void statisticsAreOverTheFiniteValues() {

@@ -172,8 +172,8 @@ private slots:
     void variablesAreSavedAndOpenAgain() {
         enter("a = torch.arange(6); b = a[::2]");
         Library& library = m_driver->window().library();
-        library.save(variables(), std::nullopt, m_folder.filePath("all.pt"));
-        library.save(variables(), 1, m_folder.filePath("b.npy"));
+        library.save(variables(), {}, m_folder.filePath("all.pt"));
+        library.save(variables(), {{"b"}}, m_folder.filePath("b.npy"));
         m_driver->settle();
         m_driver->open(m_folder.filePath("all.pt"));
         QCOMPARE(m_driver->focus().document()->listing().tensors.at(1).viewsOfStorage, 2);

@@ -17,7 +17,7 @@
 namespace loupe {
 namespace {
 
-enum Column : std::uint8_t { Number, Op, Code, Lengths, Difference, OnCpu, OnDevice, Remark };
+enum Column : std::uint8_t { Number, Op, Code, Lengths, LargestError, OnCpu, OnDevice, Remark };
 
 constexpr double worrying = 1e-3;
 
@@ -65,7 +65,7 @@ ComparisonDialog::ComparisonDialog(ConsoleState& console, QWidget* parent)
     for (int column = Number; column <= Remark; ++column)
         m_table->horizontalHeaderItem(column)->setTextAlignment(
             Qt::AlignVCenter |
-            (column == Number || (column >= Difference && column <= OnDevice) ? Qt::AlignRight : Qt::AlignLeft));
+            (column == Number || (column >= LargestError && column <= OnDevice) ? Qt::AlignRight : Qt::AlignLeft));
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* layout = new QVBoxLayout(this);
@@ -100,12 +100,12 @@ void ComparisonDialog::present(const BackendComparison& comparison) {
         m_table->setItem(row, Op, new QTableWidgetItem(wording::plain(op.name)));
         m_table->setItem(row, Code, new QTableWidgetItem(wording::plain(op.source)));
         m_table->setItem(row, Lengths, new QTableWidgetItem(wording::plain(op.shape)));
-        m_table->setItem(row, Difference, new NumberItem(errorText(op.error), op.error.value_or(-1)));
+        m_table->setItem(row, LargestError, new NumberItem(errorText(op.error), op.error.value_or(-1)));
         m_table->setItem(row, OnCpu, new NumberItem(duration(op.cpuSeconds), op.cpuSeconds));
         m_table->setItem(row, OnDevice, new NumberItem(duration(op.deviceSeconds), op.deviceSeconds));
         m_table->setItem(row, Remark, new QTableWidgetItem("   " + remarks.join("; ")));
         if (op.error > worrying)
-            m_table->item(row, Difference)->setForeground(theme().fault);
+            m_table->item(row, LargestError)->setForeground(theme().fault);
         onCpu += op.cpuSeconds;
         onDevice += op.deviceSeconds;
         ++row;

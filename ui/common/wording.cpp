@@ -28,7 +28,8 @@ QString breakable(const QString& text) {
 }
 
 QString fileTitle(const QString& path) {
-    static const QRegularExpression generic(R"(^(\w+_)?model\.(safetensors|bin)(\.index\.json)?$)");
+    static const QRegularExpression generic(
+        R"(^((\w+_)?model\.(safetensors|bin|json|pb)(\.index\.json)?|variables\.index)$)");
     static const QRegularExpression cached(R"(/models--(?:[^/]+--)?([^/]+)/snapshots/[^/]+$)");
     const QFileInfo file(path);
     const QRegularExpressionMatch repository = cached.match(file.path());

@@ -4,7 +4,9 @@
 
 namespace loupe {
 
-Focus::Focus(Library& library) : m_library(&library) {
+Focus::Focus(Library& library, Scope scope) : m_library(&library) {
+    if (scope == Scope::Private)
+        return;
     connect(&library, &Library::opened, this, &Focus::follow);
     connect(&library, &Library::openedByUser, this, [this](Document* document) {
         if (document != m_document)

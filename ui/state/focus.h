@@ -10,7 +10,10 @@ class Focus : public QObject {
     Q_OBJECT
 
 public:
-    explicit Focus(Library& library);
+    /// A private one stays where it is put, whatever is opened or closed.
+    enum class Scope : std::uint8_t { Window, Private };
+
+    explicit Focus(Library& library, Scope scope = Scope::Window);
 
     Session& session() const { return m_library->session(); }
 

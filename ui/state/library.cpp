@@ -65,12 +65,17 @@ void Library::saveCompactCopy(const QString& original, const QString& copy) {
     emit workStarted();
 }
 
-void Library::save(const Document& document, std::optional<std::size_t> tensor, const QString& path) {
+void Library::save(const Document& document, Conversion conversion, const QString& path) {
     std::erase_if(m_saving, [](const Ticket& ticket) { return !ticket.pending(); });
+    const auto done = [this, path](const Converted& result) {
+        QStringList remarks;
+        for (const std::string& remark : result.remarks)
+            remarks << wording::plain(remark);
+        emit saved(path, remarks.isEmpty() ? QString() : tr("saved, but note:\n%1").arg(remarks.join('\n')));
+    };
     m_saving.push_back(
-        m_session->save(document.id(), tensor, path.toStdString(),
-                        {[this, path](std::monostate) { emit saved(path); },
-                         [this](const Error& error) { emit saveFailed(wording::plain(error.what())); }}));
+        m_session->save(document.id(), std::move(conversion), path.toStdString(),
+                        {done, [this](const Error& error) { emit saveFailed(wording::plain(error.what())); }}));
     emit workStarted();
 }
 

@@ -25,8 +25,8 @@ public:
     /// Shows what the console has made of a file, or of the variables. With an id of 0, it has closed that.
     void follow(FileId id, std::shared_ptr<const Listing> listing);
 
-    /// One tensor, or all. Several may be saved at once.
-    void save(const Document& document, std::optional<std::size_t> tensor, const QString& path);
+    /// Several may be saved at once.
+    void save(const Document& document, Conversion conversion, const QString& path);
 
     void saveCompactCopy(const QString& original, const QString& copy);
 

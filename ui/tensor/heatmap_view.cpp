@@ -9,13 +9,16 @@ namespace loupe {
 namespace {
 
 constexpr QMargins margins(74, 48, 104, 14);
+constexpr QMargins compactMargins(46, 26, 72, 8);
 constexpr double closeUp = 64;
 constexpr int keyGap = 16;
 constexpr int leastKeyHeight = 180;
 
 } // namespace
 
-HeatmapView::HeatmapView(Focus& focus) : PlanePlot(focus, margins, closeUp) {
+HeatmapView::HeatmapView(Focus& focus, Frame frame)
+    : PlanePlot(focus, frame == Frame::Compact ? compactMargins : margins, closeUp),
+      m_compact(frame == Frame::Compact) {
     setObjectName("heatmap");
     setAccessibleName(tr("Heatmap"));
     xAxis->setVisible(false);
@@ -55,6 +58,9 @@ void HeatmapView::planeReplaced() {
     useIndexTicks(yAxis, run ? mosaic().gridSize().column : 1);
     yAxis->setVisible(!yAxis->label().isEmpty());
     xAxis2->setVisible(!xAxis2->label().isEmpty());
+    if (m_compact)
+        for (QCPAxis* axis : {yAxis, xAxis2})
+            axis->setLabel({});
 }
 
 void HeatmapView::planeChanged() {
@@ -208,7 +214,8 @@ void HeatmapView::paint(QPainter& painter) {
         if (!labelled && view.visible().contains(spot.onPlane))
             paintMark(painter, view.toPixel(spot.onPlane), spot.mark);
 
-    QRect key(frame.right() + keyGap, 0, margins.right() - keyGap,
+    const int gap = m_compact ? keyGap / 2 : keyGap;
+    QRect key(frame.right() + gap, 0, (m_compact ? compactMargins : margins).right() - gap,
               std::min(std::max(frame.height(), leastKeyHeight), view.room().height()));
     key.moveTop(frame.top() + (frame.height() - key.height()) / 2);
     painter.setFont(yAxis->tickLabelFont());

@@ -11,7 +11,10 @@ class HeatmapView : public PlanePlot {
     Q_OBJECT
 
 public:
-    explicit HeatmapView(Focus& focus);
+    /// A compact one has no titles on its axes, so that several fit side by side.
+    enum class Frame : std::uint8_t { Full, Compact };
+
+    explicit HeatmapView(Focus& focus, Frame frame = Frame::Full);
 
     void setLogarithmic(bool logarithmic);
     void setPooling(Pooling pooling);
@@ -38,6 +41,7 @@ private:
     void paint(QPainter& painter);
     void paintPanelEdges(QPainter& painter) const;
 
+    bool m_compact;
     bool m_logarithmic = false;
     Pooling m_pooling = Pooling::Extreme;
     std::weak_ptr<const std::vector<Tile>> m_levelled; ///< What the levels are of, or are being found of.

@@ -72,13 +72,32 @@ void NumberTable::present(const Arrangement& arrangement) {
         m_corner = {};
         m_cell = {fontMetrics().horizontalAdvance(QString::number(mosaic.size().column) + "00") + 2 * padding,
                   fontMetrics().height() + padding};
+        for (std::int64_t column = 0; column < std::min<std::int64_t>(mosaic.size().column, 1000); ++column)
+            m_cell.setWidth(
+                std::max(m_cell.width(),
+                         fontMetrics().horizontalAdvance(titleOf(mosaic.slicing().columnAxis, column)) + 2 * padding));
         m_headerWidth = fontMetrics().horizontalAdvance(QString::number(mosaic.size().row) + '0') + 2 * padding;
+        for (std::int64_t row = 0; row < std::min<std::int64_t>(mosaic.size().row, 1000); ++row)
+            m_headerWidth = std::max(
+                m_headerWidth, fontMetrics().horizontalAdvance(titleOf(mosaic.slicing().rowAxis, row)) + 2 * padding);
     } else if (mosaic.slicing() != m_mosaic.slicing()) {
         m_reading = {};
         m_blockIsCurrent = false;
     }
     m_mosaic = mosaic;
     scrollTo(m_corner);
+}
+
+/// A table's columns go by their names, whichever way they run. One that has a single column has no axis for them.
+QString NumberTable::titleOf(int axis, std::int64_t position) const {
+    const TensorInfo* info = m_focus->info();
+    const std::int64_t names = info ? std::ssize(info->columnNames) : 0;
+    const int rank = names > 0 && info->shape ? static_cast<int>(info->shape->size()) : 0;
+    const bool isNamed = axis == Slicing::none ? names == 1 : names > 1 && axis + 1 == rank;
+    if (isNamed && position < names && !info->columnNames[position].empty())
+        return fontMetrics().elidedText(wording::plain(info->columnNames[position]), Qt::ElideRight,
+                                        24 * fontMetrics().averageCharWidth());
+    return axis == Slicing::none ? QString() : QString::number(position);
 }
 
 void NumberTable::withdraw() {
@@ -229,7 +248,7 @@ void NumberTable::paintEvent(QPaintEvent* /*event*/) {
         if (row % 2 != 0)
             painter.fillRect(0, top, right, m_cell.height(), theme().stripe);
         if (m_mosaic.slicing().rowAxis != Slicing::none)
-            write({0, top, m_headerWidth, m_cell.height()}, theme().faint, QString::number(row));
+            write({0, top, m_headerWidth, m_cell.height()}, theme().faint, titleOf(m_mosaic.slicing().rowAxis, row));
         for (std::int64_t column = shown.columns.begin; column < shown.columns.end; ++column) {
             const QRect cell = pixelsOf({row, column});
             if (chosen.rows.contains(row) && chosen.columns.contains(column))
@@ -238,9 +257,8 @@ void NumberTable::paintEvent(QPaintEvent* /*event*/) {
                 write(cell, inkFor(*value), textAt({row, column}), isText(*value));
         }
     }
-    if (m_mosaic.slicing().columnAxis != Slicing::none)
-        for (std::int64_t column = shown.columns.begin; column < shown.columns.end; ++column)
-            write(pixelsOf({m_corner.row - 1, column}), theme().faint, QString::number(column));
+    for (std::int64_t column = shown.columns.begin; column < shown.columns.end; ++column)
+        write(pixelsOf({m_corner.row - 1, column}), theme().faint, titleOf(m_mosaic.slicing().columnAxis, column));
     painter.setPen(theme().border);
     if (m_mosaic.slicing().columnAxis != Slicing::none)
         painter.drawLine(0, m_cell.height() - 1, right, m_cell.height() - 1);

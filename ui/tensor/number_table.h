@@ -48,6 +48,7 @@ private:
         const Element* at(Point point) const;
     };
 
+    QString titleOf(int axis, std::int64_t position) const;
     Point page() const;
     Block visible() const;
     Block selection() const;

@@ -80,6 +80,16 @@ void PlanePlot::refresh() {
     planeChanged();
 }
 
+void PlanePlot::finishMove() {
+    refresh();
+    emit moved(m_viewport);
+}
+
+void PlanePlot::lookAs(const Viewport& other) {
+    m_viewport.lookAs(other);
+    refresh();
+}
+
 void PlanePlot::paintProgress(QPainter& painter) const {
     if (!m_plane || m_feed.base() || m_waited.elapsed() < patienceMs)
         return;
@@ -112,12 +122,12 @@ std::optional<Index> PlanePlot::indexUnder(QPointF pixel) const {
 void PlanePlot::reveal(const Index& index) {
     m_viewport.setRoom(rect().marginsRemoved(m_margins));
     m_viewport.closeUpOn(m_mosaic.pointOf(index), m_closeUp);
-    refresh();
+    finishMove();
 }
 
 void PlanePlot::zoomAt(QPointF pixel, double factor) {
     m_viewport.zoomAt(pixel, factor);
-    refresh();
+    finishMove();
 }
 
 void PlanePlot::zoom(double factor) {
@@ -129,7 +139,7 @@ void PlanePlot::zoom(double factor) {
 
 void PlanePlot::fit() {
     m_viewport.fit();
-    refresh();
+    finishMove();
 }
 
 /// A step is one element, or enough of them to be seen to move.
@@ -147,7 +157,7 @@ void PlanePlot::stepCursor(Point step) {
     if (const std::optional<Index> index = m_mosaic.indexAt(point)) {
         m_viewport.scrollTo(point);
         m_focus->setCursor(*index);
-        refresh();
+        finishMove();
     }
 }
 
@@ -178,7 +188,7 @@ void PlanePlot::mouseMoveEvent(QMouseEvent* event) {
         setCursor(Qt::ClosedHandCursor);
         m_viewport.pan(event->position() - *m_grip);
         m_grip = event->position();
-        refresh();
+        finishMove();
     }
 }
 

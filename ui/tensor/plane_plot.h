@@ -20,6 +20,7 @@ public:
     void reveal(const Index& index);
     void zoom(double factor);
     void fit();
+    void lookAs(const Viewport& other);
 
     const Viewport& planeViewport() const { return m_viewport; }
 
@@ -27,6 +28,8 @@ public:
     virtual bool isSharp() const = 0;
 
 signals:
+    /// It was zoomed or panned, other than by lookAs.
+    void moved(const loupe::Viewport& viewport);
     void hovered(const std::optional<loupe::Index>& index);
 
 protected:
@@ -63,6 +66,7 @@ protected:
 
 private:
     void refresh();
+    void finishMove();
     void zoomAt(QPointF pixel, double factor);
     void stepCursor(Point step);
     std::optional<Index> indexUnder(QPointF pixel) const;

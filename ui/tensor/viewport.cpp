@@ -98,6 +98,11 @@ void Viewport::moveTo(QPointF centre) {
                 std::clamp(centre.y(), half.height(), plane.height() - half.height())};
 }
 
+void Viewport::lookAs(const Viewport& other) {
+    m_scale = other.m_scale;
+    moveTo(other.m_centre);
+}
+
 void Viewport::fit() {
     m_scale = 0;
     moveTo({});

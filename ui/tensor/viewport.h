@@ -39,6 +39,9 @@ public:
     QPointF toPlane(QPointF pixel) const;
     QRectF pixelsOf(Point element) const;
 
+    /// Takes over the zoom and the centre of another view of a plane of this size.
+    void lookAs(const Viewport& other);
+
     void fit();
     void zoomAt(QPointF pixel, double factor);
     void pan(QPointF pixels);

@@ -1,6 +1,7 @@
 #include "ui/window/launch.h"
 
 #include "engine/platform/text.h"
+#include "ui/compare/compare_panel.h"
 #include "ui/lesson/lesson_panel.h"
 #include "ui/storage/diagram_view.h"
 #include "ui/storage/storage_panel.h"
@@ -24,6 +25,7 @@ Launch::Launch(MainWindow& window, Request request)
         fail(message);
         countAnswer();
     });
+    connect(&window.workbench().comparePanel(), &ComparePanel::failed, this, &Launch::fail);
     connect(&window, &MainWindow::lessonRefused, this, &Launch::fail);
     if (!m_request.screenshot.isEmpty()) // Otherwise it is the student's own code that fails, and the lesson says so.
         connect(&window.workbench().lessonPanel(), &LessonPanel::failed, this, &Launch::fail);
@@ -89,6 +91,8 @@ void Launch::runScript() {
 void Launch::showRequested() {
     if (m_request.tensor && !m_window->library().documents().empty())
         showTensor(*m_request.tensor);
+    if (m_request.tensor)
+        m_window->workbench().comparePanel().pick(*m_request.tensor);
     if (m_request.tab)
         m_window->workbench().showTab(*m_request.tab);
 }

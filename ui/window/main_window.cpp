@@ -80,7 +80,13 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
             m_banner->withdraw(document->path());
     });
     connect(&m_library, &Library::openFailed, this, [this](const QString& path, const QString& message) {
-        m_library.documentAt(path) ? offerToReload(path, message) : m_banner->post({path, message});
+        if (m_library.documentAt(path))
+            offerToReload(path, message);
+        else if (message.contains("as raw bytes"))
+            m_banner->post(
+                {path, message, {{"rawOffer", tr("Open as raw bytes…"), [this, path] { describeRawFile(path); }}}});
+        else
+            m_banner->post({path, message});
     });
     connect(&m_focus, &Focus::documentChanged, this, &MainWindow::followDocument);
     connect(&m_focus, &Focus::tensorChanged, this, [this] {
@@ -182,7 +188,7 @@ void MainWindow::welcome(Document* document) {
     if (document->listing().tensors.size() == 1 && !document->listing().hasGraph) {
         // A table of one row has little to say. Setting up all the panels in one turn would stall the event loop.
         QTimer::singleShot(1, Qt::PreciseTimer, document, [this, document] {
-            if (m_focus.document() == document && !m_focus.tensor())
+            if (m_focus.document() == document && !m_focus.tensor() && m_workbench->tab() != Workbench::Tab::Compare)
                 m_workbench->showTab(Workbench::Tab::Tensor);
         });
     }
@@ -207,7 +213,8 @@ void MainWindow::followDocument() {
     for (QAction* action : std::as_const(m_needDocument))
         action->setEnabled(document != nullptr);
     m_reload->setEnabled(document && !document->listing().inMemory);
-    m_close->setEnabled(document && (!document->listing().inMemory || document->listing().hasGraph));
+    m_close->setEnabled(document && (!document->listing().inMemory || document->listing().hasGraph ||
+                                     document->listing().format == "text"));
 }
 
 void MainWindow::showTitle() {

@@ -67,7 +67,11 @@ private:
     void chooseScript(bool stepwise);
     void chooseLesson();
     void chooseWhereToSaveCompactCopy();
-    void chooseWhereToSave(bool all);
+    void chooseWhatToSave(bool all);
+    void chooseWhereToSave(const QString& source, const Conversion& conversion);
+    void chooseRawFile();
+    void describeRawFile(const QString& path);
+    void pasteTable();
 
     // main_window_workspace.cpp
     void connectWorkspace();

@@ -1,7 +1,14 @@
 #include "ui/window/main_window.h"
 
+#include "engine/platform/text.h"
 #include "ui/common/file_dialogs.h"
 #include "ui/common/wording.h"
+#include "ui/files/raw_bytes_dialog.h"
+#include "ui/files/save_as_dialog.h"
+#include "ui/window/notice_banner.h"
+#include "ui/window/workbench.h"
+#include <QApplication>
+#include <QClipboard>
 
 namespace loupe {
 
@@ -45,32 +52,89 @@ void MainWindow::chooseLesson() {
 void MainWindow::chooseWhereToSaveCompactCopy() {
     const Listing& listing = m_focus.document()->listing();
     const QFileInfo original(m_focus.document()->path());
-    const QString extension = listing.format == "pytorch"                             ? "pt"
+    const bool isKept = listing.format == "safetensors" || listing.format.starts_with("np");
+    const QString extension = !isKept                                                 ? "pt"
                               : listing.format == "npy" && listing.tensors.size() > 1 ? "npz"
                                                                                       : wording::plain(listing.format);
-    QFileDialog* dialog = openSaveDialog(this, tr("Save a Compact Copy"), {tr("As the original (*.%1)").arg(extension)},
+    QFileDialog* dialog = openSaveDialog(this, tr("Save a Compact Copy"), {tr("Compact copy (*.%1)").arg(extension)},
                                          original.baseName() + "_compact");
     connect(dialog, &QFileDialog::fileSelected, this,
             [this, from = original.filePath()](const QString& path) { m_library.saveCompactCopy(from, path); });
 }
 
-void MainWindow::chooseWhereToSave(bool all) {
-    const std::optional<std::string> name = all ? std::nullopt : std::optional(m_focus.info()->name);
-    QStringList filters = {tr("safetensors (*.safetensors)"), tr("PyTorch (*.pt)"), tr("NumPy archive (*.npz)")};
-    if (!all)
-        filters.insert(m_focus.info()->dtype.find("bfloat") == 0 ? filters.size() : 0, tr("NumPy array (*.npy)"));
-    const QFileDialog* dialog = openSaveDialog(this, all ? tr("Save All Tensors") : tr("Save the Tensor"), filters,
-                                               name ? wording::plain(*name) : QString("tensors"));
+void MainWindow::chooseWhatToSave(bool all) {
+    auto* dialog = new SaveAsDialog(m_focus.document()->title(),
+                                    all ? QString() : QString::fromStdString(m_focus.info()->name), this);
+    connect(dialog, &QDialog::accepted, this,
+            [this, dialog, source = m_focus.document()->path()] { chooseWhereToSave(source, dialog->conversion()); });
+    dialog->open();
+}
+
+void MainWindow::chooseWhereToSave(const QString& source, const Conversion& conversion) {
+    const Document* shown = m_library.documentAt(source);
+    const std::string name = conversion.patterns.empty() ? "" : conversion.patterns.front();
+    const std::optional<std::size_t> only = shown ? shown->tensorNamed(name) : std::nullopt;
+    QStringList filters = {tr("safetensors (*.safetensors)"), tr("PyTorch (*.pt)"), tr("NumPy archive (*.npz)"),
+                           tr("Table (*.csv)")};
+    if (only || (shown && shown->listing().tensors.size() == 1)) {
+        const std::string& type =
+            conversion.dtype.empty() ? shown->listing().tensors[only.value_or(0)].dtype : conversion.dtype;
+        filters.insert(type.starts_with("bfloat") || type.starts_with("float8") ? filters.size() : 0,
+                       tr("NumPy array (*.npy)"));
+    }
+    const QFileDialog* dialog =
+        openSaveDialog(this, tr("Save As"), filters, only ? wording::plain(name) : QString("tensors"));
     // Looked up afterwards, since a statement may replace the variables meanwhile.
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, name, source = m_focus.document()->path()](const QString& path) {
-                const Document* document = m_library.documentAt(source);
-                const auto tensor = document && name ? document->tensorNamed(*name) : std::nullopt;
-                if (!document || (name && !tensor))
-                    return report(
-                        tr("%1 was not saved: the tensor is no longer there").arg(QDir::toNativeSeparators(path)));
-                m_library.save(*document, tensor, path);
-            });
+    connect(dialog, &QFileDialog::fileSelected, this, [this, source, conversion](const QString& path) {
+        if (const Document* document = m_library.documentAt(source))
+            m_library.save(*document, conversion, path);
+        else
+            report(tr("%1 was not saved: the tensors are no longer there").arg(QDir::toNativeSeparators(path)));
+    });
+}
+
+void MainWindow::chooseRawFile() {
+    QFileDialog* dialog = makeOpenDialog(this, tr("Open as Raw Bytes"));
+    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::describeRawFile);
+    dialog->open();
+}
+
+void MainWindow::describeRawFile(const QString& path) {
+    auto* dialog = new RawBytesDialog(m_library.session(), path, this);
+    const auto show = [this, path](const ConsoleState::Outcome& outcome) {
+        Document* variables = m_library.documentAt({});
+        if (!outcome.cause.isEmpty() || !variables || variables->listing().tensors.empty())
+            return report(outcome.cause);
+        m_banner->withdraw(path);
+        const std::vector<TensorInfo>& tensors = variables->listing().tensors;
+        m_focus.select(variables, std::ranges::max_element(tensors, {}, &TensorInfo::revision) - tensors.begin());
+        m_workbench->showTab(Workbench::Tab::Tensor);
+    };
+    connect(dialog, &QDialog::accepted, this, [this, dialog, show] {
+        m_console.perform(command::RunOn{.tensor = dialog->expression(), .variable = "raw"}, this, show);
+    });
+    dialog->open();
+}
+
+/// Through the console, so that undo and the workspace file have it.
+void MainWindow::pasteTable() {
+    const QString text = QApplication::clipboard()->text();
+    if (text.trimmed().isEmpty())
+        return report(tr("There is no table to paste: copy cells from a spreadsheet first."));
+    QString name = "table";
+    for (int number = 2; m_library.documentAt(name); ++number)
+        name = QString("table%1").arg(number);
+    const auto show = [this, name](const ConsoleState::Outcome& outcome) {
+        Document* table = m_library.documentAt(name);
+        if (!table)
+            return report(tr("What was pasted is not a table: %1").arg(outcome.cause));
+        m_focus.select(table, 0);
+        m_workbench->showTab(Workbench::Tab::Tensor);
+    };
+    m_console.perform(command::Run{fmt::format("loupe.open_table({}, {})", jsonString(text.toStdString()),
+                                               jsonString(name.toStdString())),
+                                   script::Language::Python},
+                      this, show);
 }
 
 } // namespace loupe

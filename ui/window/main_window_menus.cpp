@@ -3,6 +3,7 @@
 #include "ui/backend/backend_menu.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
+#include "ui/compare/compare_panel.h"
 #include "ui/console/console_panel.h"
 #include "ui/graph/graph_panel.h"
 #include "ui/history/history_panel.h"
@@ -40,6 +41,7 @@ void MainWindow::addFileMenu() {
     addCommand(menu, "open", tr("&Open…"), QKeySequence::Open, [this] { chooseFiles(false); });
     addCommand(menu, "openFolder", tr("Open Model &Folder…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
                [this] { chooseFiles(true); });
+    addCommand(menu, "openRaw", tr("Open as Raw &Bytes…"), {}, [this] { chooseRawFile(); });
     m_recentMenu = menu->addMenu(tr("Open &Recent"));
     addCommand(menu, "openSample", tr("Open the &Sample"), {}, [this] { m_library.open(samplePath()); });
     addCommand(menu, "openSampleModel", tr("Run the Sample Mo&del"), {}, [this] { openSampleModel(); });
@@ -55,9 +57,9 @@ void MainWindow::addFileMenu() {
                                  Qt::CTRL | Qt::SHIFT | Qt::Key_S, [this] { saveWorkspace(true); });
     menu->addSeparator();
     m_needTensor << addCommand(menu, "saveTensor", tr("Save the &Tensor As…"), Qt::CTRL | Qt::Key_T,
-                               [this] { chooseWhereToSave(false); });
+                               [this] { chooseWhatToSave(false); });
     m_needDocument << addCommand(menu, "saveAll", tr("Save &All Tensors As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_T,
-                                 [this] { chooseWhereToSave(true); });
+                                 [this] { chooseWhatToSave(true); });
     menu->addAction(m_saveCompactCopy);
     connect(m_saveCompactCopy, &QAction::triggered, this, &MainWindow::chooseWhereToSaveCompactCopy);
     menu->addAction(m_workbench->tensorPanel().exportAction());
@@ -69,6 +71,7 @@ void MainWindow::addEditMenu() {
     QMenu* edit = menuBar()->addMenu(tr("&Edit"));
     edit->addActions({m_workbench->historyPanel().undoAction(), m_workbench->historyPanel().redoAction()});
     edit->addSeparator();
+    addCommand(edit, "pasteTable", tr("&Paste a Table"), QKeySequence::Paste, [this] { pasteTable(); });
     m_needDocument << addCommand(edit, "find", tr("&Find a Tensor"), QKeySequence::Find,
                                  [this] { m_workbench->startFiltering(); });
     m_needTensor << addCommand(
@@ -89,6 +92,9 @@ void MainWindow::addViewMenu() {
     }) << addCommand(menu, "graphTab", tr("Gr&aph"), Qt::ALT | Qt::Key_4, [this] {
         m_workbench->showTab(Workbench::Tab::Graph);
         m_workbench->graphPanel().setFocus();
+    }) << addCommand(menu, "compareTab", tr("&Compare"), Qt::ALT | Qt::Key_5, [this] {
+        m_workbench->showTab(Workbench::Tab::Compare);
+        m_workbench->comparePanel().setFocus();
     });
     menu->addSeparator();
     menu->addActions(m_workbench->tensorPanel().viewActions());

@@ -1,5 +1,6 @@
 #include "ui/window/workbench.h"
 
+#include "ui/compare/compare_panel.h"
 #include "ui/console/console_panel.h"
 #include "ui/graph/graph_panel.h"
 #include "ui/history/history_panel.h"
@@ -21,8 +22,9 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
     : m_library(&library), m_focus(&focus), m_consoleState(&console), m_tabs(new QTabWidget),
       m_tensors(new TensorsPanel(library, focus)), m_tensor(new TensorPanel(focus, goTo, exporter)),
       m_storage(new StoragePanel(focus, console, exporter, saveCompactCopy)),
-      m_graph(new GraphPanel(library, focus, console, exporter)), m_console(new ConsolePanel(console)),
-      m_history(new HistoryPanel(console, exporter)), m_lesson(new LessonPanel(console)),
+      m_graph(new GraphPanel(library, focus, console, exporter)), m_compare(new ComparePanel(library, exporter)),
+      m_console(new ConsolePanel(console)), m_history(new HistoryPanel(console, exporter)),
+      m_lesson(new LessonPanel(console)),
       m_tensorsDock(dock("tensorsDock", tr("Tensors"), m_tensors, Qt::LeftDockWidgetArea)),
       m_inspectorDock(
           dock("inspectorDock", tr("Inspector"), new InspectorPanel(focus, goTo, exporter), Qt::RightDockWidgetArea)),
@@ -40,13 +42,16 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
     m_tabs->addTab(m_tensor, tr("Tensor"));
     m_tabs->addTab(m_storage, tr("Storage"));
     m_tabs->addTab(m_graph, tr("Graph"));
+    m_tabs->addTab(m_compare, tr("Compare"));
     m_lessonDock->setTitleBarWidget(new QWidget);
     m_tabs->setMinimumWidth(560); // Enlarged tool bars must not push the window off a projector's screen.
     setCentralWidget(m_tabs);
     setContextMenuPolicy(Qt::NoContextMenu);
 
     connect(m_tensors, &TensorsPanel::picked, this, [this] {
-        if (tab() != Tab::Storage && (tab() != Tab::Graph || m_focus->tensor()))
+        if (tab() == Tab::Compare && m_focus->info())
+            m_compare->pick(QString::fromStdString(m_focus->info()->name));
+        else if (tab() != Tab::Storage && (tab() != Tab::Graph || m_focus->tensor()))
             showTab(m_focus->tensor() ? Tab::Tensor : Tab::Overview);
     });
     connect(overview, &OverviewPanel::storageRequested, this, [this] { showTab(Tab::Storage); });
@@ -65,7 +70,7 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
     });
     connect(&focus, &Focus::tensorChanged, this, &Workbench::showDocks);
     connect(&library, &Library::openedByUser, this, [this](const Document* document) {
-        if (!m_focus->tensor())
+        if (!m_focus->tensor() && tab() != Tab::Compare)
             showTab(document->listing().hasGraph ? Tab::Graph : Tab::Overview);
     });
     connect(m_lesson, &LessonPanel::lessonChanged, this, &Workbench::followLesson);
@@ -85,7 +90,7 @@ QWidget* Workbench::besideHistory(QWidget* console) {
 
 void Workbench::followLesson() {
     const bool inLesson = m_lesson->lesson() != nullptr;
-    m_lessonWantsConsole = false;
+    m_consoleWasAskedFor = false;
     setFocusProxy(inLesson ? static_cast<QWidget*>(m_lesson) : m_tensors);
     showDocks();
     fitSideDock();
@@ -125,7 +130,7 @@ void Workbench::startFiltering() {
 }
 
 void Workbench::showConsole() {
-    m_lessonWantsConsole = true;
+    m_consoleWasAskedFor = true;
     m_wantConsole->setChecked(true);
     showDocks();
     m_consoleDock->raise();
@@ -144,12 +149,14 @@ QAction* Workbench::toggleFor(const QDockWidget* dock) {
     return toggle;
 }
 
-/// The Inspector leaves its room to the Overview's table and to the diagrams, and a lesson has all that it can get.
+/// The Inspector leaves its room to the Overview's table and to the diagrams, an unused console to two compared
+/// files, and a lesson has all that it can get.
 void Workbench::showDocks() {
     const bool inLesson = m_lesson->lesson() != nullptr;
     m_lessonDock->setVisible(inLesson);
     m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson);
-    m_consoleDock->setVisible(inLesson ? m_lessonWantsConsole : m_wantConsole->isChecked());
+    const bool needsRoom = tab() == Tab::Compare && !m_consoleWasAskedFor && !m_library->documentAt({});
+    m_consoleDock->setVisible(inLesson ? m_consoleWasAskedFor : m_wantConsole->isChecked() && !needsRoom);
     m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor() && tab() < Tab::Storage && !inLesson);
 }
 

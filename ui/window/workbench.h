@@ -9,6 +9,7 @@ class QTabWidget;
 
 namespace loupe {
 
+class ComparePanel;
 class ConsolePanel;
 class ConsoleState;
 class GraphPanel;
@@ -24,7 +25,7 @@ class Workbench : public QMainWindow {
     Q_OBJECT
 
 public:
-    enum class Tab : std::uint8_t { Overview, Tensor, Storage, Graph };
+    enum class Tab : std::uint8_t { Overview, Tensor, Storage, Graph, Compare };
 
     /// As the command line and a workspace file have it.
     static std::optional<Tab> tabNamed(const QString& name);
@@ -41,6 +42,7 @@ public:
     ConsolePanel& consolePanel() const { return *m_console; }
     StoragePanel& storagePanel() const { return *m_storage; }
     GraphPanel& graphPanel() const { return *m_graph; }
+    ComparePanel& comparePanel() const { return *m_compare; }
     HistoryPanel& historyPanel() const { return *m_history; }
     LessonPanel& lessonPanel() const { return *m_lesson; }
 
@@ -74,6 +76,7 @@ private:
     TensorPanel* m_tensor;
     StoragePanel* m_storage;
     GraphPanel* m_graph;
+    ComparePanel* m_compare;
     ConsolePanel* m_console;
     HistoryPanel* m_history;
     LessonPanel* m_lesson;
@@ -84,7 +87,7 @@ private:
     QAction* m_wantTensors;
     QAction* m_wantInspector;
     QAction* m_wantConsole;
-    bool m_lessonWantsConsole = false;
+    bool m_consoleWasAskedFor = false;
     WorkspaceFile::View m_restoredView;
 };
 

@@ -8,7 +8,7 @@ namespace loupe {
 namespace {
 
 const QStringList& tabNames() {
-    static const QStringList names = {"overview", "tensor", "storage", "graph"}; // In the order of Tab.
+    static const QStringList names = {"overview", "tensor", "storage", "graph", "compare"}; // In the order of Tab.
     return names;
 }
 
@@ -65,7 +65,7 @@ void Workbench::showForLesson(const Lesson::Show& show) {
     if (show.panel == Tensor && show.cell && m_focus->info() &&
         std::ranges::equal(*show.cell, m_focus->info()->shape.value_or(Shape()), std::less()))
         m_focus->reveal(*show.cell);
-    m_lessonWantsConsole = show.panel == Memory;
+    m_consoleWasAskedFor = show.panel == Memory;
     showDocks();
 }
 

@@ -33,6 +33,12 @@ std::string inAscii(std::string_view cell) {
         {{"\u00a0", ' '}, {"\u202f", ' '}, {"\u2009", ' '}, {"\u2212", '-'}, {"\u2019", '\''}});
     std::string text;
     while (!cell.empty()) {
+        if (cell.starts_with("\xef\xbc") && cell >= "\uff0b" &&
+            cell.substr(0, 3) <= "\uff19") { // Full-width + , - . / and digits
+            text += static_cast<char>(cell[2] - '\x8b' + '+');
+            cell.remove_prefix(3);
+            continue;
+        }
         const auto found = std::ranges::find_if(plain, [&](const auto& each) { return cell.starts_with(each.first); });
         text += found == plain.end() ? cell.front() : found->second;
         cell.remove_prefix(found == plain.end() ? 1 : found->first.size());

@@ -108,9 +108,14 @@ void Opening::requireNumbers() const {
     if (!first)
         fail("{}", rows < sampledRows ? "it has no row of numbers"
                                       : fmt::format("none of its first {} rows is all numbers", sampledRows));
-    // A header may have numbers among its names, but not if it lies under another.
-    if (previous && numbersIn(*last) > 0 && !isNumbers(*last) && filledCells(previous->cells).size() > 1 &&
-        previous->cells.size() == last->cells.size())
+    if (!last || numbersIn(*last) == 0 || isNumbers(*last))
+        return;
+    // A header may have numbers among its names, but not if it lies under another, or its one word is half a number.
+    const bool isSpoilt = last->cells.size() == first->cells.size() &&
+                          numbersIn(*last) + 1 == std::ssize(last->cells) &&
+                          last->cells[firstWordIn(*last)].find_first_of("#0123456789") != std::string::npos;
+    if (isSpoilt ||
+        (previous && filledCells(previous->cells).size() > 1 && previous->cells.size() == last->cells.size()))
         failNotNumber(*last, firstWordIn(*last));
 }
 

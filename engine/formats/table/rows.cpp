@@ -110,7 +110,7 @@ void forEachRow(const Source& source, Range range, char separator, const Job& jo
         row.isBlank = std::ranges::all_of(trimmed, [&](char c) { return c == separator || c == ' ' || c == '\t'; });
         if (isComment(trimmed)) {
             row.comment = trimmed.substr(1);
-        } else {
+        } else if (!trimmed.starts_with("```")) { // Markdown's fence comes along when a table is copied.
             for (bool isComplete = parser.add(line, row); !isComplete; ++number) {
                 if (lines.atEnd() || lines.offset() - row.offset > limits::lineBytes)
                     fail("line {} opens a quotation mark that is never closed", row.line);

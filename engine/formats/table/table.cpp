@@ -65,8 +65,14 @@ public:
             const std::optional<Number> withPoint = m_point.read(row, at);
             const std::optional<Number> withComma = m_comma.read(row, at);
             m_filledCells += !row.cells[at].empty();
-            if (withPoint && withComma && m_ambiguous.empty() && row.cells[at].find(',') != std::string::npos)
-                m_ambiguous = fmt::format("line {}: {}", row.line, quote(row.cells[at]));
+            // Between semicolons a comma is a decimal mark, and a point is in doubt. Elsewhere it is the other way
+            // round.
+            const bool isTelling = withPoint && withComma && row.cells[at].find_first_of(".,") != std::string::npos;
+            const bool hasComma = isTelling && row.cells[at].find(',') != std::string::npos;
+            m_hasCommas = m_hasCommas || hasComma;
+            if (isTelling && hasComma != (m_separator == ';') && m_ambiguous.empty())
+                m_ambiguous = fmt::format("line {}: {} may have a decimal {}", row.line, quote(row.cells[at]),
+                                          hasComma ? "comma" : "point");
         }
         return !m_point.fault || !m_comma.fault;
     }
@@ -130,11 +136,13 @@ public:
         }
         if (m_point.fault || m_comma.fault)
             return m_point.fault ? m_comma : m_point;
-        if (!m_ambiguous.empty() && m_separator != ';')
-            fail("{} may have a decimal comma or a thousands separator, and no other cell tells which; save it with "
+        if (m_separator == ';' && m_hasCommas)
+            return m_comma;
+        if (!m_ambiguous.empty())
+            fail("{} or a thousands separator, and no other cell tells which; save it with commas between the cells, "
                  "decimal points and no thousands separators",
                  m_ambiguous);
-        return m_ambiguous.empty() ? m_point : m_comma;
+        return m_point;
     }
 
     std::int64_t blanksBetweenRows() const { return m_blanksBetweenRows; }
@@ -159,7 +167,9 @@ private:
     Length m_narrowest = {0, many};
     Notation m_point = {'.'};
     Notation m_comma = {','};
-    std::string m_ambiguous; ///< The first cell with a comma that both notations read.
+    bool m_hasCommas = false;
+    std::string
+        m_ambiguous; ///< Of the first cell that the notations read differently, and the separator does not settle.
 };
 
 bool hasUtf16Mark(std::string_view head) {
@@ -187,7 +197,8 @@ bool isTable(const Input& input) {
     if (start.starts_with('{') || start.starts_with('<'))
         return false;
     const Opening opening = openingOf(*inUtf8(input), input.job());
-    return extensionOf(input.path()) == ".txt" || (opening.first && 2 * opening.numberRows >= opening.rows);
+    const bool hasSeveral = opening.first && (opening.numberRows > 1 || opening.first->cells.size() > 1);
+    return extensionOf(input.path()) == ".txt" || (hasSeveral && 2 * opening.numberRows >= opening.rows);
 }
 
 std::string separatorName(char separator) {

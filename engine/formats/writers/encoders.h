@@ -41,8 +41,14 @@ struct ZipMember {
 /// Without compression, so that the members can be read in place.
 void writeZip(NewFile& file, std::vector<ZipMember> members);
 
+bool numpyHas(Scalar type);
 Content npyContent(const NamedTensor& named, const Job& job);
-std::vector<Content> safetensorsContents(const std::vector<NamedTensor>& tensors, const Job& job);
+std::vector<Content> safetensorsContents(const std::vector<NamedTensor>& tensors, const std::vector<Property>& metadata,
+                                         const Job& job);
+
+/// One tensor as a table of its last axis, and several as a row for each element.
+void writeCsv(NewFile& file, const std::vector<NamedTensor>& tensors, const std::vector<std::string>& columnNames,
+              const Job& job);
 
 /// What becomes of a view whose storage no other tensor in the file has.
 enum class LoneViews : std::uint8_t { Kept, Packed };

@@ -12,7 +12,7 @@ std::string codeOf(const NamedTensor& named) {
     const Scalar scalar = type.scalar();
     if (scalar == Utf8Text || scalar == Utf32Text)
         return scalar == Utf8Text ? fmt::format("|S{}", type.size()) : fmt::format("<U{}", type.size() / 4);
-    if (isInexact(scalar) && scalar != Float16 && sizeOf(realTypeOf(scalar)) < 4)
+    if (!numpyHas(scalar))
         fail("NumPy has no {}, the type of {}; convert it to float32, or use .safetensors or .pt", type.name(),
              quote(named.name));
     const char kind = isUnsigned(scalar) ? 'u' : "bifc"[static_cast<int>(type.typeClass())];
@@ -20,6 +20,10 @@ std::string codeOf(const NamedTensor& named) {
 }
 
 } // namespace
+
+bool numpyHas(Scalar type) {
+    return !isInexact(type) || type == Scalar::Float16 || sizeOf(realTypeOf(type)) >= 4;
+}
 
 Content npyContent(const NamedTensor& named, const Job& job) {
     const Tensor& tensor = named.tensor;

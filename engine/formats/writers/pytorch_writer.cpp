@@ -24,12 +24,6 @@ std::string_view storageClassOf(Scalar type) {
     return found == classes.end() ? "" : found->second;
 }
 
-bool canKeepLayout(const Tensor& tensor) {
-    const auto inElements = [&](std::int64_t bytes) { return bytes >= 0 && bytes % tensor.type().size() == 0; };
-    return tensor.isPlain() && inElements(tensor.layout().offset) &&
-           std::ranges::all_of(tensor.layout().strides, inElements);
-}
-
 /// PyTorch refuses one record under two types, so a storage is saved once for each.
 using StorageKey = std::pair<const Storage*, Scalar>;
 
@@ -107,7 +101,8 @@ private:
         if (tensor.type().typeClass() == TypeClass::Text || tensor.scalar() == Scalar::Ticks)
             fail("PyTorch has no tensors of text or of times; use .npz");
         const std::int64_t size = tensor.type().size();
-        const bool kept = canKeepLayout(tensor) && (m_loneViews == LoneViews::Kept || m_users[keyOf(tensor)] > 1);
+        const bool kept = tensor.isPlain() && liesInWholeElements(tensor) &&
+                          (m_loneViews == LoneViews::Kept || m_users[keyOf(tensor)] > 1);
         const Layout layout = kept ? tensor.layout() : Layout::rowMajor(tensor.shape(), size);
         const Tensor record = kept ? tensor.viewAs(Layout::rowMajor({tensor.storage()->size() / size}, size)) : tensor;
         const std::size_t number =

@@ -7,13 +7,17 @@
 
 namespace loupe {
 
-std::vector<Content> safetensorsContents(const std::vector<NamedTensor>& tensors, const Job& job) {
+std::vector<Content> safetensorsContents(const std::vector<NamedTensor>& tensors, const std::vector<Property>& metadata,
+                                         const Job& job) {
     // The widest elements come first, so that each tensor is aligned though the format allows no gaps.
     std::vector<NamedTensor> ordered = tensors;
     std::ranges::stable_sort(ordered, std::greater(),
                              [](const NamedTensor& each) { return each.tensor.type().size(); });
 
-    std::string header = R"({"__metadata__":{"format":"pt"})";
+    std::string header = R"({"__metadata__":{)";
+    for (const Property& each : metadata.empty() ? std::vector<Property>{{"format", "pt"}} : metadata)
+        header += fmt::format("{}:{},", jsonString(each.name), jsonString(each.value));
+    header.back() = '}';
     std::vector<Content> parts;
     std::int64_t end = 0;
     for (const auto& [name, tensor] : ordered) {

@@ -1,5 +1,6 @@
 #include "engine/formats/writers/writers.h"
 
+#include "engine/formats/safetensors_types.h"
 #include "engine/formats/writers/encoders.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
@@ -35,7 +36,8 @@ void requireDistinctNames(const std::vector<NamedTensor>& tensors) {
             fail("two tensors have the name {}", quote(each.name));
 }
 
-void writeNamed(NewFile& file, WrittenFormat format, const std::vector<NamedTensor>& tensors, const Job& job) {
+void writeNamed(NewFile& file, WrittenFormat format, const std::vector<NamedTensor>& tensors, const Job& job,
+                const WriteOptions& options) {
     requireDistinctNames(tensors);
     double bytes = 0;
     for (const NamedTensor& each : tensors)
@@ -54,9 +56,10 @@ void writeNamed(NewFile& file, WrittenFormat format, const std::vector<NamedTens
         return writeZip(file, std::move(members));
     }
     case WrittenFormat::Safetensors:
-        for (Content& part : safetensorsContents(tensors, job))
+        for (Content& part : safetensorsContents(tensors, options.metadata, job))
             writeContent(file, std::move(part));
         return;
+    case WrittenFormat::Csv: return writeCsv(file, tensors, options.columnNames, job);
     case WrittenFormat::Pytorch: {
         SavedValue::Dict dict;
         for (const auto& [name, tensor] : tensors) {
@@ -76,14 +79,38 @@ WrittenFormat writtenFormatOf(const std::filesystem::path& path) {
         return extension == ".npy" ? WrittenFormat::Npy : WrittenFormat::Npz;
     if (extension == ".safetensors")
         return WrittenFormat::Safetensors;
+    if (extension == ".csv")
+        return WrittenFormat::Csv;
     if (extension != ".pt" && extension != ".pth")
-        fail("{}: the name must end in .npy, .npz, .safetensors or .pt", printable(toUtf8(path)));
+        fail("{}: the name must end in .npy, .npz, .safetensors, .pt or .csv", printable(toUtf8(path)));
     return WrittenFormat::Pytorch;
 }
 
+bool canWrite(WrittenFormat format, Scalar type) {
+    if (type == Scalar::Ticks) // Its unit is not kept.
+        return false;
+    const bool isText = type == Scalar::Utf8Text || type == Scalar::Utf32Text;
+    switch (format) {
+    case WrittenFormat::Csv: return true;
+    case WrittenFormat::Pytorch: return !isText;
+    case WrittenFormat::Safetensors:
+        return !isText && std::ranges::count(safetensorsTypes, nameOf(type), &SafetensorsType::name) > 0;
+    default: return isText || numpyHas(type);
+    }
+}
+
+bool liesInWholeElements(const Tensor& tensor) {
+    const auto inElements = [&](std::int64_t bytes) { return bytes >= 0 && bytes % tensor.type().size() == 0; };
+    return inElements(tensor.layout().offset) && std::ranges::all_of(tensor.layout().strides, inElements);
+}
+
 void writeTensors(const std::filesystem::path& path, WrittenFormat format, const std::vector<NamedTensor>& tensors,
-                  const Job& job) {
-    writeFile(path, job, [&](NewFile& file) { writeNamed(file, format, tensors, job); });
+                  const Job& job, const WriteOptions& options) {
+    writeFile(path, job, [&](NewFile& file) {
+        writeNamed(file, format, tensors, job, options);
+        if (options.beforeCommit)
+            options.beforeCommit();
+    });
 }
 
 void writeCheckpoint(const std::filesystem::path& path, const SavedValue& root, const Job& job) {

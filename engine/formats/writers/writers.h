@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/property.h"
 #include "engine/formats/saved_value.h"
 
 #include <filesystem>
@@ -8,14 +9,25 @@
 /// nothing, and the tensors of a file that is saved over stay readable. The message of an error starts with the path.
 namespace loupe {
 
-enum class WrittenFormat : std::uint8_t { Npy, Npz, Safetensors, Pytorch };
+enum class WrittenFormat : std::uint8_t { Npy, Npz, Safetensors, Pytorch, Csv };
 
 /// By the extension.
 WrittenFormat writtenFormatOf(const std::filesystem::path& path);
 
+bool canWrite(WrittenFormat format, Scalar type);
+
+/// Whether its offset and strides are whole elements, and none negative, as those in a PyTorch file must be.
+bool liesInWholeElements(const Tensor& tensor);
+
+struct WriteOptions {
+    std::vector<Property> metadata;       ///< For safetensors.
+    std::vector<std::string> columnNames; ///< For CSV of one tensor.
+    std::function<void()> beforeCommit;   ///< It may throw, to leave the target as it was.
+};
+
 /// Only a PyTorch file keeps which tensors share a storage.
 void writeTensors(const std::filesystem::path& path, WrittenFormat format, const std::vector<NamedTensor>& tensors,
-                  const Job& job);
+                  const Job& job, const WriteOptions& options = {});
 
 /// As torch.save: each view is saved with all of its storage.
 void writeCheckpoint(const std::filesystem::path& path, const SavedValue& root, const Job& job);

@@ -208,6 +208,19 @@ void addFiles(BindingTable& table) {
     const Section loupe = pytorch.under("loupe");
     loupe.add("load(path)", Alias::Created, "The tensors of any file that opens, by name, sharing as they do in it.",
               [](Call& call) { return Loader(call[0], Library::Torch).dict(); });
+    loupe.add("load_raw(path, dtype='uint8', shape=[-1], offset=0, byte_order='little')", Alias::Created,
+              "A file without a header, as the tensor that you say it is. The offset counts bytes.", [](Call& call) {
+                  if (call[4].text() != "little" && call[4].text() != "big")
+                      fail("byte_order must be \"little\" or \"big\"");
+                  Loader loader(call[0], Library::Torch, Reading::RawBytes);
+                  const RawLayout layout{call[1].text(), call[2].integers(), call[3].integer(),
+                                         call[4].text() == "big"};
+                  const Tensor view = rawView(*loader.file().tensors.front().inStorage(), layout);
+                  // Over just its own bytes, so that any offset is aligned.
+                  const SourcePtr whole = StorageReader(view.storage(), ops::currentJob()).uneditedSource();
+                  return loader.valueOf(
+                      Tensor::over(subSource(whole, layout.offset, view.bytes()), view.type(), view.shape()));
+              });
     loupe.add("save(tensors, path)", "Writes a tensor, or a dict of them, in the format that the extension names.",
               [](Call& call) {
                   const std::filesystem::path name = pathFromUtf8(fileNameIn(call[1]));

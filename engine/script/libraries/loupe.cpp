@@ -1,6 +1,8 @@
+#include "engine/formats/registry.h"
 #include "engine/formats/tensor_file.h"
 #include "engine/ops/dispatcher.h"
 #include "engine/platform/checked.h"
+#include "engine/platform/paths.h"
 #include "engine/script/binding/file_access.h"
 #include "engine/script/binding/open_files.h"
 #include "engine/script/libraries/torch/torch.h"
@@ -42,8 +44,17 @@ void addLoupe(BindingTable& table) {
     loupe.add("open(path)", "Shows a file in the window, and has its tensors go by their names.", [](Call& call) {
         runtime().openFiles->open(runtime().files->read(fileNameIn(call[0]), Reading::Entries, ops::currentJob()));
     });
-    loupe.add("close(path)", "Closes a file that is open.",
-              [](Call& call) { runtime().openFiles->close(runtime().files->locate(fileNameIn(call[0]))); });
+    loupe.add("open_table(text, name='table')", "Opens rows of numbers, as a spreadsheet copies them, like a file.",
+              [](Call& call) {
+                  runtime().openFiles->open(std::make_shared<const TensorFile>(
+                      openTable(call[0].text(), fileNameIn(call[1]), ops::currentJob())));
+              });
+    loupe.add("close(path)", "Closes a file that is open.", [](Call& call) {
+        const std::filesystem::path named = pathFromUtf8(fileNameIn(call[0]));
+        const bool isTable =
+            named.is_relative() && std::ranges::count(runtime().openFiles->files(), named, &OpenFile::path) > 0;
+        runtime().openFiles->close(isTable ? named : runtime().files->locate(fileNameIn(call[0])));
+    });
     loupe.add("files", "The open files, even if a variable is called `files`.",
               [](Call&) { return runtime().openFiles->find("files").value_or(Value()); });
     loupe.add("delete_variables()", "Deletes all variables, and clears the op graph.", [](Call&) {

@@ -138,7 +138,12 @@ private slots:
                      qPrintable(QString::number(length)));
     }
 
-    void aDamagedFileOpensOrIsRefusedByName_data() { addFixtureRows(); }
+    void aDamagedFileOpensOrIsRefusedByName_data() {
+        addFixtureRows();
+        for (const char* name :
+             {"blocks.gguf", "checkpoint.index", "shared.t7", "version2.zip", "version5.mat", "version2.h5"})
+            QTest::newRow(name) << readFile(fixture(QString("formats/") + name));
+    }
 
     void aDamagedFileOpensOrIsRefusedByName() {
         QFETCH(QByteArray, whole);

@@ -87,7 +87,7 @@ private slots:
         }
         const auto alone = open(writeFile(m_folder.filePath("alone.onnx"), readFile(fixture("models/external.onnx"))));
         LOUPE_VERIFY_CONTAINS(QString::fromStdString(alone->tensors[0].unsupported),
-                              "\"external.data\", which is missing");
+                              "\"external.data\": it is missing");
         writeFile(m_folder.filePath("external.data"),
                   "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n");
         LOUPE_VERIFY_CONTAINS(QString::fromStdString(open(m_folder.filePath("alone.onnx"))->tensors[0].unsupported),

@@ -1,12 +1,13 @@
-#include "app/cli/command.h"
+#include "engine/formats/selection.h"
 #include "engine/platform/os.h"
 #include "engine/platform/text.h"
 
 #include <unordered_map>
 
-namespace loupe::cli {
+namespace loupe {
 
-std::vector<const TensorEntry*> selectTensors(const TensorFile& file, const std::vector<std::string>& patterns) {
+std::vector<const TensorEntry*> selectTensors(const TensorFile& file, const std::vector<std::string>& patterns,
+                                              std::string_view advice) {
     const std::vector<TensorEntry>& tensors = file.tensors;
     std::unordered_map<std::string_view, std::size_t> byName;
     for (std::size_t number = 0; number < tensors.size() && !patterns.empty(); ++number)
@@ -23,7 +24,7 @@ std::vector<const TensorEntry*> selectTensors(const TensorFile& file, const std:
             if (os::matchesGlob(pattern, tensors[number].name))
                 chosen[number] = matched = true;
         if (!matched)
-            fail("no tensor is named or matches {}; \"tensorloupe-cli ls\" lists the names", quote(pattern));
+            fail("no tensor is named or matches {}{}", quote(pattern), advice);
     }
 
     std::vector<const TensorEntry*> selection;
@@ -33,4 +34,4 @@ std::vector<const TensorEntry*> selectTensors(const TensorFile& file, const std:
     return selection;
 }
 
-} // namespace loupe::cli
+} // namespace loupe

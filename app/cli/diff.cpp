@@ -1,0 +1,129 @@
+#include "app/cli/diff.h"
+
+#include "app/cli/json_records.h"
+#include "app/cli/progress_line.h"
+#include "engine/platform/text.h"
+
+#include <fmt/ranges.h>
+
+#include <array>
+
+namespace loupe::cli {
+namespace {
+
+using Status = Comparison::Status;
+
+constexpr std::array statusNames = {"different", "shape", "only_a", "only_b", "close", "equal"};
+constexpr std::array matchNames = {"", "name", "prefix", "gguf", "rule", "lone"};
+
+/// One pair, with all that is printed of it.
+struct Line {
+    const TensorEntry* a;
+    const TensorEntry* b;
+    Match match;
+    Comparison::Outcome outcome;
+
+    const std::string& name() const { return (a ? a : b)->name; }
+    bool isRenamed() const { return a && b && a->name != b->name; }
+    bool isTransformed() const { return outcome.transform.kind != Transform::Kind::None; }
+    const char* status() const { return statusNames.at(static_cast<std::size_t>(outcome.status)); }
+    const char* matchedBy() const { return matchNames.at(static_cast<std::size_t>(match)); }
+};
+
+void writeRecord(const Line& line, Output& out) {
+    out.print(R"({{"name": {}, "status": "{}")", jsonString(line.name()), line.status());
+    if (line.isRenamed())
+        out.print(R"(, "matched_as": {}, "matched_by": "{}")", jsonString(line.b->name), line.matchedBy());
+    if (line.isTransformed())
+        out.print(R"(, "transform": "{}")", line.outcome.transform.permutesRows() ? "row_permutation" : "transpose");
+    if (const std::optional<Difference>& found = line.outcome.difference) {
+        out.print(R"(, "mismatches": {}, "max_abs": {}, "rel_l2": {}, "cosine": {})", found->mismatches,
+                  toJson(found->maxAbs), toJson(found->relativeError), found->cosine ? toJson(*found->cosine) : "null");
+        if (found->worst)
+            out.print(R"(, "worst": [{}])", fmt::join(*found->worst, ", "));
+    }
+    if (line.outcome.mostZeroed)
+        out.print(R"(, "most_zeroed": {})", toJson(*line.outcome.mostZeroed));
+    if (!line.outcome.unsupported.empty())
+        out.print(R"(, "unsupported": {})", jsonString(line.outcome.unsupported));
+    out.write("}");
+}
+
+std::string remarkOn(const Line& line) {
+    std::vector<std::string> parts;
+    const Comparison::Outcome& outcome = line.outcome;
+    if (line.isRenamed())
+        parts.push_back(fmt::format("as {} ({})", line.b->name, line.matchedBy()));
+    if (outcome.status == Status::OtherShape && line.a->shape && line.b->shape)
+        parts.push_back(fmt::format("{} against {}", shapeText(*line.a->shape), shapeText(*line.b->shape)));
+    if (line.isTransformed())
+        parts.push_back(outcome.transform.permutesRows()
+                            ? fmt::format("rows permuted in heads of {}", outcome.transform.headRows)
+                            : "transposed");
+    if (outcome.difference && outcome.difference->incomparable > 0 && line.a->dtype != "string" &&
+        line.b->dtype != "string")
+        parts.push_back(fmt::format("{} NaN or infinite on one side", grouped(outcome.difference->incomparable)));
+    if (outcome.mostZeroed > 0)
+        parts.push_back(fmt::format("up to {:.0f}% of a block zeroed", 100 * outcome.mostZeroed.value_or(0)));
+    if (!outcome.unsupported.empty())
+        parts.push_back("unsupported: " + outcome.unsupported);
+    return fmt::to_string(fmt::join(parts, "; "));
+}
+
+/// Tensors that are equal as they are, as most often are, are only counted.
+void writeTable(const std::vector<Line>& lines, const std::vector<std::uint32_t>& ranking, Output& out) {
+    std::vector<Table::Column> columns = {{"name"}, {"status"}};
+    for (const char* title : {"mismatches", "max abs", "rel l2", "cosine"})
+        columns.push_back({title, Table::Align::Right});
+    Table table(columns);
+    std::array<std::int64_t, statusNames.size()> counts = {};
+    bool hasRows = false;
+    for (const std::uint32_t number : ranking) {
+        const Line& line = lines[number];
+        ++counts.at(static_cast<std::size_t>(line.outcome.status));
+        if (line.outcome.status == Status::Equal && !line.isRenamed() && !line.isTransformed())
+            continue;
+        std::vector<std::string> cells = {line.name(), line.status()};
+        if (const std::optional<Difference>& found = line.outcome.difference)
+            cells.insert(cells.end(), {grouped(found->mismatches), roundedText(found->maxAbs, 4),
+                                       roundedText(found->relativeError, 4),
+                                       found->cosine ? fmt::format("{:.6f}", *found->cosine) : "-"});
+        table.addRow(std::move(cells), remarkOn(line));
+        hasRows = true;
+    }
+    if (hasRows)
+        table.writeTo(out);
+    std::vector<std::string> totals;
+    for (std::size_t status = 0; status < counts.size(); ++status)
+        if (counts.at(status) > 0)
+            totals.push_back(fmt::format("{} {}", grouped(counts.at(status)), statusNames.at(status)));
+    out.print("{}{}{}\n", counted(std::ssize(lines), "tensor"), totals.empty() ? "" : ": ", fmt::join(totals, ", "));
+}
+
+} // namespace
+
+bool diff(TensorFile a, TensorFile b, const Comparison::Options& options, bool json, Output& out, std::FILE* err) {
+    const auto first = std::make_shared<const TensorFile>(std::move(a));
+    const auto second = std::make_shared<const TensorFile>(std::move(b));
+    Comparison comparison({first}, {second}, options);
+    comparison.run(ProgressLine(err).job());
+    std::vector<Line> lines;
+    lines.reserve(comparison.pairs().size());
+    for (const Pairing& pair : comparison.pairs())
+        lines.push_back({pair.a ? &first->tensors[*pair.a] : nullptr, pair.b ? &second->tensors[*pair.b] : nullptr,
+                         pair.match, *comparison.outcome(lines.size())});
+    if (json) {
+        out.write(R"({"tensors": [)");
+        for (const Line& line : lines) {
+            out.write(&line == lines.data() ? "\n" : ",\n");
+            writeRecord(line, out);
+        }
+        out.write("\n]}\n");
+    } else {
+        writeTable(lines, comparison.ranking(), out);
+    }
+    return std::ranges::all_of(
+        lines, [](const Line& line) { return line.outcome.status >= Status::Close && !line.isTransformed(); });
+}
+
+} // namespace loupe::cli

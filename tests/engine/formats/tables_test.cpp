@@ -1,0 +1,129 @@
+#include "engine/formats/registry.h"
+#include "tests/support/checks.h"
+#include "tests/support/properties.h"
+#include "tests/support/sample_files.h"
+
+#include <QStringEncoder>
+#include <QTemporaryDir>
+
+using namespace loupe;
+using namespace loupe::testing;
+
+/// Text as people and spreadsheets save it, and raw bytes.
+class TablesTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir m_folder;
+
+    TensorEntry read(const QByteArray& text, const QString& name = "t.csv") const {
+        return openTensorFile(writeFile(m_folder.filePath(name), text).toStdString(), Job()).tensors.at(0);
+    }
+
+    /// Such as "a,b int64 2x2: 1 2 3 4".
+    static QString summaryOf(const TensorEntry& entry) {
+        QStringList names;
+        QStringList shape;
+        QStringList values;
+        for (const std::string& name : entry.columnNames)
+            names << QString::fromStdString(name);
+        for (const std::int64_t length : entry.shape.value())
+            shape << QString::number(length);
+        for (const double value : valuesOneByOne(entry.values.value().copyNow(Job())))
+            values << QString::number(value, 'g', 10);
+        return QString("%1 %2 %3: %4")
+            .arg(names.join(','), entry.dtype.c_str(), shape.join('x'), values.join(' '))
+            .trimmed();
+    }
+
+private slots:
+    void readsLikeTheCleanFile_data() {
+        QTest::addColumn<QByteArray>("text");
+        const QString wide = "a\tb\r\n1.5\t-2\r\n1234.5\t4\r\n";
+        const auto utf16 = [&](QStringConverter::Encoding order) -> QByteArray {
+            return QStringEncoder(order, QStringConverter::Flag::WriteBom)(wide);
+        };
+        QTest::newRow("clean") << QByteArray("a,b\n1.5,-2\n1234.5,4\n");
+        QTest::newRow("mark, CRLF, no last end") << QByteArray("\xef\xbb\xbf\"a\",b\r\n1.5,-2\r\n1234.5,4");
+        QTest::newRow("CR") << QByteArray("a,b\r1.5,-2\r1234.5,4\r");
+        QTest::newRow("semicolons") << QByteArray("a;b\n1,5;-2\n1.234,5;4\n");
+        QTest::newRow("tabs and commas") << QByteArray("a\tb\n1,5\t\xe2\x88\x92"
+                                                       "2\n1\xc2\xa0"
+                                                       "234,5\t4\n");
+        QTest::newRow("quoted commas") << QByteArray("a,b\n\"1,5\",-2\n\"1234,5\",4\n");
+        QTest::newRow("thousands") << QByteArray("a,b\n1.5,-2\n\"1,234.5\",+4\n");
+        QTest::newRow("bars") << QByteArray("a | b\n1.5 | -2\n1234.5 | 4\n");
+        QTest::newRow("savetxt") << QByteArray("# a b\n  1.5e0 \t -2\n1.2345e+03   4\n");
+        QTest::newRow("stated separator") << QByteArray("sep=;\na;b\n1.5;-2\n1234.5;4\n");
+        QTest::newRow("title and empty rows") << QByteArray("Results, run 3\n,\na,b\n\n1.5,-2\n,\n1234.5,4\n,\n\n");
+        QTest::newRow("year as title") << QByteArray("2024\na,b\n1.5,-2\n1234.5,4\n");
+        QTest::newRow("fenced, full width") << QByteArray("```csv\na,b\n１．５,－２\n1234.5,4\n```\n");
+        QTest::newRow("empty edges") << QByteArray(",a,b,\n,1.5,-2,\n,1234.5,4,\n");
+        QTest::newRow("UTF-16") << utf16(QStringConverter::Utf16LE);
+        QTest::newRow("UTF-16, big-endian") << utf16(QStringConverter::Utf16BE);
+    }
+
+    void readsLikeTheCleanFile() {
+        QFETCH(QByteArray, text);
+        QCOMPARE(summaryOf(read(text)), "a,b float64 2x2: 1.5 -2 1234.5 4");
+    }
+
+    void theCellsDecideTheTypeAndTheShape() {
+        QCOMPARE(summaryOf(read("1,2\n3,4", "no extension")), "int64 2x2: 1 2 3 4");
+        QCOMPARE(summaryOf(read("1,2,3\n")), "int64 3: 1 2 3");
+        QCOMPARE(summaryOf(read("loss\n1\n\"\"\n#N/A\n-inf\n")), "loss float64 4: 1 nan nan -inf");
+        QCOMPARE(summaryOf(read("1,,3\n,5,\n")), "float64 2x3: 1 nan 3 nan 5 nan");
+        QCOMPARE(summaryOf(read("1,234;2\n")), "float64 2: 1.234 2");
+        const Tensor large = read("9007199254740993\n").values.value();
+        QVERIFY(TensorReader(large, Job()).elements(large.layout()).at(0) == Element(std::int64_t{9007199254740993}));
+    }
+
+    void whatIsAmbiguousOrFaultyIsNamed_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("cause");
+        QTest::newRow("thousands") << QByteArray("1,234\t2\n") << "line 1: \"1,234\" may have a decimal comma";
+        QTest::newRow("thousands between semicolons")
+            << QByteArray("1;5.000\n") << "\"5.000\" may have a decimal point";
+        QTest::newRow("spoilt first row") << QByteArray("#DIV/0!,2\n3,4\n") << "line 1, column 1: \"#DIV/0!\"";
+        QTest::newRow("one column") << QByteArray("loss\n1,5\n2,25\n") << "two integers or one number";
+        QTest::newRow("both marks") << QByteArray("1.5;2\n3;4,5\n") << "\"1.5\" on line 1, and \"4,5\" on line 2";
+        QTest::newRow("ragged") << QByteArray("1,2,3\n4,5\n") << "line 1 has 3 cells, and line 2 has 2";
+        QTest::newRow("word") << QByteArray("a,b\n1,2\n\n3,x\n") << "line 4, column 2: \"x\" is not a number";
+        QTest::newRow("word in the first row") << QByteArray("a,b\n1,x\n3,4\n") << "line 2, column 2: \"x\"";
+        QTest::newRow("labels") << QByteArray("size,kind\n5.1,rose\n4.9,iris\n") << "line 2, column 2: \"rose\"";
+        QTest::newRow("open quote") << QByteArray("1,2\n3,\"4\n5,6\n") << "line 2 opens a quotation mark";
+        QTest::newRow("only a header") << QByteArray("a,b\n") << "no row of numbers";
+    }
+
+    void whatIsAmbiguousOrFaultyIsNamed() {
+        QFETCH(QByteArray, text);
+        QFETCH(QString, cause);
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { read(text); }), cause);
+    }
+
+    void aLongTableIsReadAcrossItsChunks() {
+        QByteArray text;
+        std::vector<double> wanted;
+        for (int row = 0; row < 40'000; ++row) {
+            text += QByteArray::number(row) + ";-1" + (row % 7 == 0 ? "\r\n# a remark\r\n" : "\r\n");
+            wanted.insert(wanted.end(), {static_cast<double>(row), -1});
+        }
+        wanted.insert(wanted.end(), {0.5, 0});
+        QCOMPARE(valuesOneByOne(read(text + "0,5;0").values.value()), wanted);
+    }
+
+    void rawBytesAreWhatTheUserSays() {
+        const std::string path = writeFile(m_folder.filePath("raw"), QByteArray("?\0\1\0\2\1\0\1\1", 9)).toStdString();
+        const auto as = [&](const RawLayout& layout) {
+            return summaryOf(openRawFile(path, layout, Job()).tensors.at(0));
+        };
+        QCOMPARE(as({"int16", parseRawShape("2 × -1"), 1, true}), "int16 2x2: 1 2 256 257");
+        QCOMPARE(as({"uint16", {1}, 1}), "uint16 1: 256");
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { as({"float32"}); }), "9 bytes after the offset do not divide");
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { as({"int16", {5}}); }), "takes 10 bytes, and only 9");
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { as({"float"}); }), "\"float\" is not a type");
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { as({"uint8", {-1}, 10}); }), "offset 10 lies outside");
+    }
+};
+
+QTEST_APPLESS_MAIN(TablesTest)
+#include "tables_test.moc"

@@ -1,0 +1,278 @@
+#include "ui/compare/compare_panel.h"
+
+#include "ui/common/widgets.h"
+#include "ui/common/wording.h"
+#include "ui/compare/pair_view.h"
+#include "ui/compare/ranking_table.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QScrollBar>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QToolButton>
+#include <ranges>
+
+namespace loupe {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int pathRole = Qt::UserRole;
+constexpr int variableRole = Qt::UserRole + 1;
+constexpr std::size_t mostVariables = 500;
+
+} // namespace
+
+ComparePanel::ComparePanel(Library& library, PlotExporter& exporter)
+    : m_library(&library), m_sides{new QComboBox, new QComboBox}, m_rules(new QLineEdit),
+      m_summary(new ElidedLabel(Qt::ElideRight)), m_message(faintLabel()), m_pages(new QStackedWidget),
+      m_model(new RankingModel(this)), m_table(new RankingTable(*m_model)), m_pair(new PairView(library, exporter)) {
+    setStyled(this, "sheet");
+    m_message->setObjectName("compareMessage");
+    m_message->setAlignment(Qt::AlignCenter);
+    m_message->setWordWrap(true);
+    m_message->setMargin(40);
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(m_table);
+    splitter->addWidget(m_pair);
+    splitter->setSizes({3600, 6400});
+    m_pages->addWidget(m_message);
+    m_pages->addWidget(splitter);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addLayout(makeToolBar());
+    layout->addWidget(m_pages, 1);
+    setFocusProxy(m_table);
+
+    connect(m_table->horizontalHeader(), &QHeaderView::sectionClicked, this, [this](int column) {
+        if (column >= RankingModel::RelativeError && column <= RankingModel::Zeroed) {
+            m_rankedBy = column;
+            m_shownPair.reset();
+            m_pickedName.clear();
+            rank();
+        }
+    });
+    m_ranker.setInterval(300ms);
+    connect(&m_ranker, &QTimer::timeout, this, [this] {
+        if (!m_ranking.pending())
+            rank();
+    });
+    m_lister.setSingleShot(true); // Later, when a document that is replaced or closed has gone.
+    connect(&m_lister, &QTimer::timeout, this, &ComparePanel::listChoices);
+    connect(&library, &Library::opened, &m_lister, qOverload<>(&QTimer::start));
+    connect(&library, &Library::aboutToClose, &m_lister, qOverload<>(&QTimer::start));
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &ComparePanel::showCurrentPair);
+}
+
+QLayout* ComparePanel::makeToolBar() {
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(14, 8, 10, 6);
+    row->setSpacing(6);
+    for (QComboBox* side : m_sides) {
+        const QString letter = side == m_sides[0] ? "A" : "B";
+        side->setObjectName("side" + letter);
+        side->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        side->setMinimumContentsLength(8);
+        describe(side, tr("Side %1").arg(letter), tr("An open file, or a variable. Errors are relative to A."));
+        row->addWidget(plainLabel(letter));
+        row->addWidget(side, 3);
+        connect(side, &QComboBox::activated, this, [this] {
+            m_userHasChosen = true;
+            restart();
+        });
+    }
+    auto* swap = new QAction(tr("Swap"), this);
+    swap->setObjectName("swapSides");
+    connect(swap, &QAction::triggered, this, [this] {
+        const int first = m_sides[0]->currentIndex();
+        m_sides[0]->setCurrentIndex(m_sides[1]->currentIndex());
+        m_sides[1]->setCurrentIndex(first);
+        m_userHasChosen = true;
+        restart();
+    });
+    m_rules->setObjectName("nameRules");
+    m_rules->setPlaceholderText(tr("Name rules: from=to"));
+    describe(
+        m_rules, tr("Name rules"),
+        tr("Pairs tensors that are named differently. “encoder.=backbone.” puts backbone. wherever a name of A has "
+           "encoder. Separate several rules with spaces."));
+    connect(m_rules, &QLineEdit::editingFinished, this, &ComparePanel::restart);
+    m_summary->setObjectName("compareSummary");
+    m_summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    row->addWidget(linkButton(swap));
+    row->addSpacing(8);
+    row->addWidget(m_rules, 2);
+    row->addSpacing(8);
+    row->addWidget(m_summary, 3);
+    return row;
+}
+
+void ComparePanel::showEvent(QShowEvent* /*event*/) {
+    listChoices();
+}
+
+/// Files come before variables, so that the first two files are compared unless the user chooses otherwise.
+void ComparePanel::listChoices() {
+    for (int number = 0; QComboBox * side : m_sides) {
+        const QString path = side->currentData(pathRole).toString();
+        const QVariant variable = side->currentData(variableRole);
+        const bool hadChoice = m_userHasChosen && side->currentIndex() >= 0;
+        side->clear();
+        int kept = -1;
+        const auto add = [&](const QString& text, const QString& ownPath, const QVariant& ownVariable) {
+            kept = hadChoice && ownPath == path && ownVariable == variable ? side->count() : kept;
+            side->addItem(text, ownPath);
+            side->setItemData(side->count() - 1, ownVariable, variableRole);
+            side->setItemData(side->count() - 1, wording::toolTip(ownPath.isEmpty() ? text : ownPath), Qt::ToolTipRole);
+        };
+        for (const auto& document : m_library->documents())
+            if (document->isFile())
+                add(document->title(), document->path(), {});
+        if (const Document* variables = isVisible() || hadChoice ? m_library->documentAt({}) : nullptr)
+            for (const TensorInfo& info : variables->listing().tensors | std::views::take(mostVariables))
+                add(tr("variable %1").arg(wording::plain(info.name)), {}, QString::fromStdString(info.name));
+        side->setCurrentIndex(kept >= 0 ? kept : number < side->count() ? number : -1);
+        ++number;
+    }
+    restart();
+}
+
+ComparePanel::Choice ComparePanel::choiceOf(const QComboBox& side) const {
+    const Document* document =
+        side.currentIndex() >= 0 ? m_library->documentAt(side.currentData(pathRole).toString()) : nullptr;
+    if (!document || document->isFile())
+        return {document};
+    const std::optional<std::size_t> tensor =
+        document->tensorNamed(side.currentData(variableRole).toString().toStdString());
+    return {tensor ? document : nullptr, tensor};
+}
+
+void ComparePanel::say(const QString& message) {
+    m_running = {};
+    m_ranking = {};
+    m_ranker.stop();
+    m_shownPair.reset();
+    m_pair->say({});
+    m_model->show({}, {});
+    m_library->session().discard(std::make_shared<RankingModel::Subject>(std::exchange(m_subject, {})));
+    m_summary->clear();
+    m_message->setText(message);
+    m_pages->setCurrentWidget(m_message);
+}
+
+void ComparePanel::restart() {
+    const Choice a = choiceOf(*m_sides[0]);
+    const Choice b = choiceOf(*m_sides[1]);
+    const auto identity = [](const Choice& choice) {
+        return QString("%1.%2 ")
+            .arg(choice.document ? choice.document->id() : 0)
+            .arg(choice.tensor ? QString::number(*choice.tensor) : QString());
+    };
+    const QString wanted = identity(a) + identity(b) + m_rules->text();
+    if (wanted == m_comparedAs)
+        return;
+    m_comparedAs = isVisible() ? wanted : QString();
+    if (!a.document || !b.document)
+        return say(tr("Open two files, or make two variables in the console, to see how they differ:\n"
+                      "a model before and after fine-tuning, or beside its quantized copy."));
+    say({});
+    if (!isVisible())
+        return;
+    Comparison::Options options;
+    try {
+        for (const QString& rule : m_rules->text().split(' ', Qt::SkipEmptyParts))
+            options.rules.push_back(NameRule::parse(rule.toStdString()));
+    } catch (const Error& error) {
+        return say(tr("Nothing was compared: %1").arg(wording::plain(error.what())));
+    }
+    m_subject = {nullptr, a.document->sharedListing(), b.document->sharedListing()};
+    m_running =
+        m_library->session().pair({a.document->id(), a.tensor}, {b.document->id(), b.tensor}, std::move(options),
+                                  {[this](const std::shared_ptr<Comparison>& comparison) { run(comparison); },
+                                   [this](const Error& error) { say(wording::plain(error.what())); }});
+}
+
+void ComparePanel::run(const std::shared_ptr<Comparison>& comparison) {
+    m_subject.comparison = comparison;
+    const auto work = [comparison](const Job& job) {
+        comparison->run(job);
+        return std::monostate();
+    };
+    const auto done = [this](std::monostate) {
+        m_ranker.stop();
+        rank();
+    };
+    const auto fail = [this](const Error& error) {
+        say(tr("Nothing was compared: %1").arg(wording::plain(error.what())));
+        emit failed(m_message->text());
+    };
+    m_running = m_library->session().compute<std::monostate>(Priority::Detail, work, {done, fail});
+    m_summary->setText(tr("Comparing…"));
+    m_ranker.start();
+}
+
+void ComparePanel::rank() {
+    using Ranking = RankingModel::Ranking;
+    m_ranking = m_library->session().compute<Ranking>(
+        Priority::Visible,
+        [comparison = m_subject.comparison, column = m_rankedBy](const Job&) {
+            return Ranking::of(*comparison, column);
+        },
+        {[this, isFinal = !m_ranker.isActive()](Ranking ranking) { showRanking(std::move(ranking), isFinal); },
+         [this](const Error& error) { say(wording::plain(error.what())); }});
+}
+
+void ComparePanel::showRanking(RankingModel::Ranking ranking, bool isFinal) {
+    if (isFinal && ranking.pairs.empty())
+        return say(tr("Neither file has any tensors."));
+    m_summary->setText(isFinal ? ranking.summary : tr("Comparing… %1 %").arg(qRound(100 * m_running.progress())));
+    m_summary->setToolTip(ranking.summary);
+    const auto shown = std::ranges::find(ranking.pairs, m_shownPair);
+    const int row = shown != ranking.pairs.end() ? static_cast<int>(shown - ranking.pairs.begin()) : -1;
+    const int scrolled = m_table->verticalScrollBar()->value();
+    m_model->show(m_subject, std::move(ranking));
+    m_table->fitColumns();
+    m_pages->setCurrentIndex(1);
+    m_table->verticalScrollBar()->setValue(scrolled);
+    if (row >= 0) {
+        m_table->setAutoScroll(false); // The user may be looking elsewhere while rows come in above.
+        m_table->selectRow(row);
+        m_table->setAutoScroll(true);
+    } else if (isFinal) {
+        pick(m_pickedName);
+    }
+}
+
+void ComparePanel::pick(const QString& name) {
+    m_pickedName = name;
+    if (!m_subject.comparison || m_model->rowCount() == 0)
+        return;
+    const std::string wanted = name.toStdString();
+    const std::vector<std::uint32_t>& ranked = m_model->ranking().pairs;
+    const auto found = std::ranges::find_if(ranked, [&](std::uint32_t number) {
+        const Pairing& pair = m_subject.comparison->pairs()[number];
+        return (pair.a && m_subject.a->tensors[*pair.a].name == wanted) ||
+               (pair.b && m_subject.b->tensors[*pair.b].name == wanted);
+    });
+    if (found != ranked.end() || !m_shownPair)
+        m_table->selectRow(found != ranked.end() ? static_cast<int>(found - ranked.begin()) : 0);
+}
+
+void ComparePanel::showCurrentPair() {
+    if (!m_table->currentIndex().isValid())
+        return;
+    const std::size_t pair = m_model->ranking().pairs[m_table->currentIndex().row()];
+    if (std::exchange(m_shownPair, pair) == pair)
+        return;
+    m_pickedName = m_model->nameOf(pair);
+    m_pair->present(m_subject.comparison, pair, m_pickedName, m_model->noteOn(pair));
+}
+
+} // namespace loupe

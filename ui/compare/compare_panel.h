@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ui/compare/ranking_model.h"
+#include "ui/state/library.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QStackedWidget;
+
+namespace loupe {
+
+class PairView;
+class PlotExporter;
+class RankingTable;
+
+/// Two files or two variables: their tensors ranked by error, and one pair in detail. It reads only while on show.
+class ComparePanel : public QWidget {
+    Q_OBJECT
+
+public:
+    ComparePanel(Library& library, PlotExporter& exporter);
+
+    /// Has that tensor's pair shown, once it has been compared.
+    void pick(const QString& name);
+
+signals:
+    void failed(const QString& message);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    /// What one side's list has chosen.
+    struct Choice {
+        const Document* document = nullptr;
+        std::optional<std::size_t> tensor;
+    };
+
+    QLayout* makeToolBar();
+    void listChoices();
+    Choice choiceOf(const QComboBox& side) const;
+    void restart();
+    void run(const std::shared_ptr<Comparison>& comparison);
+    void rank();
+    void showRanking(RankingModel::Ranking ranking, bool isFinal);
+    void showCurrentPair();
+    void say(const QString& message);
+
+    Library* m_library;
+    std::array<QComboBox*, 2> m_sides;
+    bool m_userHasChosen = false;
+    QLineEdit* m_rules;
+    QLabel* m_summary;
+    QLabel* m_message;
+    QStackedWidget* m_pages;
+    RankingModel* m_model;
+    RankingTable* m_table;
+    PairView* m_pair;
+
+    QString m_comparedAs; ///< The choices and rules that the comparison is of.
+    RankingModel::Subject m_subject;
+    std::optional<std::size_t> m_shownPair;
+    int m_rankedBy = RankingModel::RelativeError;
+    QString m_pickedName;
+    Ticket m_running;
+    Ticket m_ranking;
+    QTimer m_ranker;
+    QTimer m_lister;
+};
+
+} // namespace loupe
