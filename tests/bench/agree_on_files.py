@@ -24,7 +24,7 @@ import torch
 import zarr
 
 RANDOM = np.random.default_rng(1)
-TYPES = "bool uint8 int8 int16 int32 int64 uint64 float16 float32 float64 complex64".split()
+TYPES = ["bool", "uint8", "int8", "int16", "int32", "int64", "uint64", "float16", "float32", "float64", "complex64"]
 
 
 def cli(*arguments):

@@ -229,6 +229,7 @@ void PairView::showPair(std::shared_ptr<const Listing> listing) {
 
 void PairView::chooseMap() {
     errorPane().focus->select(m_document.get(), Shown::Error + m_map->currentIndex());
+    errorPane().focus->setContrast(m_map->currentIndex() > 0 ? Contrast::MinMax : Contrast::Auto);
     presentPanes();
     errorPane().plot->lookAs(m_panes.front().plot->planeViewport());
     if (const std::optional<Index> cursor = m_panes.front().focus->cursor())
