@@ -19,13 +19,22 @@ loupe_layer(cli
   PRIVATE CLI11::CLI11 TBB::tbb)
 target_compile_definitions(loupe_cli PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")
 
-add_executable(tensorloupe-cli cli_main.cpp)
+function(loupe_program name)
+  add_executable(${name} ${ARGN})
+  install(TARGETS ${name})
+  if(WIN32)
+    configure_file(${PROJECT_SOURCE_DIR}/installer/windows/program.rc.in ${name}.rc @ONLY)
+    target_sources(${name} PRIVATE ${name}.rc)
+    # The stack that other systems give. The manifest is among the resources.
+    target_link_options(${name} PRIVATE "$<IF:$<CXX_COMPILER_ID:MSVC>,/STACK:8388608;/MANIFEST:NO,-Wl$<COMMA>--stack=8388608>")
+  endif()
+endfunction()
+
+loupe_program(tensorloupe-cli cli_main.cpp)
 target_link_libraries(tensorloupe-cli PRIVATE loupe_cli)
-install(TARGETS tensorloupe-cli)
 
 if(LOUPE_WINDOW)
-  add_executable(tensorloupe WIN32 main.cpp)
+  loupe_program(tensorloupe WIN32 main.cpp)
   target_link_libraries(tensorloupe PRIVATE loupe_ui CLI11::CLI11)
   target_compile_definitions(tensorloupe PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")
-  install(TARGETS tensorloupe)
 endif()

@@ -1,4 +1,5 @@
 #include "app/cli/arguments.h"
+#include "engine/platform/os.h"
 #include "engine/platform/text.h"
 #include "ui/window/launch.h"
 #include "ui/window/main_window.h"
@@ -116,7 +117,7 @@ int main(int argc, char** argv) try {
     Arguments arguments;
     declare(parser, arguments);
     try {
-        cli::parseVerbatim(parser, {argv + 1, argv + argc});
+        cli::parseVerbatim(parser, os::startProgram(argc, argv));
     } catch (const CLI::Success& request) {
         return parser.exit(request);
     }
@@ -127,6 +128,7 @@ int main(int argc, char** argv) try {
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
     QApplication::setApplicationName("TensorLoupe");
+    QApplication::setDesktopFileName("org.tensorloupe.TensorLoupe"); // By which Wayland finds the icon.
     QApplication::setApplicationVersion(LOUPE_VERSION);
     return showWindow(arguments);
 } catch (const std::exception& exception) {

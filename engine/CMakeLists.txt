@@ -2,9 +2,10 @@ loupe_layer(platform
   SOURCES
     platform/error.cpp
     platform/file.cpp
+    platform/glob.cpp
     platform/limits.cpp
     platform/memory.cpp
-    platform/os_posix.cpp
+    platform/os_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp
     platform/parallel.cpp
     platform/paths.cpp
     platform/range_set.cpp

@@ -24,3 +24,10 @@ install_missing() {
   "${as_root[@]}" apt-get update --quiet=2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --quiet=2 --no-install-recommends "${missing[@]}"
 }
+
+# Has CPack wrap that build folder, and moves the results to build/packages beside it.
+package_into_build() {
+  cpack --config "$1/CPackConfig.cmake"
+  mkdir -p "$1/../packages"
+  find "$1/packages" -maxdepth 1 -type f -exec mv --verbose --target-directory "$1/../packages" {} +
+}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing on Debian or Ubuntu, builds TensorLoupe into build/release/bin, and runs or tests it.
+# Installs what is missing on Debian or Ubuntu, or through Homebrew on macOS, builds TensorLoupe into
+# build/release/bin, and runs, tests or packages it.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -11,25 +12,33 @@ packages=(
   libcli11-dev libfmt-dev libhwy-dev libsimdjson-dev libtbb-dev libutfcpp-dev libzip-dev zlib1g-dev
   libeigen3-dev libsleef-dev libpng-dev libturbojpeg0-dev
   libhdf5-dev libmatio-dev libzstd-dev libblosc-dev liblzf-dev libcsv-dev libfast-float-dev
-  qt6-base-dev qt6-qpa-plugins qt6-svg-dev libgl-dev libqcustomplot-dev fonts-dejavu-core
+  qt6-base-dev qt6-qpa-plugins qt6-wayland qt6-svg-dev libgl-dev libqcustomplot-dev fonts-dejavu-core
   glslc libvulkan-dev libvulkan-volk-dev
   librapidcheck-dev
 )
+
+install_dependencies() { install_missing "${packages[@]}"; }
+make_package() { package_into_build "$root/build/release"; }
+if [[ $(uname) == Darwin ]]; then
+  # shellcheck source=installer/macos/homebrew.sh
+  source "$root/installer/macos/homebrew.sh"
+fi
 
 usage() {
   cat <<'TEXT'
 usage: installer/bootstrap.sh run [FILE...]   open the window, with the bundled sample if no file is given
        installer/bootstrap.sh test            run the tests, which need no display and no GPU
        installer/bootstrap.sh build           only build, into build/release/bin
+       installer/bootstrap.sh package         make a .deb, or on macOS a .dmg, in build/packages
 TEXT
 }
 
 # Builds those targets, or with none, everything.
 build() {
-  install_missing "${packages[@]}"
+  install_dependencies
   local options
   read -ra options <<<"${LOUPE_CMAKE_OPTIONS-}"
-  (cd "$root" && cmake --preset release "${options[@]}" >/dev/null)
+  (cd "$root" && cmake --preset release ${options[@]+"${options[@]}"} >/dev/null)
   cmake --build "$root/build/release" --target "${@:-all}"
 }
 
@@ -42,9 +51,14 @@ case ${1-} in
   test)
     packages+=(mesa-vulkan-drivers vulkan-validationlayers) # The shaders are tested on Mesa's software device.
     build
-    cd "$root" && ctest --preset release --parallel "$(nproc)"
+    cd "$root" && ctest --preset release --parallel "$(getconf _NPROCESSORS_ONLN)"
     ;;
   build) build tensorloupe tensorloupe-cli ;;
+  package)
+    packages+=(dpkg-dev file git)
+    build tensorloupe tensorloupe-cli
+    make_package
+    ;;
   -h | --help) usage ;;
   *)
     usage >&2

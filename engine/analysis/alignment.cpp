@@ -91,7 +91,7 @@ bool explains(const Difference& after, const std::optional<Alignment>& before, s
 } // namespace
 
 Tensor Transform::applyTo(const Tensor& b) const {
-    const Tensor view = b.viewAs(rearranged(*this, b.layout()));
+    Tensor view = b.viewAs(rearranged(*this, b.layout()));
     if (!permutesRows())
         return view;
     const Tensor packed = rowMajorOf(view);

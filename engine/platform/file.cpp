@@ -123,8 +123,7 @@ void NewFile::commit() {
         File::holdAllAt(m_path);
         std::filesystem::permissions(m_draft, before.permissions(), problem);
     }
-    if (std::filesystem::rename(m_draft, m_path, problem); problem)
-        throw Error(Error::Kind::System, "cannot write it: " + problem.message());
+    os::replaceFile(m_draft, m_path);
 }
 
 } // namespace loupe

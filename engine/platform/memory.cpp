@@ -83,12 +83,16 @@ private:
     std::size_t m_bytes = 0;
 };
 
-constinit KeptBlocks keptBlocks;
+/// Never destroyed, since memory is freed until the very end.
+KeptBlocks& keptBlocks() {
+    static auto* const kept = new KeptBlocks();
+    return *kept;
+}
 
 } // namespace
 
 void releaseKeptMemory() {
-    keptBlocks.clear();
+    keptBlocks().clear();
 }
 
 void requireMemory(std::int64_t size) {
@@ -101,7 +105,7 @@ Memory::Memory(std::int64_t size, Filling filling) {
     requireMemory(size);
     const auto bytes = static_cast<std::size_t>(size);
     if (isMapped(bytes, filling)) {
-        std::byte* kept = filling == Filling::Blank ? keptBlocks.take(mappedSize(bytes)) : nullptr;
+        std::byte* kept = filling == Filling::Blank ? keptBlocks().take(mappedSize(bytes)) : nullptr;
         m_data = {kept ? kept : os::mapPages(mappedSize(bytes)), Release{bytes, filling}};
     } else {
         m_data = {static_cast<std::byte*>(::operator new(bytes, vectorAlignment)), Release{bytes, filling}};
@@ -114,7 +118,7 @@ void Memory::Release::operator()(std::byte* data) const {
     if (!isMapped(size, filling))
         ::operator delete(data, vectorAlignment);
     else if (filling == Filling::Blank)
-        keptBlocks.keep({data, mappedSize(size)});
+        keptBlocks().keep({data, mappedSize(size)});
     else
         os::unmapPages(data, mappedSize(size));
 }

@@ -7,9 +7,13 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 /// All that differs between operating systems. A port implements this header.
 namespace loupe::os {
+
+/// Readies the standard streams for UTF-8, and gives the arguments of `main` in UTF-8, without the program's name.
+std::vector<std::string> startProgram(int count, char** arguments);
 
 /// Differs whenever a file was written to or replaced.
 struct FileStamp {
@@ -55,6 +59,9 @@ public:
 private:
     std::intptr_t m_native;
 };
+
+/// Renames `from`, also if a file that is open has that name already.
+void replaceFile(const std::filesystem::path& from, const std::filesystem::path& to);
 
 std::int64_t physicalMemory();
 

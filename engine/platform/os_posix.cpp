@@ -32,6 +32,10 @@ FileStamp stampFrom(const struct stat& status) {
 
 } // namespace
 
+std::vector<std::string> startProgram(int count, char** arguments) {
+    return {arguments + std::min(count, 1), arguments + count};
+}
+
 FileStamp stampOf(const std::filesystem::path& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0)
@@ -104,6 +108,11 @@ void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
 
 void NewFileHandle::sync() const {
     if (::fsync(static_cast<int>(m_native)) != 0)
+        failSystem("write it", errno);
+}
+
+void replaceFile(const std::filesystem::path& from, const std::filesystem::path& to) {
+    if (::rename(from.c_str(), to.c_str()) != 0)
         failSystem("write it", errno);
 }
 

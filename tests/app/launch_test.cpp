@@ -2,6 +2,7 @@
 #include "tests/support/sample_files.h"
 
 #include <QProcess>
+#include <QRegularExpression>
 #include <QTemporaryDir>
 #include <QtEndian>
 
@@ -33,6 +34,26 @@ private slots:
         QCOMPARE(QSet({overview, readFile(m_folder.filePath("tensor.png")), readFile(m_folder.filePath("named.png"))})
                      .size(),
                  3);
+    }
+
+    void theManualPagesHaveEveryCommandAndOption() {
+        for (const QString program : {"tensorloupe", "tensorloupe-cli"}) {
+            const auto helpOf = [&](QStringList arguments) {
+                QProcess process;
+                process.start(QCoreApplication::applicationDirPath() + "/../bin/" + program, arguments << "--help");
+                process.waitForFinished(-1);
+                return QString::fromUtf8(process.readAllStandardOutput());
+            };
+            const QString page = readFile(LOUPE_SOURCE_DIR "/installer/linux/" + program + ".1").replace("\\-", "-");
+            QString help = helpOf({});
+            for (const auto& command : QRegularExpression(R"(\n  ([a-z]+)  )").globalMatch(helpOf({}))) {
+                LOUPE_VERIFY_CONTAINS(page, ' ' + command.captured(1));
+                help += helpOf({command.captured(1)});
+            }
+            LOUPE_VERIFY_CONTAINS(help, "--backend");
+            for (const auto& option : QRegularExpression("--[a-z-]+").globalMatch(help))
+                LOUPE_VERIFY_CONTAINS(page, option.captured());
+        }
     }
 
     void runsAScriptOnTheOpenFiles() {

@@ -14,6 +14,7 @@
 #include <QMimeData>
 #include <QTemporaryDir>
 
+#include <QMessageBox>
 #include <random>
 
 using namespace loupe;
@@ -41,6 +42,20 @@ private slots:
         driver.key(Qt::Key_O, Qt::ControlModifier);
         driver.answerFileDialog(write("typed.safetensors"));
         QCOMPARE(driver.window().windowTitle(), "typed.safetensors – TensorLoupe");
+    }
+
+    void opensWhatTheFinderHandsIt() {
+        WindowDriver driver;
+        QFileOpenEvent event(write("handed.safetensors"));
+        QApplication::sendEvent(QApplication::instance(), &event);
+        driver.settle();
+        QCOMPARE(driver.window().windowTitle(), "handed.safetensors – TensorLoupe");
+    }
+
+    void theAboutBoxListsTheLibraries() {
+        WindowDriver driver;
+        driver.window().findChild<QAction*>("about")->trigger();
+        LOUPE_VERIFY_CONTAINS(driver.find<QMessageBox>({}).detailedText(), QString("Qt %1: LGPL").arg(QT_VERSION_STR));
     }
 
     void opensWhatIsDroppedAndNeverAsksToMoveIt() {

@@ -6,7 +6,10 @@
 #include <QIconEngine>
 #include <QPainter>
 #include <QPixmapCache>
+
+#if LOUPE_WITH_SVG
 #include <QSvgRenderer>
+#endif
 
 namespace loupe {
 namespace {
@@ -18,7 +21,15 @@ QPixmap render(const QString& name, QSize size, const QColor& colour) {
         pixmap = QPixmap(size);
         pixmap.fill(Qt::transparent);
         QPainter painter(&pixmap);
+#if LOUPE_WITH_SVG
         QSvgRenderer(file.readAll().replace("currentColor", colour.name().toLatin1())).render(&painter);
+#else
+        const QImage drawn(":/icons/" + name + ".png");
+        painter.drawImage(0, 0, drawn.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
+        painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
+        if (file.readAll().contains("currentColor"))
+            painter.fillRect(pixmap.rect(), colour);
+#endif
         painter.end();
         QPixmapCache::insert(key, pixmap);
     }

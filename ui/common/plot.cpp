@@ -1,10 +1,14 @@
 #include "ui/common/plot.h"
 
+#include "engine/platform/error.h"
 #include "ui/common/theme.h"
 
 #include <QBuffer>
 #include <QPdfWriter>
+
+#if LOUPE_WITH_SVG
 #include <QSvgGenerator>
+#endif
 
 namespace loupe {
 namespace {
@@ -122,6 +126,7 @@ std::function<QByteArray()> Plot::exported(Format format, const QString& title) 
     QBuffer buffer;
     buffer.open(QBuffer::WriteOnly);
     if (format == Format::Svg) {
+#if LOUPE_WITH_SVG
         QSvgGenerator svg;
         svg.setOutputDevice(&buffer);
         svg.setResolution(logicalDpiX());
@@ -129,6 +134,9 @@ std::function<QByteArray()> Plot::exported(Format format, const QString& title) 
         svg.setViewBox(QRect({}, page));
         svg.setDescription("Made with TensorLoupe");
         paintPage(svg, title, true);
+#else
+        return []() -> QByteArray { fail("this build was made without Qt SVG; export as PDF or PNG"); };
+#endif
     } else {
         QPdfWriter pdf(&buffer);
         pdf.setResolution(logicalDpiX());

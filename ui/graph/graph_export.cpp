@@ -7,7 +7,10 @@
 #include <QBuffer>
 #include <QImage>
 #include <QPainter>
+
+#if LOUPE_WITH_SVG
 #include <QSvgGenerator>
+#endif
 #include <cmath>
 
 namespace loupe {
@@ -26,12 +29,16 @@ QByteArray exported(const Drawing& drawing, const QString& extension) {
     QBuffer buffer;
     buffer.open(QBuffer::WriteOnly);
     if (extension == "svg") {
+#if LOUPE_WITH_SVG
         QSvgGenerator svg;
         svg.setOutputDevice(&buffer);
         svg.setSize(page.size().toSize());
         svg.setViewBox(QRectF({}, page.size()));
         svg.setDescription("Made with TensorLoupe");
         paintOn(svg, 1);
+#else
+        fail("this build was made without Qt SVG; export as PNG or DOT");
+#endif
     } else if (extension == "png") {
         constexpr double longestSide = 32'000; // QPainter's limit.
         constexpr double mostPixels = 60e6;

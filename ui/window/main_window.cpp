@@ -18,6 +18,7 @@
 #include <QCloseEvent>
 #include <QDir>
 #include <QDropEvent>
+#include <QFileOpenEvent>
 #include <QMenu>
 #include <QMimeData>
 #include <QScreen>
@@ -37,6 +38,19 @@ QAction* compactCopyAction(QObject* owner) {
     return action;
 }
 
+/// macOS hands a running program the files that are opened in the Finder or dropped on its icon.
+class FileOpenFilter : public QObject {
+public:
+    explicit FileOpenFilter(MainWindow& window) : QObject(&window) {}
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() != QEvent::FileOpen)
+            return false;
+        static_cast<MainWindow*>(parent())->open(static_cast<QFileOpenEvent*>(event)->file());
+        return true;
+    }
+};
+
 } // namespace
 
 MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
@@ -48,6 +62,7 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
       m_workbench(new Workbench(m_library, m_focus, m_console, m_goTo, m_exporter, m_saveCompactCopy)) {
     setWindowIcon(icon("tensorloupe"));
     setAcceptDrops(true);
+    QApplication::instance()->installEventFilter(new FileOpenFilter(*this));
     addFileMenu();
     addEditMenu();
     addViewMenu();
@@ -115,7 +130,7 @@ MainWindow::~MainWindow() {
 }
 
 QString MainWindow::samplePath() {
-    return QDir::cleanPath(QApplication::applicationDirPath() + "/../share/tensorloupe/sample.pt");
+    return QDir::cleanPath(QApplication::applicationDirPath() + "/" LOUPE_DATA_DIR "/sample.pt");
 }
 
 void MainWindow::openSampleModel() {

@@ -17,6 +17,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QDir>
+#include <QFile>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -26,6 +27,7 @@ QAction* MainWindow::addCommand(QMenu* menu, const char* name, const QString& te
                                 std::function<void()> run) {
     QAction* action = menu->addAction(text, keys);
     action->setObjectName(name);
+    action->setMenuRole(QAction::NoRole); // macOS would otherwise guess one from its text.
     connect(action, &QAction::triggered, this, std::move(run));
     return action;
 }
@@ -175,8 +177,11 @@ void MainWindow::addHelpMenu() {
                                     "TensorLoupe " + QApplication::applicationVersion(), QMessageBox::Close, this);
         box->setIconPixmap(windowIcon().pixmap(QSize(56, 56), devicePixelRatio()));
         box->setInformativeText(tr("Free software under the GNU General Public License, version 3 or later. "
-                                   "It comes with no warranty.\n\nBuilt with Qt %1 and QCustomPlot.")
+                                   "It comes with no warranty.\n\nIt runs on Qt %1. The details list each library, "
+                                   "with its version and licence.")
                                     .arg(qVersion()));
+        if (QFile notices(":/notices.txt"); notices.open(QIODevice::ReadOnly))
+            box->setDetailedText(QString::fromUtf8(notices.readAll()).section("\n\n", 1).trimmed());
         box->setAttribute(Qt::WA_DeleteOnClose);
         box->open();
     };

@@ -72,7 +72,13 @@ bool eigenvalues(const double* matrix, std::int64_t size, bool vectors, double* 
 } // namespace
 } // namespace loupe::cpu::eigen
 
-extern "C" __attribute__((visibility("default"))) void LOUPE_EIGEN_ENTRY(loupe::cpu::eigen::Routines* routines) {
+#ifdef _WIN32
+#define LOUPE_EXPORTED __declspec(dllexport)
+#else
+#define LOUPE_EXPORTED __attribute__((visibility("default")))
+#endif
+
+extern "C" LOUPE_EXPORTED void LOUPE_EIGEN_ENTRY(loupe::cpu::eigen::Routines* routines) {
     using namespace loupe::cpu::eigen;
     *routines = {{solve<double>, determinant<double>},
                  {solve<std::complex<double>>, determinant<std::complex<double>>},

@@ -17,10 +17,10 @@
 #undef LOUPE_SLEEF_FLOATS
 #undef LOUPE_SLEEF_DOUBLES
 #undef LOUPE_VECTOR_FUNCTION
-#if HWY_TARGET <= HWY_AVX3
+#if LOUPE_WITH_SLEEF && HWY_TARGET <= HWY_AVX3
 #define LOUPE_SLEEF_FLOATS(name) Sleef_##name##f16_u10avx512f
 #define LOUPE_SLEEF_DOUBLES(name) Sleef_##name##d8_u10avx512f
-#elif HWY_TARGET == HWY_AVX2
+#elif LOUPE_WITH_SLEEF && HWY_TARGET == HWY_AVX2
 #define LOUPE_SLEEF_FLOATS(name) Sleef_##name##f8_u10avx2
 #define LOUPE_SLEEF_DOUBLES(name) Sleef_##name##d4_u10avx2
 #endif

@@ -24,7 +24,7 @@ void readBox(const Object& dataset, hid_t type, const Box& box, const Shape& roo
     const Lock lock;
     const Handle opened = dataset.open();
     const Handle from(H5Dget_space(opened));
-    const Handle to(H5Screate_simple(std::ssize(room), Lengths(room.begin(), room.end()).data(), nullptr));
+    const Handle to(H5Screate_simple(static_cast<int>(room.size()), Lengths(room.begin(), room.end()).data(), nullptr));
     if (!room.empty()) {
         const Lengths start(box.start.begin(), box.start.end());
         const Lengths count(box.shape.begin(), box.shape.end());
@@ -132,7 +132,7 @@ public:
         std::optional<std::int64_t> written = isWritten ? std::nullopt : std::optional(0);
         if (layout == H5D_CHUNKED) {
             Lengths chunk(m_shape.size());
-            checked(H5Pget_chunk(m_properties, std::ssize(chunk), chunk.data()));
+            checked(H5Pget_chunk(m_properties, static_cast<int>(chunk.size()), chunk.data()));
             chunking.chunk.assign(chunk.begin(), chunk.end());
             if (auto codecs = codecsOf(m_properties, itemSize); isStoredType)
                 chunking.codecs = std::move(codecs);

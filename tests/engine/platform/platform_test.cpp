@@ -1,10 +1,12 @@
 #include "engine/platform/checked.h"
 #include "engine/platform/file.h"
+#include "engine/platform/glob.h"
 #include "engine/platform/lru_cache.h"
 #include "engine/platform/memory.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "tests/support/checks.h"
+#include "tests/support/properties.h"
 #include "tests/support/sample_files.h"
 
 #include <QTemporaryDir>
@@ -25,6 +27,19 @@ private slots:
             QVERIFY(printable("a" + std::string(steering) + "b").find(steering) == std::string::npos);
         QCOMPARE(printable("größe.权重"), "größe.权重");
         QCOMPARE(validUtf8("a\xff"), "a\uFFFD");
+    }
+
+    void ourGlobsAgreeWithTheSystems() {
+        QVERIFY(fitsGlob("h.[0-3].*.w?ight", "h.2.attn.c.weight") && !fitsGlob("*[!t]", "weight"));
+        QVERIFY(holds([] {
+            const QByteArrayList parts = {"a", "b", "]", "*", "*", "?", "[ab]", "[!a]", "[a-c]", "[]a]", "[a-]"};
+            std::string pattern;
+            std::string text(draw(0, 4), ' ');
+            for (std::int64_t count = draw(0, 4); count > 0; --count)
+                pattern += parts[draw(0, parts.size() - 1)].toStdString();
+            std::ranges::generate(text, [] { return "aab]-"[draw(0, 4)]; });
+            require(fitsGlob(pattern, text) == os::matchesGlob(pattern, text), pattern + " on " + text);
+        }));
     }
 
     void elidesBetweenCharacters() { QCOMPARE(elided("ééé", 3), "é…"); }
