@@ -34,7 +34,8 @@ elseif(APPLE)
 else()
   set(LOUPE_MODULE_DIR ${CMAKE_INSTALL_LIBDIR}/tensorloupe)
   set(LOUPE_DOC_DIR share/doc/tensorloupe)
-  set(CMAKE_INSTALL_RPATH $ORIGIN/../${LOUPE_MODULE_DIR})
+  # The second is for the package where there is no /proc to resolve the first, as in a chroot.
+  set(CMAKE_INSTALL_RPATH $ORIGIN/../${LOUPE_MODULE_DIR} /usr/${LOUPE_MODULE_DIR})
 endif()
 
 # Settings that every target of the project shares.
