@@ -15,6 +15,8 @@ inline void parseVerbatim(CLI::App& app, std::vector<std::string> arguments) {
     std::vector<CLI::App*> commands = app.get_subcommands({});
     commands.push_back(&app);
     for (CLI::App* command : commands)
+        command->allow_windows_style_options(false); // There too, a path may start with a slash.
+    for (CLI::App* command : commands)
         for (CLI::Option* option : command->get_options())
             option->transform([](const std::string& value) { return value.substr(0, value.find(shield)); });
     std::ranges::reverse(arguments);
