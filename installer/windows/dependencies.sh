@@ -91,7 +91,7 @@ build_csv() {
 # Debian strips the headers for tablets. Nothing else that is left out is used.
 build_qt() {
   from_source qt6-base -DINPUT_opengl=no -DQT_BUILD_{EXAMPLES,TESTS}=OFF -DFEATURE_optimize_size=ON \
-    -DFEATURE_{sql,network,dbus,xml,testlib,concurrent,pkg_config,tabletevent,vulkan,direct2d,gif,jpeg}=OFF \
+    -DFEATURE_{sql,network,dbus,xml,testlib,concurrent,pkg_config,tabletevent,vulkan,gif,jpeg}=OFF \
     -DFEATURE_{freetype,textmarkdownreader,textmarkdownwriter,textodfwriter,mdiarea,wizard,style_windowsvista}=OFF
 }
 
