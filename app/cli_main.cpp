@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 #include "engine/platform/os.h"
+#include "engine/platform/os_exit.h"
 
 int main(int argc, char** argv) {
-    return loupe::cli::runCommandLine(loupe::os::startProgram(argc, argv), stdout, stderr);
+    return loupe::os::finishProgram(loupe::cli::runCommandLine(loupe::os::startProgram(argc, argv), stdout, stderr));
 }

@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 #include "engine/platform/os.h"
+#include "engine/platform/os_exit.h"
 #include "engine/platform/text.h"
 #include "ui/window/launch.h"
 #include "ui/window/main_window.h"
@@ -130,7 +131,7 @@ int main(int argc, char** argv) try {
     QApplication::setApplicationName("TensorLoupe");
     QApplication::setDesktopFileName("org.tensorloupe.TensorLoupe"); // By which Wayland finds the icon.
     QApplication::setApplicationVersion(LOUPE_VERSION);
-    return showWindow(arguments);
+    return os::finishProgram(showWindow(arguments));
 } catch (const std::exception& exception) {
     complain(exception.what());
     return failure;

@@ -1,6 +1,7 @@
 #include "engine/platform/os.h"
 
 #include "engine/platform/error.h"
+#include "engine/platform/os_exit.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -34,6 +35,10 @@ FileStamp stampFrom(const struct stat& status) {
 
 std::vector<std::string> startProgram(int count, char** arguments) {
     return {arguments + std::min(count, 1), arguments + count};
+}
+
+int finishProgram(int status) {
+    return status;
 }
 
 FileStamp stampOf(const std::filesystem::path& path) {

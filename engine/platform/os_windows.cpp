@@ -2,6 +2,7 @@
 
 #include "engine/platform/error.h"
 #include "engine/platform/glob.h"
+#include "engine/platform/os_exit.h"
 #include "engine/platform/paths.h"
 
 #define WIN32_LEAN_AND_MEAN
@@ -93,6 +94,12 @@ std::vector<std::string> startProgram(int /*count*/, char** /*arguments*/) {
         arguments.push_back(toUtf8(wide[number]));
     ::LocalFree(wide);
     return arguments;
+}
+
+int finishProgram(int status) {
+    std::fflush(nullptr);
+    ::TerminateProcess(::GetCurrentProcess(), status);
+    return status;
 }
 
 FileStamp stampOf(const std::filesystem::path& path) {
