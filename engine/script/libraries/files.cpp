@@ -208,7 +208,7 @@ void addFiles(BindingTable& table) {
     const Section loupe = pytorch.under("loupe");
     loupe.add("load(path)", Alias::Created, "The tensors of any file that opens, by name, sharing as they do in it.",
               [](Call& call) { return Loader(call[0], Library::Torch).dict(); });
-    loupe.add("load_raw(path, dtype='uint8', shape=[-1], offset=0, byte_order='little')", Alias::Created,
+    loupe.add("load_raw(path, dtype='uint8', shape=-1, offset=0, byte_order='little')", Alias::Created,
               "A file without a header, as the tensor that you say it is. The offset counts bytes.", [](Call& call) {
                   if (call[4].text() != "little" && call[4].text() != "big")
                       fail("byte_order must be \"little\" or \"big\"");
