@@ -17,6 +17,29 @@ const T LN2 = T(0.6931471805599453094lf);
 
 T withSign(T size, bool negative) { return negative ? -abs(size) : abs(size); }
 
+#ifdef IS_WIDE
+// From the bits, since without AVX-512 Mesa's software device takes every double beyond 2^24 for a whole number.
+T roundedToZero(T x) {
+    const int dropped = clamp(PLACES + BIAS - exponentField(x), 0, PLACES);
+    const uvec2 kept = shiftedLeft(uvec2(~0u), dropped);
+    return exponentField(x) < BIAS ? withSign(T(0), signBit(x)) : valueOf(bitsOf(x) & kept);
+}
+
+T roundedDown(T x) { return roundedToZero(x) > x ? roundedToZero(x) - T(1) : roundedToZero(x); }
+T roundedUp(T x) { return roundedToZero(x) < x ? roundedToZero(x) + T(1) : roundedToZero(x); }
+
+T roundedToEven(T x) {
+    const T whole = roundedToZero(x), rest = abs(x - whole);
+    const bool isOdd = roundedToZero(whole * T(0.5)) != whole * T(0.5);
+    return rest > T(0.5) || (rest == T(0.5) && isOdd) ? whole + withSign(T(1), signBit(x)) : whole;
+}
+#else
+T roundedToZero(T x) { return trunc(x); }
+T roundedDown(T x) { return floor(x); }
+T roundedUp(T x) { return ceil(x); }
+T roundedToEven(T x) { return roundEven(x); }
+#endif
+
 // In three steps, since the power alone may be beyond the range.
 T scaled(T x, int power) {
     precise const T result = x * powerOfTwo(power / 3) * powerOfTwo(power / 3) * powerOfTwo(power - power / 3 * 2);

@@ -66,10 +66,11 @@ Tensor awkwardValues(Scalar type) {
                                            (1LL << 62) + (1LL << 38) + 1,
                                            INT64_MAX,
                                            INT64_MIN});
-    return listOf<double>(type, {0,      -0.0,   notANumber, infinity, -infinity, 1,     -1,    2,      -2,
-                                 3,      0.5,    -0.5,       2.5,      0.1,       -0.37, 0.999, 1.0001, 1e-6,
-                                 1e-20,  1e-7,   3.14159265, -7.3,     20,        88.5,  -80,   255.9,  710,
-                                 65'520, 39'001, 1e9,        3e9,      -1e18,     1e19,  1e30,  -1e30});
+    return listOf<double>(type, {0,      -0.0,  notANumber, infinity,   -infinity,  1,    -1,    2,
+                                 -2,     3,     0.5,        -0.5,       2.5,        0.1,  -0.37, 0.999,
+                                 1.0001, 1e-6,  1e-20,      1e-7,       3.14159265, -7.3, 20,    88.5,
+                                 -80,    255.9, 710,        65'520,     39'001,     1e9,  3e9,   -1e18,
+                                 1e19,   1e30,  -1e30,      31415927.5, -5e9 - 0.75});
 }
 
 /// Where they first differ, or nothing. A GPU may take a subnormal number for zero.
