@@ -88,9 +88,10 @@ build_csv() {
   cp "$cache/source/libcsv/csv.h" "$prefix/include"
 }
 
-# Debian strips the headers for tablets. Nothing else that is left out is used.
+# Debian strips the headers for tablets, and Qt cannot use a static Zstandard. Nothing else that is left out is used.
 build_qt() {
   from_source qt6-base -DINPUT_opengl=no -DQT_BUILD_{EXAMPLES,TESTS}=OFF -DFEATURE_optimize_size=ON \
+    -DCMAKE_DISABLE_FIND_PACKAGE_WrapZSTD=ON \
     -DFEATURE_{sql,network,dbus,xml,testlib,concurrent,pkg_config,tabletevent,vulkan,gif,jpeg}=OFF \
     -DFEATURE_{freetype,textmarkdownreader,textmarkdownwriter,textodfwriter,mdiarea,wizard,style_windowsvista}=OFF
 }
