@@ -2,12 +2,14 @@ loupe_layer(ui
   SOURCES
     backend/backend_menu.cpp
     backend/comparison_dialog.cpp
+    common/base_style.cpp
     common/concern_text.cpp
     common/fact_list.cpp
     common/file_dialogs.cpp
     common/icons.cpp
     common/ink.cpp
     common/link_row.cpp
+    common/list_table.cpp
     common/plot.cpp
     common/plot_exporter.cpp
     common/theme.cpp

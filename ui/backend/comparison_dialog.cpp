@@ -2,10 +2,10 @@
 
 #include "engine/graph/card.h"
 #include "engine/workspace/backend_comparison.h"
+#include "ui/common/list_table.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
-#include "ui/overview/overview_table.h"
 
 #include <QBoxLayout>
 #include <QDialogButtonBox>

@@ -3,12 +3,8 @@
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 
-#include <QApplication>
-#include <QClipboard>
 #include <QHeaderView>
-#include <QKeyEvent>
 #include <QPainter>
-#include <QStyledItemDelegate>
 
 #include <cmath>
 
@@ -17,32 +13,25 @@ namespace {
 
 using Column = OverviewModel::Column;
 
-constexpr int padding = 4;
+constexpr int padding = ListDelegate::padding;
 constexpr int markSide = 14;
 
-/// Paints cells itself: the style's own text layout is several times slower, and a scan repaints all the time.
-class CellDelegate : public QStyledItemDelegate {
+class CellDelegate : public ListDelegate {
 public:
-    CellDelegate(const OverviewModel& model, QObject* parent) : QStyledItemDelegate(parent), m_model(&model) {}
+    CellDelegate(const OverviewModel& model, QObject* parent) : ListDelegate(Column::Name, parent), m_model(&model) {}
 
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        if (option.state.testFlag(QStyle::State_Selected))
-            painter->fillRect(option.rect, theme().selection);
-        QRect room = option.rect.adjusted(padding, 0, -padding, 0);
+protected:
+    QRect decorate(QPainter& painter, const QRect& cell, const QModelIndex& index) const override {
         if (index.column() == Column::Distribution) {
             if (const Measurement* measurement = m_model->measurementAt(index.row()))
-                paintHistogram(*painter, room.adjusted(padding, 4, 0, -4), measurement->histogram.counts);
-            return;
+                paintHistogram(painter, cell.adjusted(2 * padding, 4, -padding, -4), measurement->histogram.counts);
+            return {};
         }
-        if (index.column() == Column::Name) {
-            const QRect mark(room.left() + 2, room.center().y() + 1 - markSide / 2, markSide, markSide);
-            index.data(Qt::DecorationRole).value<QIcon>().paint(painter, mark);
-            room.setLeft(mark.right() + padding + 1);
-        }
-        const Qt::TextElideMode elision = index.column() == Column::Name ? Qt::ElideLeft : Qt::ElideRight;
-        painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
-        painter->drawText(room, index.data(Qt::TextAlignmentRole).toInt(),
-                          option.fontMetrics.elidedText(index.data().toString(), elision, room.width()));
+        if (index.column() != Column::Name)
+            return cell;
+        const QRect mark(cell.left() + padding + 2, cell.center().y() + 1 - markSide / 2, markSide, markSide);
+        index.data(Qt::DecorationRole).value<QIcon>().paint(&painter, mark);
+        return {QPoint(mark.right() + 1, cell.top()), cell.bottomRight()};
     }
 
 private:
@@ -69,23 +58,9 @@ private:
 
 } // namespace
 
-void styleAsList(QTableView& table) {
-    table.setSelectionBehavior(QAbstractItemView::SelectRows);
-    table.setSelectionMode(QAbstractItemView::SingleSelection);
-    table.setAlternatingRowColors(true);
-    table.setShowGrid(false);
-    table.setWordWrap(false);
-    table.setTabKeyNavigation(false);
-    table.setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    table.horizontalHeader()->setHighlightSections(false);
-    table.verticalHeader()->hide();
-    table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 9);
-}
-
 OverviewTable::OverviewTable(OverviewModel& model) {
     setModel(&model);
     setItemDelegate(new CellDelegate(model, this));
-    styleAsList(*this);
     horizontalHeader()->setSortIndicator(Column::Name, Qt::AscendingOrder);
     horizontalHeader()->setMinimumSectionSize(20);
     setSortingEnabled(true);
@@ -126,16 +101,14 @@ void OverviewTable::resizeEvent(QResizeEvent* event) {
     stretchNames();
 }
 
-void OverviewTable::keyPressEvent(QKeyEvent* event) {
-    if (!event->matches(QKeySequence::Copy) || !currentIndex().isValid())
-        return QTableView::keyPressEvent(event);
+QStringList OverviewTable::cellsToCopy(const QModelIndex& current) const {
     QStringList cells;
     for (int column = 0; column < Column::ColumnCount; ++column) {
-        const QString text = currentIndex().siblingAtColumn(column).data().toString();
+        const QString text = current.siblingAtColumn(column).data().toString();
         if (column != Column::Distribution)
             cells << (column <= Column::Type ? wording::inertInSpreadsheet(text) : text);
     }
-    QApplication::clipboard()->setText(cells.join('\t'));
+    return cells;
 }
 
 } // namespace loupe

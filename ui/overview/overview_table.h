@@ -1,16 +1,12 @@
 #pragma once
 
+#include "ui/common/list_table.h"
 #include "ui/overview/overview_model.h"
-
-#include <QTableView>
 
 namespace loupe {
 
-/// Gives a read-only table the Overview's look.
-void styleAsList(QTableView& table);
-
 /// The table of tensors. The name takes whatever width the other columns leave.
-class OverviewTable : public QTableView {
+class OverviewTable : public ListTable {
 public:
     explicit OverviewTable(OverviewModel& model);
 
@@ -19,7 +15,7 @@ public:
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
-    void keyPressEvent(QKeyEvent* event) override;
+    QStringList cellsToCopy(const QModelIndex& current) const override;
 
 private:
     void stretchNames();

@@ -1,12 +1,8 @@
 #include "ui/overview/property_table.h"
 
 #include "ui/common/wording.h"
-#include "ui/overview/overview_table.h"
 
-#include <QApplication>
-#include <QClipboard>
 #include <QHeaderView>
-#include <QKeyEvent>
 
 namespace loupe {
 
@@ -51,7 +47,6 @@ private:
 
 PropertyTable::PropertyTable() : m_model(new Model(this)) {
     setModel(m_model);
-    styleAsList(*this);
     horizontalHeader()->setStretchLastSection(true);
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     setColumnWidth(0, 40 * fontMetrics().averageCharWidth());
@@ -61,10 +56,8 @@ void PropertyTable::setProperties(std::span<const Property> properties, std::int
     m_model->reset(properties, omitted);
 }
 
-void PropertyTable::keyPressEvent(QKeyEvent* event) {
-    if (!event->matches(QKeySequence::Copy))
-        return QTableView::keyPressEvent(event);
-    QApplication::clipboard()->setText(wording::inertInSpreadsheet(currentIndex().data().toString()));
+QStringList PropertyTable::cellsToCopy(const QModelIndex& current) const {
+    return {wording::inertInSpreadsheet(current.data().toString())};
 }
 
 } // namespace loupe

@@ -1,15 +1,14 @@
 #pragma once
 
 #include "engine/formats/property.h"
-
-#include <QTableView>
+#include "ui/common/list_table.h"
 
 #include <span>
 
 namespace loupe {
 
 /// Names and values, as a file's metadata are.
-class PropertyTable : public QTableView {
+class PropertyTable : public ListTable {
     Q_OBJECT
 
 public:
@@ -19,7 +18,7 @@ public:
     void setProperties(std::span<const Property> properties, std::int64_t omitted);
 
 protected:
-    void keyPressEvent(QKeyEvent* event) override;
+    QStringList cellsToCopy(const QModelIndex& current) const override;
 
 private:
     class Model;
