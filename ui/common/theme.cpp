@@ -5,8 +5,8 @@
 #include <QApplication>
 #include <QFile>
 #include <QPalette>
-
 #include <QWidget>
+
 #include <array>
 
 namespace loupe {
@@ -81,8 +81,6 @@ void Theme::apply(ThemeChoice choice) {
     sheet.replace("@iconSide", QString("%1px").arg(qRound(16 * m_scale)));
     if (m_scale != 1)
         sheet += fontRules();
-    if (qApp->styleSheet().isEmpty())
-        QApplication::setStyle("Fusion"); // The one style that follows a palette on every system.
     QApplication::setPalette(paletteOf(*this));
     qApp->setStyleSheet(sheet);
     emit changed();

@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include "ui/common/base_style.h"
 #include "ui/common/icons.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
@@ -58,8 +59,9 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
       m_workspace(m_library.session(), m_console,
                   m_preferencesPath.isEmpty() ? QString() : QFileInfo(m_preferencesPath).absolutePath() + "/recovery",
                   [this] { return m_workbench->view(); }),
-      m_banner(new NoticeBanner), m_pages(new QStackedWidget), m_saveCompactCopy(compactCopyAction(this)),
-      m_workbench(new Workbench(m_library, m_focus, m_console, m_goTo, m_exporter, m_saveCompactCopy)) {
+      m_banner(new NoticeBanner), m_pages(new QStackedWidget), m_saveCompactCopy(compactCopyAction(this)) {
+    installBaseStyle();
+    m_workbench = new Workbench(m_library, m_focus, m_console, m_goTo, m_exporter, m_saveCompactCopy);
     setWindowIcon(icon("tensorloupe"));
     setAcceptDrops(true);
     QApplication::instance()->installEventFilter(new FileOpenFilter(*this));
