@@ -25,11 +25,14 @@ RawBytesDialog::RawBytesDialog(Session& session, QString path, QWidget* parent)
         m_type->addItem(wording::plain(name));
     m_type->setCurrentText("float32");
     m_type->setObjectName("rawType");
+    m_type->setToolTip(tr("The type of each value in the file"));
     m_shape->setObjectName("rawShape");
     m_shape->setToolTip(tr("Lengths such as 4096, -1. One may be -1, for as many as the bytes hold."));
     m_offset->setObjectName("rawOffset");
+    m_offset->setToolTip(tr("How many bytes, such as those of a header, come before the first value"));
     m_offset->setValidator(new QRegularExpressionValidator(QRegularExpression("[0-9]{0,18}"), this));
     m_byteOrder->setObjectName("rawByteOrder");
+    m_byteOrder->setToolTip(tr("Nearly all of today's machines write little-endian values"));
     m_byteOrder->addItems({tr("Little-endian"), tr("Big-endian")});
     m_verdict->setObjectName("rawVerdict");
     m_verdict->setWordWrap(true);

@@ -22,6 +22,9 @@ SaveAsDialog::SaveAsDialog(const QString& fileTitle, const QString& tensor, QWid
     m_slice->setObjectName("savedSlice");
     m_slice->setPlaceholderText(tr("The whole of each, or a slice such as 0, :100, ::2"));
     m_type->setObjectName("savedType");
+    m_tensors->setToolTip(tr("Which tensors to save. In a pattern, * stands for any text."));
+    m_slice->setToolTip(tr("The part of each tensor to save, as between brackets in Python"));
+    m_type->setToolTip(tr("The type that the values are cast to"));
     m_type->addItem(tr("As it is"));
     for (const std::string_view name : castTypeNames())
         m_type->addItem(wording::plain(name));

@@ -68,6 +68,7 @@ GraphPanel::GraphPanel(Library& library, Focus& focus, ConsoleState& console, Pl
     column->addWidget(m_form);
     column->addStretch();
     m_side->setObjectName("graphSide");
+    m_side->setAccessibleName(tr("Details and inputs"));
     m_side->setWidget(side);
     m_side->setWidgetResizable(true);
     m_side->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

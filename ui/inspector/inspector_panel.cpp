@@ -13,7 +13,7 @@ namespace {
 
 using Facts = std::vector<FactList::Fact>;
 
-constexpr std::size_t mostRelatives = 12;
+constexpr int mostRelatives = 12;
 
 QString wordsFor(Relation relation) {
     switch (relation) {

@@ -15,6 +15,7 @@ FindingsList::FindingsList() : m_grid(new QGridLayout(this)), m_scanRow(new Link
     m_grid->setColumnStretch(0, 1);
     m_scanRow->setParent(this);
     m_scanRow->setObjectName("scanFinding");
+    m_scanRow->setToolTip(tr("The scan reads every value once, in the background"));
     connect(m_scanRow, &LinkRow::clicked, this, &FindingsList::resumeRequested);
     for (const Concern concern : allConcerns) {
         LinkRow* row = m_rows.emplace_back(new LinkRow);

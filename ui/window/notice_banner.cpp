@@ -3,6 +3,7 @@
 #include "engine/workspace/concerns.h"
 #include "ui/common/icons.h"
 #include "ui/common/widgets.h"
+#include "ui/common/wording.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -16,11 +17,9 @@ NoticeBanner::NoticeBanner() : m_message(plainLabel()), m_others(faintLabel()), 
     m_message->setWordWrap(true);
     m_message->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* mark = new QToolButton;
-    mark->setIcon(iconOf(Severity::Warning));
-    mark->setAttribute(Qt::WA_TransparentForMouseEvents);
-    mark->setFocusPolicy(Qt::NoFocus);
-    setStyled(mark, "flat");
+    auto* mark = new QLabel;
+    mark->setPixmap(iconOf(Severity::Warning).pixmap(QSize(16, 16), devicePixelRatio()));
+    mark->setMargin(4);
     auto* dismiss = new QAction(icon("close"), tr("Dismiss"), this);
     dismiss->setObjectName("dismiss");
 
@@ -59,6 +58,7 @@ void NoticeBanner::showLatest() {
     for (const Offer& offer : m_notices.last().offers) {
         auto* button = new QPushButton(offer.text);
         button->setObjectName(offer.name);
+        button->setToolTip(wording::toolTip(m_notices.last().message));
         connect(button, &QPushButton::clicked, this, offer.accept);
         m_offers->addWidget(button);
     }
