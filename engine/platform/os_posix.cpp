@@ -7,9 +7,11 @@
 #include <fnmatch.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -134,7 +136,10 @@ std::filesystem::path cacheFolder() {
 }
 
 std::int64_t physicalMemory() {
-    return std::int64_t{::sysconf(_SC_PHYS_PAGES)} * ::sysconf(_SC_PAGESIZE);
+    const auto installed = static_cast<rlim_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
+    rlimit allowed{RLIM_INFINITY, RLIM_INFINITY};
+    ::getrlimit(RLIMIT_RSS, &allowed); // What `ulimit -m` sets.
+    return static_cast<std::int64_t>(std::min(installed, allowed.rlim_cur));
 }
 
 std::byte* mapPages(std::size_t bytes) {

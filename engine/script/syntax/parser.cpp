@@ -54,8 +54,8 @@ void removePrompts(std::vector<std::string>& lines) {
 } // namespace
 
 Parser::Nested::Nested(const Parser& parser) {
-    if (nestedRules >=
-        2 * limits::nesting) // Brackets are counted as they are scanned; one level takes up to two rules.
+    // Brackets are counted as they are scanned. A level takes up to two rules, as do the statement and its expression.
+    if (nestedRules >= 2 * (limits::nesting + 2))
         failSyntax(parser.here(), fmt::format("this is nested beyond the limit of {} levels", limits::nesting));
     ++nestedRules;
 }
