@@ -4,6 +4,8 @@ project(TensorLoupe VERSION 0.1.0 LANGUAGES CXX)
 option(LOUPE_WINDOW "Build the desktop application, which needs Qt" ON)
 option(LOUPE_TESTS "Build the tests and benchmarks, which need Qt Test" ON)
 option(LOUPE_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
+option(LOUPE_PRECOMPILE "Precompile the common headers, which ccache and clang-tidy cannot work with" OFF)
+option(LOUPE_FUZZ "Build the fuzzer, which needs Clang and a sanitizer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -62,6 +64,13 @@ function(loupe_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(loupe_${name} STATIC ${LAYER_SOURCES})
   target_link_libraries(loupe_${name} PUBLIC loupe_settings ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
+  if(LOUPE_PRECOMPILE)
+    target_precompile_headers(loupe_${name} PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <ranges>
+                              <unordered_map> <variant> <fmt/format.h> $<$<STREQUAL:${name},ui>:<qcustomplot.h$<ANGLE-R>>)
+  endif()
+  if(LOUPE_FUZZ AND name MATCHES "^(formats|script|model|workspace)$") # Those that parse.
+    target_compile_options(loupe_${name} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 add_subdirectory(engine)

@@ -14,7 +14,7 @@ loupe_layer(test_support
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 set(environment QT_QPA_PLATFORM=offscreen QTEST_DISABLE_STACK_DUMP=1 QTEST_FUNCTION_TIMEOUT=1800000
-  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
+  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 
 # The Qt Test program in PATH_test.cpp, with any further libraries that it needs.
 function(loupe_test path)
@@ -28,6 +28,7 @@ function(loupe_test path)
 endfunction()
 
 loupe_test(layers)
+loupe_test(engine/limits)
 loupe_test(engine/platform/platform)
 loupe_test(engine/tensor/footprint)
 loupe_test(engine/tensor/layout)
@@ -55,9 +56,15 @@ foreach(name compact_copy console_graph conversion history lesson session worksp
 endforeach()
 loupe_test(app/command_line loupe_cli)
 
+if(LOUPE_FUZZ)
+  add_executable(fuzz fuzz/fuzz.cpp)
+  target_link_libraries(fuzz PRIVATE loupe_workspace TBB::tbb -fsanitize=fuzzer)
+endif()
+
 if(LOUPE_WINDOW)
-  loupe_layer(window_driver SOURCES support/window_driver.cpp PUBLIC loupe_test_support loupe_ui Qt6::Svg)
-  foreach(name arrangement backend compare console diagram graph lessons picture overview tensor window workspace)
+  loupe_layer(window_driver SOURCES support/random_user.cpp support/window_driver.cpp PUBLIC loupe_test_support loupe_ui Qt6::Svg)
+  foreach(name arrangement backend compare console controls diagram endurance graph lessons picture overview tensor window
+               workspace)
     loupe_test(ui/${name} loupe_window_driver)
   endforeach()
   loupe_test(app/launch)

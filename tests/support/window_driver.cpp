@@ -6,6 +6,7 @@
 #include <QComboBox>
 #include <QElapsedTimer>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QWheelEvent>
 
@@ -49,6 +50,11 @@ void WindowDriver::settle() {
     };
     if (!eventually(rested))
         qFatal("the jobs did not end");
+}
+
+QString WindowDriver::notice() const {
+    const QLabel& label = find<QLabel>("notice");
+    return label.isVisible() ? label.text() : QString();
 }
 
 void WindowDriver::open(const QString& path) {

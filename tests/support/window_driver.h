@@ -25,6 +25,9 @@ public:
     void showTensor(const std::string& name);
     void settle();
 
+    /// What the banner says, if it is on show.
+    QString notice() const;
+
     /// The widget with that object name, one on show if there is one.
     template <typename Widget = QWidget>
     Widget& find(const QString& name) const {

@@ -5,17 +5,14 @@
 #include "ui/window/workbench.h"
 
 #include <QApplication>
-#include <QComboBox>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QTemporaryDir>
-
-#include <QMessageBox>
-#include <random>
 
 using namespace loupe;
 using namespace loupe::testing;
@@ -28,11 +25,6 @@ class WindowTest : public QObject {
 
     QString write(const QString& name, std::int64_t length = 4) const {
         return writeSafetensors(m_folder.filePath(name), {counting("a", {length}), counting("b", {length})});
-    }
-
-    static QString notice(const WindowDriver& driver) {
-        const QLabel& label = driver.find<QLabel>("notice");
-        return label.isVisible() ? label.text() : QString();
     }
 
 private slots:
@@ -88,10 +80,10 @@ private slots:
         WindowDriver driver;
         driver.open(write("good"));
         driver.open(writeFile(m_folder.filePath("empty.pt"), {}));
-        QCOMPARE(notice(driver), m_folder.filePath("empty.pt") + ": the file is empty");
+        QCOMPARE(driver.notice(), m_folder.filePath("empty.pt") + ": the file is empty");
         QCOMPARE(driver.focus().document()->title(), "good");
         driver.click(driver.find("dismiss"));
-        QCOMPARE(notice(driver), QString());
+        QCOMPARE(driver.notice(), QString());
     }
 
     void offersToReloadAChangedFile() {
@@ -99,11 +91,11 @@ private slots:
         driver.open(write("training"));
         driver.showTensor("b");
         write("training", 2);
-        QVERIFY(eventually([&] { return !notice(driver).isEmpty(); }));
+        QVERIFY(eventually([&] { return !driver.notice().isEmpty(); }));
         driver.settle();
-        LOUPE_VERIFY_CONTAINS(notice(driver), "\"training\" was cut short");
+        LOUPE_VERIFY_CONTAINS(driver.notice(), "\"training\" was cut short");
         driver.click(driver.find("reloadOffer"));
-        QCOMPARE(notice(driver), QString());
+        QCOMPARE(driver.notice(), QString());
         QCOMPARE(driver.window().library().documents().size(), 1);
         QCOMPARE(driver.focus().info()->name, "b");
         QCOMPARE(driver.focus().info()->elements, 2);
@@ -114,7 +106,7 @@ private slots:
         driver.open(write("half"));
         writeFile(m_folder.filePath("half"), {});
         driver.key(Qt::Key_F5);
-        LOUPE_VERIFY_CONTAINS(notice(driver), "the file is empty");
+        LOUPE_VERIFY_CONTAINS(driver.notice(), "the file is empty");
         write("half", 9);
         driver.click(driver.find("reloadOffer"));
         QCOMPARE(driver.focus().document()->listing().tensors[0].elements, 9);
@@ -151,52 +143,6 @@ private slots:
         QVERIFY(second.find("inspector").isVisible());
         second.window().findChild<QAction*>("resetLayout")->trigger();
         QCOMPARE(workbench.dockWidgetArea(&second.find<QDockWidget>("tensorsDock")), Qt::LeftDockWidgetArea);
-    }
-
-    /// Nothing waits between the actions, so answers arrive for files, tensors and views that are gone.
-    void hastyActionsLeaveTheWindowWorking() {
-        WindowDriver driver;
-        MainWindow& window = driver.window();
-        std::mt19937 random(qEnvironmentVariableIntValue("LOUPE_SEED"));
-        const auto below = [&](qsizetype limit) { return static_cast<int>(random() % limit); };
-        const QStringList files = {MainWindow::samplePath(), fixture("formats/types.pt"), fixture("formats/views.pt"),
-                                   fixture("formats/stored.npz"), fixture("formats/fortran.npy")};
-        const QStringList commands = {"heatmapView", "gridView",   "imageView",        "tableView", "lineView",
-                                      "zoomIn",      "fit",        "tensorTab",        "reload",    "close",
-                                      "overviewTab", "storageTab", "playgroundToggle", "undo",      "redo"};
-        const std::array keys = {Qt::Key_Down, Qt::Key_Up,   Qt::Key_Left, Qt::Key_Right,
-                                 Qt::Key_End,  Qt::Key_Plus, Qt::Key_F3,   Qt::Key_F4};
-        for (int step = 0; step < 700; ++step) {
-            const QPoint place(below(window.width()), 30 + below(window.height() - 30));
-            Document* document = driver.focus().document();
-            switch (document ? below(12) : 0) {
-            case 0: window.library().open(files[below(files.size())]); break;
-            case 1:
-            case 2: driver.focus().select(document, below(std::ssize(document->listing().tensors))); break;
-            case 3:
-            case 4: window.findChild<QAction*>(commands[below(commands.size())])->trigger(); break;
-            case 5:
-            case 6: driver.turnWheel(window, place, below(9) - 3); break;
-            case 7: QTest::keyClick(window.windowHandle(), keys[below(keys.size())]); break;
-            case 8: driver.move(window, place); break;
-            case 9: {
-                const QList<QComboBox*> boxes = window.findChildren<QComboBox*>();
-                if (QComboBox* box = boxes[below(boxes.size())]; box->isVisible())
-                    QTest::keyClick(box, keys[below(2)]);
-                break;
-            }
-            default: QTest::mouseClick(window.windowHandle(), Qt::LeftButton, {}, place);
-            }
-            QApplication::processEvents();
-            for (QWidget* other : QApplication::topLevelWidgets())
-                if (other != &window)
-                    other->close(); // A list or a dialog that a click opened.
-            window.activateWindow();
-        }
-        driver.open(write("last"));
-        driver.showTensor("b");
-        driver.click(driver.find("goToMax"));
-        QCOMPARE(driver.find<QLabel>("readout").text(), "[3] = 3.0");
     }
 
     void opensSettingsOfVersion1() {

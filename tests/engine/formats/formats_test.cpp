@@ -10,7 +10,7 @@
 using namespace loupe;
 using namespace loupe::testing;
 
-/// Models, damaged files and limits. The command line's test compares intact files with what their libraries read.
+/// Models and damaged files. The command line's test compares intact files with what their libraries read.
 class FormatsTest : public QObject {
     Q_OBJECT
 
@@ -114,19 +114,6 @@ private slots:
             values[property.name] = property.value;
         QCOMPARE(values["epoch"], "3");
         LOUPE_VERIFY_CONTAINS(QString::fromStdString(values["note"]), "<b>bold</b>");
-    }
-
-    void limitsHoldJustInsideAndJustBeyond() {
-        QCOMPARE(refusalOf(writeSafetensors(path("name"), {counting(std::string(65'536, 'n'), {1})})), QString());
-        LOUPE_VERIFY_CONTAINS(refusalOf(writeSafetensors(path("name"), {counting(std::string(65'537, 'n'), {1})})),
-                              "limit of 64 KiB");
-        const auto withRank = [&](int rank) {
-            const QByteArray shape = QByteArray("1,").repeated(rank);
-            return writeFile(path("rank"),
-                             npyHeader("{'descr': '|u1', 'fortran_order': False, 'shape': (" + shape + ")}") + 'x');
-        };
-        QCOMPARE(open(withRank(64)).tensors.at(0).values.value().layout().rank(), 64);
-        LOUPE_VERIFY_CONTAINS(refusalOf(withRank(65)), "limit of 64");
     }
 
     void aFileCutAnywhereIsRefused_data() { addFixtureRows(); }
