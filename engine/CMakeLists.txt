@@ -117,6 +117,7 @@ if(LOUPE_HAS_HDF5)
   target_sources(loupe_formats PRIVATE
     formats/hdf5/chunk_index.cpp
     formats/hdf5/dataset.cpp
+    formats/hdf5/global_heap.cpp
     formats/hdf5/hdf5.cpp
     formats/hdf5/library.cpp
     formats/hdf5/members.cpp

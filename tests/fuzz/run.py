@@ -76,6 +76,8 @@ def environment_of(parser):
         yield os.environ | {
             "LOUPE_FUZZ_TARGET": parser.target,
             "LOUPE_FUZZ_FILE": str(Path(scratch, parser.file)),
+            # As without the sanitizer, a size that is absurd gets null. The other two are for speed.
+            "ASAN_OPTIONS": "allocator_may_return_null=1:detect_stack_use_after_return=0:malloc_context_size=8",
             "UBSAN_OPTIONS": "print_stacktrace=1",
             "LSAN_OPTIONS": f"suppressions={ROOT / 'tests/leaks.supp'}",
         }
@@ -100,7 +102,7 @@ def fuzz(name, options):
                 finding.replace(corpus / finding.name)
         if options.seconds > 0:
             plant(parser, [FIXTURES, ROOT / "resources", *options.seeds], corpus)
-            go_on = ["-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1"]
+            go_on = ["-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1", "-print_funcs=0"]
             passes(*go_on, f"-max_total_time={options.seconds}", f"-max_len={LARGEST_INPUT}", corpus)
     count = len(list(findings.iterdir()))
     print(f"{name}: {count} findings, {len(list(corpus.iterdir()))} inputs in the corpus", flush=True)

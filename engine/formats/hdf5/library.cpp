@@ -1,5 +1,6 @@
 #include "engine/formats/hdf5/library.h"
 
+#include "engine/formats/hdf5/global_heap.h"
 #include "engine/platform/error.h"
 #include "engine/platform/text.h"
 
@@ -56,6 +57,7 @@ H5FD_class_t sourceDriver() {
             const Bytes out(static_cast<std::byte*>(buffer), size);
             source.read(offset, out.first(present), Job());
             std::ranges::fill(out.subspan(present), std::byte());
+            requireSoundHeap(source, offset, out);
             if (H5_VERS_MAJOR < 2 && kind == H5FD_MEM_OHDR && present >= 4) {
                 const auto base = static_cast<std::int64_t>(file->base_addr);
                 container.newLayouts().notice({&source, base}, offset - base);

@@ -6,6 +6,8 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
+
 namespace loupe::hdf5 {
 namespace {
 
@@ -62,10 +64,10 @@ Object Object::rootOf(std::shared_ptr<const Container> container) {
 std::vector<Link> Object::links() const {
     const Lock lock;
     const Handle group = open();
-    unsigned order = 0;
-    checked(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
+    using Ranked = std::multimap<std::pair<std::int64_t, std::string>, Link>;
     const auto collect = [](hid_t parent, const char* name, const H5L_info_t* info, void* list) {
-        Link& link = static_cast<std::vector<Link>*>(list)->emplace_back(Link{name});
+        Link& link =
+            static_cast<Ranked*>(list)->insert({{info->corder_valid ? info->corder : 0, name}, Link{name}})->second;
         if (info->type != H5L_TYPE_EXTERNAL)
             return 0;
         std::string packed(info->u.val_size, '\0');
@@ -78,8 +80,13 @@ std::vector<Link> Object::links() const {
         link.path = path;
         return 0;
     };
+    // Sorted here. To sort them, the library fills a table, and frees its unset entries if the group is damaged.
+    Ranked ranked;
+    checked(H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &ranked));
     std::vector<Link> links;
-    checked(H5Literate(group, order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &links));
+    links.reserve(ranked.size());
+    for (auto& [rank, link] : ranked)
+        links.push_back(std::move(link));
     return links;
 }
 
@@ -126,7 +133,8 @@ std::vector<std::string> Object::attributeNames() const {
         return 0;
     };
     std::vector<std::string> names;
-    checked(H5Aiterate2(open(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+    checked(H5Aiterate2(open(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names));
+    std::ranges::sort(names);
     return names;
 }
 

@@ -125,6 +125,26 @@ private slots:
                      qPrintable(QString::number(length)));
     }
 
+    void damageThatTheHdf5LibraryMishandles_data() {
+        QTest::addColumn<QByteArray>("signature");
+        QTest::addColumn<int>("offset");
+        QTest::addColumn<QByteArray>("damage");
+        QTest::addColumn<QString>("cause");
+        QTest::newRow("a string beyond its heap") << QByteArray("GCOL") << 24 << QByteArray(3, '\x7f') << "not fit";
+        QTest::newRow("free space of no size") << QByteArray("GCOL") << 16 << QByteArray(16, '\0') << "not fit";
+        QTest::newRow("the links of a large group") << QByteArray("FHDB") << 30 << QByteArray(4, '\x7f') << "checksum";
+    }
+
+    void damageThatTheHdf5LibraryMishandles() {
+        QFETCH(QByteArray, signature);
+        QFETCH(int, offset);
+        QFETCH(QByteArray, damage);
+        QFETCH(QString, cause);
+        QByteArray bytes = readFile(fixture("formats/kinds.h5"));
+        bytes.replace(bytes.indexOf(signature) + offset, damage.size(), damage);
+        LOUPE_VERIFY_CONTAINS(refusalOf(writeFile(path("damaged"), bytes)), cause);
+    }
+
     void aDamagedFileOpensOrIsRefusedByName_data() {
         addFixtureRows();
         for (const char* name :
