@@ -120,6 +120,14 @@ void WindowDriver::type(const QString& text) {
     settle();
 }
 
+void WindowDriver::trigger(const char* command) {
+    auto* action = m_window.findChild<QAction*>(command);
+    if (!action)
+        qFatal("there is no command named %s", command);
+    action->trigger();
+    settle();
+}
+
 void WindowDriver::choose(const QString& comboBox, const QString& text) {
     auto& box = find<QComboBox>(comboBox);
     const int row = box.findText(text);

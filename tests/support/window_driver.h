@@ -52,6 +52,7 @@ public:
     void drag(const QWidget& widget, QPoint from, QPoint to);
     void key(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     void type(const QString& text);
+    void trigger(const char* command);
 
     /// With the arrow keys.
     void choose(const QString& comboBox, const QString& text);

@@ -53,8 +53,7 @@ private slots:
     void theComparisonListsEachOp() {
         WindowDriver driver;
         run(driver, "a = torch.arange(1.0, 2000.0)\nb = a.log()");
-        driver.window().findChild<QAction*>("compareBackends")->trigger();
-        driver.settle();
+        driver.trigger("compareBackends");
         const auto& table = driver.find<QTableWidget>("comparisonTable");
         QVERIFY(table.rowCount() == 2 && table.item(1, 2)->text() == "b = a.log()");
         LOUPE_VERIFY_CONTAINS(driver.find<QLabel>("comparisonSummary").text(), "The largest error is that of log");
@@ -68,8 +67,7 @@ private slots:
         }));
         run(driver, "loupe.use_backend('vulkan')\na = np.ones(2) + 1");
         QCOMPARE(driver.find<QToolButton>("backendButton").text(), "Back end: CPU");
-        driver.window().findChild<QAction*>("compareBackends")->trigger();
-        driver.settle();
+        driver.trigger("compareBackends");
         LOUPE_VERIFY_CONTAINS(driver.find<QLabel>("comparisonSummary").text(), "no Vulkan driver is installed");
         qunsetenv("VK_ICD_FILENAMES");
     }

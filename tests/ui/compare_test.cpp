@@ -26,10 +26,7 @@ class CompareTest : public QObject {
 
     static QString text(const WindowDriver& driver, const char* label) { return driver.find<QLabel>(label).text(); }
 
-    static void trigger(WindowDriver& driver, const char* action) {
-        driver.window().findChild<QAction*>(action)->trigger();
-        driver.settle();
-    }
+    static void trigger(WindowDriver& driver, const char* action) { driver.trigger(action); }
 
     static void accept(WindowDriver& driver, const char* field) {
         qobject_cast<QDialog*>(driver.find(field).window())->accept();

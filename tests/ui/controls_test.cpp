@@ -95,8 +95,7 @@ class ControlsTest : public QObject {
     }
 
     void inspectAfter(const char* command) {
-        window().findChild<QAction*>(command)->trigger();
-        m_driver->settle();
+        m_driver->trigger(command);
         inspectAll();
     }
 
@@ -163,8 +162,7 @@ private slots:
     }
 
     void rawBytes() {
-        window().findChild<QAction*>("openRaw")->trigger();
-        m_driver->settle();
+        m_driver->trigger("openRaw");
         m_driver->answerFileDialog(writeFile(m_folder.filePath("bytes"), "12345678"));
         QVERIFY(m_driver->find("rawShape").isVisible());
         inspectAll();

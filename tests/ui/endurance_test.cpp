@@ -90,8 +90,7 @@ private slots:
 
     void closingAFileEndsItsScan() {
         startEndlessScan();
-        window().findChild<QAction*>("close")->trigger();
-        m_driver->settle();
+        m_driver->trigger("close");
         QVERIFY(window().library().documents().empty());
         QCOMPARE(m_driver->notice(), QString());
     }

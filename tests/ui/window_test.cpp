@@ -2,9 +2,11 @@
 #include "tests/support/sample_files.h"
 #include "tests/support/window_driver.h"
 #include "ui/common/link_row.h"
+#include "ui/lesson/lesson_panel.h"
 #include "ui/window/workbench.h"
 
 #include <QApplication>
+#include <QClipboard>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QFileDialog>
@@ -143,6 +145,36 @@ private slots:
         QVERIFY(second.find("inspector").isVisible());
         second.window().findChild<QAction*>("resetLayout")->trigger();
         QCOMPARE(workbench.dockWidgetArea(&second.find<QDockWidget>("tensorsDock")), Qt::LeftDockWidgetArea);
+    }
+
+    void codeThatIsPastedAnywhereWaitsInTheConsole() {
+        WindowDriver driver;
+        QApplication::clipboard()->setText("a = np.ones(3)\nb = a[1:]\n");
+        driver.key(Qt::Key_V, Qt::ControlModifier);
+        QCOMPARE(driver.notice(), QString());
+        driver.key(Qt::Key_Return);
+        QCOMPARE(driver.focus().document()->listing().tensors.size(), 2);
+    }
+
+    void aLoneTensorIsShownUnlessItsFileIsMostlyWasted() {
+        WindowDriver driver;
+        const QString wasteful = m_folder.filePath("wasteful.pt");
+        driver.window().console().run(QString("torch.save(torch.ones(9999)[:3], '%1')").arg(wasteful));
+        driver.open(fixture("formats/fortran.npy"));
+        QCOMPARE(driver.window().workbench().tab(), Workbench::Tab::Tensor);
+        driver.open(wasteful);
+        QCOMPARE(driver.window().workbench().tab(), Workbench::Tab::Overview);
+    }
+
+    void aPresentersRemoteTurnsALesson() {
+        WindowDriver driver;
+        driver.window().openLesson(QString::fromStdString(bundledLessons().front()->name));
+        driver.settle();
+        const QAction& back = *driver.window().workbench().lessonPanel().pageActions().back();
+        driver.key(Qt::Key_PageDown);
+        QVERIFY(back.isEnabled());
+        driver.key(Qt::Key_PageUp);
+        QVERIFY(!back.isEnabled());
     }
 
     void opensSettingsOfVersion1() {

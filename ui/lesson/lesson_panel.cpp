@@ -115,6 +115,9 @@ QLayout* LessonPanel::makeNavigation() {
     m_previous->setShortcut(Qt::ALT | Qt::Key_Left);
     m_next->setObjectName("nextStep");
     m_next->setShortcut(Qt::ALT | Qt::Key_Right);
+    // What a presenter's remote control sends. Other panels keep these keys for scrolling.
+    new QShortcut(Qt::Key_PageUp, this, m_previous, &QAction::trigger, Qt::WidgetWithChildrenShortcut);
+    new QShortcut(Qt::Key_PageDown, this, m_next, &QAction::trigger, Qt::WidgetWithChildrenShortcut);
     m_position->setObjectName("lessonPosition");
     auto* back = new QPushButton(tr("Back"));
     for (const auto& [button, action] : {std::pair(back, m_previous), std::pair(m_nextButton, m_next)}) {

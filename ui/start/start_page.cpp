@@ -60,8 +60,8 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample
     column->addSpacing(22);
     column->addLayout(buttons);
     column->addSpacing(6);
-    column->addWidget(
-        centred(faintLabel(tr("Or drop a file here: safetensors, PyTorch, .npy or .npz of any size, or an image."))));
+    column->addWidget(centred(
+        faintLabel(tr("Or drop a file here, of any size: safetensors, PyTorch, GGUF, ONNX, NumPy, HDF5 and more."))));
     column->addSpacing(26);
     column->addLayout(makeLessons());
     column->addSpacing(14);

@@ -122,6 +122,7 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
         action->setEnabled(false);
     showRecentFiles();
     followDocument();
+    m_start->setFocus();
 }
 
 // The panels use the members, which would otherwise be gone before them.
@@ -202,8 +203,10 @@ void MainWindow::watch(const Document* document) {
 }
 
 void MainWindow::welcome(Document* document) {
-    if (document->listing().tensors.size() == 1 && !document->listing().hasGraph) {
-        // A table of one row has little to say. Setting up all the panels in one turn would stall the event loop.
+    // A table of one row has little to say, unless most of the file is wasted.
+    if (const Listing& listing = document->listing();
+        listing.tensors.size() == 1 && !listing.hasGraph && listing.unusedBytes <= listing.bytes / 2) {
+        // Setting up all the panels in one turn would stall the event loop.
         QTimer::singleShot(1, Qt::PreciseTimer, document, [this, document] {
             if (m_focus.document() == document && !m_focus.tensor() && m_workbench->tab() != Workbench::Tab::Compare)
                 m_workbench->showTab(Workbench::Tab::Tensor);

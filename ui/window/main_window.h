@@ -71,7 +71,7 @@ private:
     void chooseWhereToSave(const QString& source, const Conversion& conversion);
     void chooseRawFile();
     void describeRawFile(const QString& path);
-    void pasteTable();
+    void paste();
 
     // main_window_workspace.cpp
     void connectWorkspace();

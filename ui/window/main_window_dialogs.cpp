@@ -3,14 +3,27 @@
 #include "engine/platform/text.h"
 #include "ui/common/file_dialogs.h"
 #include "ui/common/wording.h"
+#include "ui/console/code_input.h"
+#include "ui/console/console_panel.h"
 #include "ui/files/raw_bytes_dialog.h"
 #include "ui/files/save_as_dialog.h"
 #include "ui/window/notice_banner.h"
 #include "ui/window/workbench.h"
+
 #include <QApplication>
 #include <QClipboard>
+#include <QRegularExpression>
 
 namespace loupe {
+namespace {
+
+/// Whether it assigns or calls. The first of several lines does not count, since a table's header may say anything.
+bool looksLikeCode(const QString& text) {
+    static const QRegularExpression assignsOrCalls(R"(=|\w\()");
+    return text.sliced(text.indexOf('\n') + 1).contains(assignsOrCalls);
+}
+
+} // namespace
 
 void MainWindow::chooseFiles(bool folder) {
     auto* dialog = new QFileDialog(this, folder ? tr("Open Model Folder") : tr("Open"),
@@ -116,11 +129,15 @@ void MainWindow::describeRawFile(const QString& path) {
     dialog->open();
 }
 
-/// Through the console, so that undo and the workspace file have it.
-void MainWindow::pasteTable() {
+/// Code waits in the console. A table goes through it, so that undo and the workspace file have it.
+void MainWindow::paste() {
     const QString text = QApplication::clipboard()->text();
     if (text.trimmed().isEmpty())
-        return report(tr("There is no table to paste: copy cells from a spreadsheet first."));
+        return report(tr("There is nothing to paste: copy code, or cells from a spreadsheet, first."));
+    if (looksLikeCode(text.trimmed())) {
+        openConsole();
+        return m_workbench->consolePanel().input().insertPlainText(text);
+    }
     QString name = "table";
     for (int number = 2; m_library.documentAt(name); ++number)
         name = QString("table%1").arg(number);

@@ -73,7 +73,7 @@ void MainWindow::addEditMenu() {
     QMenu* edit = menuBar()->addMenu(tr("&Edit"));
     edit->addActions({m_workbench->historyPanel().undoAction(), m_workbench->historyPanel().redoAction()});
     edit->addSeparator();
-    addCommand(edit, "pasteTable", tr("&Paste a Table"), QKeySequence::Paste, [this] { pasteTable(); });
+    addCommand(edit, "pasteTable", tr("&Paste Code or a Table"), QKeySequence::Paste, [this] { paste(); });
     m_needDocument << addCommand(edit, "find", tr("&Find a Tensor"), QKeySequence::Find,
                                  [this] { m_workbench->startFiltering(); });
     m_needTensor << addCommand(
