@@ -71,6 +71,9 @@ if(LOUPE_WINDOW)
   add_dependencies(launch_test tensorloupe)
   add_dependencies(workspace_test tensorloupe)
 
+  add_executable(screenshots manual/screenshots.cpp)
+  target_link_libraries(screenshots PRIVATE loupe_window_driver)
+
   add_executable(bench_window bench/bench_window.cpp)
   target_link_libraries(bench_window PRIVATE loupe_window_driver)
   add_dependencies(bench_window tensorloupe-cli)
