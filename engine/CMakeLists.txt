@@ -197,6 +197,12 @@ loupe_layer(analysis
   PUBLIC loupe_tensor
   PRIVATE hwy::hwy TBB::tbb)
 
+# As in the CPU back end, NEON serves where there is SVE.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set_property(TARGET loupe_formats loupe_analysis APPEND PROPERTY
+    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+endif()
+
 loupe_layer(model
   SOURCES
     model/inputs.cpp

@@ -45,7 +45,7 @@ template <typename T, int Rows, int Vectors>
 HWY_NOINLINE void multiplyPatch(const Patch<T>& given) {
     const Patch<T> patch = given; // A copy that the stores cannot be taken to change.
     const hn::ScalableTag<T> d;
-    std::array<hn::Vec<decltype(d)>, std::size_t{Rows} * Vectors> sums;
+    hn::Vec<decltype(d)> sums[Rows * Vectors]; // GCC cannot construct a std::array of NEON's vectors.
 #pragma GCC unroll 24
     for (int at = 0; at < Rows * Vectors; ++at) {
         sums[at] = hn::Zero(d);
@@ -53,7 +53,7 @@ HWY_NOINLINE void multiplyPatch(const Patch<T>& given) {
     }
 #pragma GCC unroll 2
     for (std::int64_t inner = 0; inner < patch.depth; ++inner) {
-        std::array<hn::Vec<decltype(d)>, Vectors> across;
+        hn::Vec<decltype(d)> across[Vectors];
 #pragma GCC unroll 4
         for (int vector = 0; vector < Vectors; ++vector)
             across[vector] = hn::LoadU(d, patch.right + inner * patch.rightPitch + vector * lanes<T>);

@@ -2,7 +2,6 @@
 
 #include "engine/cpu/types.h"
 
-#include <array>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
@@ -26,11 +25,13 @@ HWY_INLINE void transposeSquare(const std::byte* from, std::int64_t fromPitch, s
     if constexpr (side > 1) {
         const hn::Full128<hwy::UnsignedFromSize<ItemSize>> d;
         const hn::Full128<std::uint8_t> bytes;
-        std::array<hn::Vec<decltype(d)>, side> rows;
+        hn::Vec<decltype(d)> rows[side]; // GCC cannot construct a std::array of NEON's vectors.
         for (int row = 0; row < side; ++row)
             rows[row] = hn::BitCast(d, hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(from + row * fromPitch)));
         for (int round = 1; round < side; round *= 2) {
-            const auto before = rows;
+            hn::Vec<decltype(d)> before[side];
+            for (int row = 0; row < side; ++row)
+                before[row] = rows[row];
             for (int row = 0; row < side / 2; ++row) {
                 rows[2 * row] = hn::InterleaveLower(d, before[row], before[row + side / 2]);
                 rows[2 * row + 1] = hn::InterleaveUpper(d, before[row], before[row + side / 2]);
