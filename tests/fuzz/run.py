@@ -91,7 +91,7 @@ def fuzz(name, options):
     for folder in (corpus, findings):
         folder.mkdir(parents=True, exist_ok=True)
     command = [ROOT / "build/sanitize/bin/fuzz", "-timeout=10", "-rss_limit_mb=3000", f"-artifact_prefix={findings}/"]
-    with environment_of(parser) as environment, open(home / "log", "a") as log:
+    with environment_of(parser) as environment, (home / "log").open("a") as log:
 
         def passes(*arguments):
             run = subprocess.run([*command, *arguments], env=environment, stderr=log, check=False)
