@@ -59,9 +59,17 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   target_compile_options(loupe_settings INTERFACE -Wno-restrict) # It misfires on "text" + std::string.
 endif()
 
-# One layer of docs/architecture.md, as the static library loupe_NAME.
+# One layer of docs/architecture.md, as the static library loupe_NAME. It takes SOURCES, and every source under FOLDER
+# whose path matches no pattern of WITHOUT.
 function(loupe_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "FOLDER" "SOURCES;WITHOUT;PUBLIC;PRIVATE")
+  if(LAYER_FOLDER)
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${LAYER_FOLDER}/*.cpp)
+    foreach(pattern ${LAYER_WITHOUT})
+      list(FILTER found EXCLUDE REGEX ${pattern})
+    endforeach()
+    list(APPEND LAYER_SOURCES ${found})
+  endif()
   add_library(loupe_${name} STATIC ${LAYER_SOURCES})
   target_link_libraries(loupe_${name} PUBLIC loupe_settings ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
   if(LOUPE_PRECOMPILE)

@@ -1,14 +1,6 @@
 set(CMAKE_AUTOMOC ON)
 
-loupe_layer(test_support
-  SOURCES
-    support/binding_samples.cpp
-    support/console_driver.cpp
-    support/onnx_writer.cpp
-    support/properties.cpp
-    support/sample_files.cpp
-    support/script_driver.cpp
-    support/validation.cpp
+loupe_layer(test_support FOLDER support WITHOUT random_user window_driver
   PUBLIC loupe_vulkan loupe_workspace Qt6::Test TBB::tbb
   PRIVATE hwy::hwy rapidcheck)
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

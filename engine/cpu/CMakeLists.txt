@@ -17,29 +17,7 @@ function(loupe_eigen_module level)
           ARCHIVE COMPONENT imports EXCLUDE_FROM_ALL)
 endfunction()
 
-loupe_layer(cpu
-  SOURCES
-    backend.cpp
-    convolve.cpp
-    decompose.cpp
-    eigen/choice.cpp
-    generate.cpp
-    indexed.cpp
-    lines.cpp
-    map.cpp
-    matmul.cpp
-    pool.cpp
-    reduce.cpp
-    scalar_functions.cpp
-    simd/cast.cpp
-    simd/functions.cpp
-    simd/math.cpp
-    simd/product.cpp
-    simd/reducers.cpp
-    simd/transpose.cpp
-    sort.cpp
-    strided_loop.cpp
-    tiles.cpp
+loupe_layer(cpu FOLDER . WITHOUT eigen/decompositions
   PUBLIC loupe_kernel
   PRIVATE hwy::hwy hwy::hwy_contrib $<TARGET_NAME_IF_EXISTS:PkgConfig::sleef>)
 set_source_files_properties(simd/math.cpp PROPERTIES COMPILE_DEFINITIONS LOUPE_WITH_SLEEF=$<BOOL:${sleef_FOUND}>)

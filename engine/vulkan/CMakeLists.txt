@@ -14,7 +14,7 @@ function(loupe_shader name)
     endforeach()
     string(APPEND SHADER_LIST "{\"${name}\", \"${type}\", ${name}_${type}_PLAIN, ${name}_${type}_MIXED},\n")
   endforeach()
-foreach(variable SHADER_FILES SHADER_ARRAYS SHADER_LIST)
+  foreach(variable SHADER_FILES SHADER_ARRAYS SHADER_LIST)
     set(${variable} "${${variable}}" PARENT_SCOPE)
   endforeach()
 endfunction()
@@ -31,26 +31,6 @@ loupe_shader(moments float64)
 loupe_shader(histogram float64)
 configure_file(shaders.cpp.in shaders.cpp @ONLY)
 
-loupe_layer(vulkan
-  SOURCES
-    allocator.cpp
-    backend.cpp
-    call.cpp
-    device.cpp
-    handle.cpp
-    indexed.cpp
-    instance.cpp
-    lines.cpp
-    map.cpp
-    nest.cpp
-    objections.cpp
-    pipelines.cpp
-    products.cpp
-    queue.cpp
-    reduce.cpp
-    statistics.cpp
-    window.cpp
-    ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp
-    ${SHADER_FILES}
+loupe_layer(vulkan FOLDER . SOURCES ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp ${SHADER_FILES}
   PUBLIC loupe_kernel
   PRIVATE loupe_volk)
