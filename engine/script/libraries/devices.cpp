@@ -1,5 +1,4 @@
 #include "engine/ops/dispatcher.h"
-#include "engine/script/libraries/libraries.h"
 #include "engine/script/libraries/torch/torch.h"
 #include "engine/script/values/dict.h"
 
@@ -23,6 +22,8 @@ void useBackend(const Call& call) {
 
 } // namespace
 
+namespace own {
+
 void addDevices(BindingTable& table) {
     const Section loupe = torch::section(table, "loupe");
     loupe.add("use_backend(name)", "Has kernels run on 'cpu', 'vulkan' or 'vulkan:N' from here on, or as 'auto' picks.",
@@ -44,4 +45,5 @@ void addDevices(BindingTable& table) {
     });
 }
 
+} // namespace own
 } // namespace loupe::script

@@ -1,3 +1,5 @@
+#include "engine/script/libraries/files.h"
+
 #include "engine/formats/registry.h"
 #include "engine/formats/writers/writers.h"
 #include "engine/ops/arrange.h"
@@ -185,6 +187,8 @@ const std::string& fileNameIn(const Argument& argument) {
     return argument.text();
 }
 
+namespace own {
+
 void addFiles(BindingTable& table) {
     addNumpyFiles(numpy::section(table));
     const Section pytorch = torch::section(table);
@@ -235,4 +239,5 @@ void addFiles(BindingTable& table) {
               });
 }
 
+} // namespace own
 } // namespace loupe::script

@@ -5,6 +5,7 @@
 #include "engine/platform/paths.h"
 #include "engine/script/binding/file_access.h"
 #include "engine/script/binding/open_files.h"
+#include "engine/script/libraries/files.h"
 #include "engine/script/libraries/torch/torch.h"
 #include "engine/script/recording/recorder.h"
 #include "engine/script/values/dict.h"
@@ -39,6 +40,8 @@ Value relationBetween(const Call& call) {
 } // namespace
 
 /// What the window's own controls do, as statements.
+namespace own {
+
 void addLoupe(BindingTable& table) {
     const Section loupe = torch::section(table, "loupe");
     loupe.add("open(path)", "Shows a file in the window, and has its tensors go by their names.", [](Call& call) {
@@ -71,4 +74,5 @@ void addLoupe(BindingTable& table) {
               relationBetween);
 }
 
+} // namespace own
 } // namespace loupe::script

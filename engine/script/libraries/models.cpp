@@ -3,7 +3,7 @@
 #include "engine/platform/text.h"
 #include "engine/script/binding/file_access.h"
 #include "engine/script/binding/open_files.h"
-#include "engine/script/libraries/libraries.h"
+#include "engine/script/libraries/files.h"
 #include "engine/script/libraries/numpy/numpy.h"
 #include "engine/script/values/dict.h"
 #include "engine/script/values/spelling.h"
@@ -59,6 +59,8 @@ Value traced(const Call& call) {
 
 } // namespace
 
+namespace own {
+
 void addModels(BindingTable& table) {
     numpy::section(table, "loupe")
         .add("trace(model, inputs=None, axes=None, pixels='unit')",
@@ -66,4 +68,5 @@ void addModels(BindingTable& table) {
              traced);
 }
 
+} // namespace own
 } // namespace loupe::script

@@ -1,6 +1,6 @@
 #include "engine/ops/elementwise.h"
 #include "engine/ops/lines.h"
-#include "engine/script/libraries/libraries.h"
+#include "engine/script/binding/call.h"
 #include "engine/script/libraries/python/python.h"
 #include "engine/script/libraries/tfjs/typed_array.h"
 #include "engine/script/values/javascript.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/script/binding/call.h"
 #include "engine/script/libraries/common/promotion.h"
-#include "engine/script/libraries/libraries.h"
 
 /// NumPy's rules for types and layouts.
 namespace loupe::script::numpy {

@@ -1,5 +1,5 @@
+#include "engine/script/binding/call.h"
 #include "engine/script/binding/members.h"
-#include "engine/script/libraries/libraries.h"
 #include "engine/script/libraries/python/python.h"
 #include "engine/script/values/arithmetic.h"
 #include "engine/script/values/dict.h"

@@ -1,5 +1,5 @@
 #include "engine/ops/dispatcher.h"
-#include "engine/script/libraries/libraries.h"
+#include "engine/script/binding/call.h"
 #include "engine/script/libraries/python/python.h"
 #include "engine/script/values/spelling.h"
 

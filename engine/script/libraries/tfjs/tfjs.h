@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/ops/elementwise.h"
-#include "engine/script/libraries/libraries.h"
+#include "engine/script/binding/call.h"
 
 /// The rules of TensorFlow.js, whose types are bool, int32, float32 and complex64.
 namespace loupe::script::tfjs {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/ops/reductions.h"
+#include "engine/script/binding/call.h"
 #include "engine/script/libraries/common/promotion.h"
-#include "engine/script/libraries/libraries.h"
 
 /// PyTorch's rules for types, layouts and writes.
 namespace loupe::script::torch {
