@@ -47,6 +47,9 @@ std::string_view describePlaceholder(std::string_view head) {
     return text.starts_with("<!doctype html") || text.starts_with("<html") ? webPage : "";
 }
 
+namespace {
+
+/// Empty if nothing is known of it.
 std::string describeForeignFile(const Input& input) {
     const std::string_view head = input.head();
     const std::string_view text = withoutLeadingBlanks(head);
@@ -72,8 +75,16 @@ std::string describeForeignFile(const Input& input) {
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))
             return std::string(signature.description);
-    return "it is in no format that is known, or its first bytes are damaged; if it has no header, open it as raw "
-           "bytes";
+    return {};
+}
+
+} // namespace
+
+void refuseForeignFile(const Input& input) {
+    if (const std::string description = describeForeignFile(input); !description.empty())
+        fail("{}", description);
+    throw Error(Error::Kind::NoFormat, "it is in no format that is known, or its first bytes are damaged; if it has no "
+                                       "header, open it as raw bytes");
 }
 
 } // namespace loupe

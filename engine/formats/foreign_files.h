@@ -8,6 +8,6 @@ namespace loupe {
 std::string_view describePlaceholder(std::string_view head);
 
 /// Says what a file is that no format recognises and, where that is known, what to do about it.
-std::string describeForeignFile(const Input& input);
+[[noreturn]] void refuseForeignFile(const Input& input);
 
 } // namespace loupe

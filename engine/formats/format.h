@@ -44,30 +44,12 @@ private:
 };
 
 /// A file format. It keeps no state, is recognised by content, and indexes a file without reading its values.
+/// formats.inc lists them all.
 struct Format {
     std::string_view id;
     std::vector<std::string_view> extensions; ///< Only for file dialogs and for finding the model in a folder.
     bool (*recognises)(const Input&);
     TensorFile (*readIndex)(const Input&);
 };
-
-// Each is defined beside its reader, and listed in registry.cpp.
-Format npyFormat();
-Format npzFormat();
-Format safetensorsFormat();
-Format pytorchFormat();
-Format shardIndexFormat();
-Format pngFormat();
-Format jpegFormat();
-Format onnxFormat();
-Format ggufFormat();
-Format tfjsFormat();
-Format tensorflowFormat();
-Format torch7Format();
-Format hdf5Format();
-Format matlab5Format();
-Format matlab73Format();
-Format zarrFormat();
-Format textFormat();
 
 } // namespace loupe

@@ -13,26 +13,18 @@
 #include <utility>
 
 namespace loupe {
+
+#define FORMAT(name) Format name##Format();
+#include "engine/formats/formats.inc"
+#undef FORMAT
+
 namespace {
 
-/// The first that recognises a file reads it, so those with the weakest signatures come last.
 const std::vector<Format>& formats() {
     static const std::vector<Format> all = {
-        npyFormat(),         pngFormat(),        ggufFormat(),   pytorchFormat(), npzFormat(),  zarrFormat(),
-#if LOUPE_WITH_MATIO
-        matlab5Format(),
-#endif
-#if LOUPE_WITH_HDF5
-        matlab73Format(),
-#endif
-        safetensorsFormat(),
-#if LOUPE_WITH_HDF5
-        hdf5Format(),
-#endif
-        jpegFormat(),        tensorflowFormat(), torch7Format(), onnxFormat(),    tfjsFormat(), shardIndexFormat(),
-#if LOUPE_WITH_CSV
-        textFormat(),
-#endif
+#define FORMAT(name) name##Format(),
+#include "engine/formats/formats.inc"
+#undef FORMAT
     };
     return all;
 }
@@ -40,7 +32,7 @@ const std::vector<Format>& formats() {
 const Format& formatOf(const Input& input) {
     const auto format = std::ranges::find_if(formats(), [&](const Format& each) { return each.recognises(input); });
     if (format == formats().end())
-        fail("{}", describeForeignFile(input));
+        refuseForeignFile(input);
     return *format;
 }
 

@@ -18,6 +18,7 @@ public:
         Limit,       ///< It is beyond a limit of limits.h.
         System,      ///< The operating system refused.
         FileChanged, ///< Reloading the file is the remedy.
+        NoFormat,    ///< Reading the file as raw bytes may be.
     };
 
     Error(Kind kind, const std::string& message) : std::runtime_error(message), m_kind(kind) {}

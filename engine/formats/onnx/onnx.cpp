@@ -230,8 +230,12 @@ bool recognises(const Input& input) {
 } // namespace
 } // namespace loupe::onnx
 
-loupe::Format loupe::onnxFormat() {
+namespace loupe {
+
+Format onnxFormat() {
     return {.id = "onnx", .extensions = {"onnx"}, .recognises = onnx::recognises, .readIndex = [](const Input& input) {
                 return onnx::ModelReader(input).read();
             }};
 }
+
+} // namespace loupe

@@ -1,0 +1,27 @@
+// Every format. FORMAT(name) stands for `Format nameFormat()`, which is defined beside its reader.
+// The first that recognises a file reads it, so those with the weakest signatures come last.
+FORMAT(npy)
+FORMAT(png)
+FORMAT(gguf)
+FORMAT(pytorch)
+FORMAT(npz)
+FORMAT(zarr)
+#if LOUPE_WITH_MATIO
+FORMAT(matlab5)
+#endif
+#if LOUPE_WITH_HDF5
+FORMAT(matlab73)
+#endif
+FORMAT(safetensors)
+#if LOUPE_WITH_HDF5
+FORMAT(hdf5)
+#endif
+FORMAT(jpeg)
+FORMAT(tensorflow)
+FORMAT(torch7)
+FORMAT(onnx)
+FORMAT(tfjs)
+FORMAT(shardIndex)
+#if LOUPE_WITH_CSV
+FORMAT(text)
+#endif
