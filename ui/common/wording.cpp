@@ -1,5 +1,6 @@
 #include "ui/common/wording.h"
 
+#include "engine/platform/spreadsheet.h"
 #include "engine/platform/text.h"
 
 #include <QFileInfo>
@@ -19,7 +20,7 @@ QString toolTip(const QString& text) {
 }
 
 QString inertInSpreadsheet(const QString& text) {
-    return !text.trimmed().isEmpty() && QString("=+-@").contains(text.trimmed().front()) ? '\'' + text : text;
+    return mayBeFormula(text.trimmed().toStdString()) ? '\'' + text : text;
 }
 
 QString breakable(const QString& text) {

@@ -54,9 +54,7 @@ PairView::PairView(Library& library, PlotExporter& exporter)
         presentPanes();
     });
     connect(m_axisBar, &AxisBar::moved, this, [this](int axis, std::int64_t position) {
-        Index index = m_arrangement.position();
-        index[axis] = position;
-        m_arrangement.moveTo(index);
+        m_arrangement.moveAlong(axis, position);
         presentPanes();
     });
     say({});

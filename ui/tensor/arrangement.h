@@ -36,6 +36,7 @@ public:
 
     const Index& position() const { return m_position; }
     void moveTo(const Index& index) { m_position = index; }
+    void moveAlong(int axis, std::int64_t position) { m_position[axis] = position; }
 
     Slicing slicing() const;
 

@@ -54,9 +54,7 @@ TensorPanel::TensorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& ex
         present();
     });
     connect(m_axisBar, &AxisBar::moved, this, [this](int axis, std::int64_t position) {
-        Index index = m_arrangement.position();
-        index[axis] = position;
-        m_arrangement.moveTo(index);
+        m_arrangement.moveAlong(axis, position);
         present();
         if (std::optional<Index> cursor = m_focus->cursor()) {
             (*cursor)[axis] = position;

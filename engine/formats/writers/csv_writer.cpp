@@ -1,5 +1,6 @@
 #include "engine/formats/writers/encoders.h"
 #include "engine/platform/file.h"
+#include "engine/platform/spreadsheet.h"
 #include "engine/platform/text.h"
 
 #include <fmt/ranges.h>
@@ -9,10 +10,7 @@ namespace {
 
 /// Always quoted, so that no separator of any locale can split a formula off it.
 std::string textCell(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(' ');
-    std::string cell = "\"";
-    if (first != std::string_view::npos && std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos)
-        cell += '\'';
+    std::string cell = mayBeFormula(text) ? "\"'" : "\"";
     for (const char c : text)
         cell.append(c == '"' ? 2 : 1, c);
     return cell + '"';
