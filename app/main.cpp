@@ -47,8 +47,9 @@ void declare(CLI::App& parser, Arguments& arguments) {
         .add_option("--backend", arguments.backend, "Where kernels run: auto, cpu, vulkan, or vulkan:N for one device")
         ->excludes("--lesson");
     parser.add_option("--tensor", arguments.tensor, "Show the tensor with this name");
-    parser.add_option("--tab", arguments.tab, "Show this tab")
-        ->check(CLI::IsMember({"overview", "tensor", "storage", "graph", "compare"}));
+    std::vector<std::string> tabs;
+    std::ranges::transform(tabKinds(), std::back_inserter(tabs), &TabKind::name);
+    parser.add_option("--tab", arguments.tab, "Show this tab")->check(CLI::IsMember(tabs));
     parser.add_option("--theme", arguments.theme, "Use this theme, for this run")
         ->check(CLI::IsMember({"light", "dark"}));
     parser.add_option("--size", arguments.size, "The size of the window, as in 1366x768")

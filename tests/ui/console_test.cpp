@@ -47,6 +47,17 @@ private slots:
 
     void cleanup() { m_driver.reset(); }
 
+    void pastedCodeBringsItsLanguage() {
+        using enum script::Language;
+        const ConsoleState& console = m_driver->window().console();
+        QCOMPARE(enter("const a = tf.ones([2]);\nconsole.log(a.size)"), "2");
+        QCOMPARE(console.language(), JavaScript);
+        QCOMPARE(enter("a.size === 2"), "true");
+        QCOMPARE(enter("import numpy as np\r\n7 // 2"), "3");
+        QCOMPARE(console.language(), Python);
+        QCOMPARE(enter("let = 3\nlet + 1"), "4");
+    }
+
     void eachStatementSaysWhatItDidToMemory() {
         QVERIFY(input().hasFocus());
         m_driver->type("a = np.zeros((3, 4))");

@@ -144,9 +144,11 @@ private slots:
         window().console().run("a = torch.rand(4, 5, 3, 6, 6)\nb = a[0].exp()\nc = a[1]");
         inspectAfter("openConsole");
         m_driver->showTensor("a");
-        for (const char* command : {"heatmapView", "gridView", "imageView", "tableView", "lineView", "storageTab",
-                                    "playgroundToggle", "graphTab", "compareTab"})
+        for (const char* command :
+             {"heatmapView", "gridView", "imageView", "tableView", "lineView", "storageTab", "playgroundToggle"})
             inspectAfter(command);
+        for (const TabKind& kind : tabKinds())
+            inspectAfter((std::string(kind.name) + "Tab").c_str());
     }
 
     void aModel() {

@@ -6,6 +6,8 @@
 #include "ui/storage/diagram_view.h"
 #include "ui/window/workbench.h"
 
+#include <QFileDialog>
+
 using namespace loupe;
 using namespace loupe::testing;
 
@@ -232,6 +234,7 @@ private slots:
         QCOMPARE(cellsThat([](const Diagram::Cell& each) { return !each.used; }), "#0 #1 #4 #5 #6 #7 #8 #9");
         QCOMPARE(diagram().cards[0].strip[9].text, "19");
         m_driver->click(m_driver->find("saveCompactCopy"));
+        QCOMPARE(m_driver->window().findChild<QFileDialog*>()->directory(), QDir(m_folder.path()));
         m_driver->answerFileDialog(m_folder.filePath("compact.pt"));
         m_driver->open(m_folder.filePath("compact.pt"));
         QCOMPARE(m_driver->focus().info()->storageBytes, 8);

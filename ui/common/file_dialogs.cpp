@@ -11,9 +11,10 @@ QFileDialog* makeOpenDialog(QWidget* parent, const QString& title, const QString
     return dialog;
 }
 
-QFileDialog* openSaveDialog(QWidget* parent, const QString& title, const QStringList& filters, const QString& name) {
+QFileDialog* openSaveDialog(QWidget* parent, const QString& title, const QStringList& filters, const QString& name,
+                            const QString& folder) {
     static const QRegularExpression unsafe(R"([^\w]+)", QRegularExpression::UseUnicodePropertiesOption);
-    auto* dialog = new QFileDialog(parent, title);
+    auto* dialog = new QFileDialog(parent, title, folder);
     const auto useSuffixOf = [dialog](const QString& filter) {
         dialog->setDefaultSuffix(filter.section('.', -1).chopped(1));
     };

@@ -1,10 +1,12 @@
 #include "ui/console/code_input.h"
 
 #include "ui/common/widgets.h"
+#include "ui/console/pasted_code.h"
 
 #include <QAbstractItemView>
 #include <QAbstractTextDocumentLayout>
 #include <QCompleter>
+#include <QMimeData>
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QStringListModel>
@@ -71,6 +73,12 @@ void CodeInput::keyPressEvent(QKeyEvent* event) {
         QPlainTextEdit::keyPressEvent(event);
     if (choosing && !event->text().isEmpty())
         requestCompletions();
+}
+
+void CodeInput::insertFromMimeData(const QMimeData* pasted) {
+    if (const auto language = languageOf(pasted->text()); language && document()->isEmpty())
+        m_console->setLanguage(*language);
+    QPlainTextEdit::insertFromMimeData(pasted);
 }
 
 bool CodeInput::handle(const QKeyEvent& event) {

@@ -27,6 +27,7 @@ public:
 protected:
     bool event(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void insertFromMimeData(const QMimeData* pasted) override;
 
 private:
     bool handle(const QKeyEvent& event);

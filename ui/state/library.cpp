@@ -39,7 +39,7 @@ void Library::openNext() {
                                  [this](const Error& error) {
                                      const QString path = m_queue.takeFirst();
                                      openNext();
-                                     emit openFailed(path, wording::plain(error.what()));
+                                     emit openFailed(path, wording::plain(error.what()), error.kind());
                                  }});
 }
 

@@ -50,7 +50,7 @@ signals:
     void openedByUser(loupe::Document* document);
     void closedByUser(const QString& path);
 
-    void openFailed(const QString& path, const QString& message);
+    void openFailed(const QString& path, const QString& message, loupe::Error::Kind kind);
     void saved(const QString& path, const QString& remark = {});
     void saveFailed(const QString& message);
 

@@ -61,7 +61,7 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
                   [this] { return m_workbench->view(); }),
       m_banner(new NoticeBanner), m_pages(new QStackedWidget), m_saveCompactCopy(compactCopyAction(this)) {
     installBaseStyle();
-    m_workbench = new Workbench(m_library, m_focus, m_console, m_goTo, m_exporter, m_saveCompactCopy);
+    m_workbench = new Workbench({m_library, m_focus, m_console, m_goTo, m_exporter, m_saveCompactCopy});
     setWindowIcon(icon("tensorloupe"));
     setAcceptDrops(true);
     QApplication::instance()->installEventFilter(new FileOpenFilter(*this));
@@ -96,15 +96,16 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
         if (document->isFile())
             m_banner->withdraw(document->path());
     });
-    connect(&m_library, &Library::openFailed, this, [this](const QString& path, const QString& message) {
-        if (m_library.documentAt(path))
-            offerToReload(path, message);
-        else if (message.contains("as raw bytes"))
-            m_banner->post(
-                {path, message, {{"rawOffer", tr("Open as raw bytes…"), [this, path] { describeRawFile(path); }}}});
-        else
-            m_banner->post({path, message});
-    });
+    connect(
+        &m_library, &Library::openFailed, this, [this](const QString& path, const QString& message, Error::Kind kind) {
+            if (m_library.documentAt(path))
+                offerToReload(path, message);
+            else if (kind == Error::Kind::NoFormat)
+                m_banner->post(
+                    {path, message, {{"rawOffer", tr("Open as raw bytes…"), [this, path] { describeRawFile(path); }}}});
+            else
+                m_banner->post({path, message});
+        });
     connect(&m_focus, &Focus::documentChanged, this, &MainWindow::followDocument);
     connect(&m_focus, &Focus::tensorChanged, this, [this] {
         for (QAction* action : std::as_const(m_needTensor))

@@ -5,6 +5,7 @@
 #include "ui/common/wording.h"
 #include "ui/console/code_input.h"
 #include "ui/console/console_panel.h"
+#include "ui/console/pasted_code.h"
 #include "ui/files/raw_bytes_dialog.h"
 #include "ui/files/save_as_dialog.h"
 #include "ui/window/notice_banner.h"
@@ -12,18 +13,8 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QRegularExpression>
 
 namespace loupe {
-namespace {
-
-/// Whether it assigns or calls. The first of several lines does not count, since a table's header may say anything.
-bool looksLikeCode(const QString& text) {
-    static const QRegularExpression assignsOrCalls(R"(=|\w\()");
-    return text.sliced(text.indexOf('\n') + 1).contains(assignsOrCalls);
-}
-
-} // namespace
 
 void MainWindow::chooseFiles(bool folder) {
     auto* dialog = new QFileDialog(this, folder ? tr("Open Model Folder") : tr("Open"),
@@ -70,7 +61,7 @@ void MainWindow::chooseWhereToSaveCompactCopy() {
                               : listing.format == "npy" && listing.tensors.size() > 1 ? "npz"
                                                                                       : wording::plain(listing.format);
     QFileDialog* dialog = openSaveDialog(this, tr("Save a Compact Copy"), {tr("Compact copy (*.%1)").arg(extension)},
-                                         original.baseName() + "_compact");
+                                         original.baseName() + "_compact", original.path());
     connect(dialog, &QFileDialog::fileSelected, this,
             [this, from = original.filePath()](const QString& path) { m_library.saveCompactCopy(from, path); });
 }
@@ -95,8 +86,8 @@ void MainWindow::chooseWhereToSave(const QString& source, const Conversion& conv
         filters.insert(type.starts_with("bfloat") || type.starts_with("float8") ? filters.size() : 0,
                        tr("NumPy array (*.npy)"));
     }
-    const QFileDialog* dialog =
-        openSaveDialog(this, tr("Save As"), filters, only ? wording::plain(name) : QString("tensors"));
+    const QFileDialog* dialog = openSaveDialog(
+        this, tr("Save As"), filters, only ? wording::plain(name) : QString("tensors"), QFileInfo(source).path());
     // Looked up afterwards, since a statement may replace the variables meanwhile.
     connect(dialog, &QFileDialog::fileSelected, this, [this, source, conversion](const QString& path) {
         if (const Document* document = m_library.documentAt(source))
@@ -136,7 +127,7 @@ void MainWindow::paste() {
         return report(tr("There is nothing to paste: copy code, or cells from a spreadsheet, first."));
     if (looksLikeCode(text.trimmed())) {
         openConsole();
-        return m_workbench->consolePanel().input().insertPlainText(text);
+        return m_workbench->consolePanel().input().paste();
     }
     QString name = "table";
     for (int number = 2; m_library.documentAt(name); ++number)

@@ -3,13 +3,10 @@
 #include "ui/backend/backend_menu.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
-#include "ui/compare/compare_panel.h"
 #include "ui/console/console_panel.h"
-#include "ui/graph/graph_panel.h"
 #include "ui/history/history_panel.h"
 #include "ui/lesson/lesson_panel.h"
 #include "ui/start/start_page.h"
-#include "ui/storage/storage_panel.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/window/workbench.h"
 
@@ -84,20 +81,12 @@ void MainWindow::addEditMenu() {
 
 void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    m_needDocument << addCommand(menu, "overviewTab", tr("&Overview"), Qt::ALT | Qt::Key_1, [this] {
-        m_workbench->showTab(Workbench::Tab::Overview);
-    }) << addCommand(menu, "tensorTab", tr("&Tensor"), Qt::ALT | Qt::Key_2, [this] {
-        m_workbench->showTab(Workbench::Tab::Tensor);
-    }) << addCommand(menu, "storageTab", tr("&Storage"), Qt::ALT | Qt::Key_3, [this] {
-        m_workbench->showTab(Workbench::Tab::Storage);
-        m_workbench->storagePanel().setFocus();
-    }) << addCommand(menu, "graphTab", tr("Gr&aph"), Qt::ALT | Qt::Key_4, [this] {
-        m_workbench->showTab(Workbench::Tab::Graph);
-        m_workbench->graphPanel().setFocus();
-    }) << addCommand(menu, "compareTab", tr("&Compare"), Qt::ALT | Qt::Key_5, [this] {
-        m_workbench->showTab(Workbench::Tab::Compare);
-        m_workbench->comparePanel().setFocus();
-    });
+    for (int place = 0; const TabKind& kind : tabKinds()) {
+        m_needDocument << addCommand(menu, (std::string(kind.name) + "Tab").c_str(), kind.translatedMenuText(),
+                                     Qt::ALT | static_cast<Qt::Key>(Qt::Key_1 + place),
+                                     [this, place] { m_workbench->turnToTab(static_cast<Workbench::Tab>(place)); });
+        ++place;
+    }
     menu->addSeparator();
     menu->addActions(m_workbench->tensorPanel().viewActions());
     menu->addSeparator();

@@ -16,18 +16,32 @@
 #include <QTabWidget>
 
 namespace loupe {
+namespace {
 
-Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, const GoToActions& goTo,
-                     PlotExporter& exporter, QAction* saveCompactCopy)
-    : m_library(&library), m_focus(&focus), m_consoleState(&console), m_tabs(new QTabWidget),
-      m_tensors(new TensorsPanel(library, focus)), m_tensor(new TensorPanel(focus, goTo, exporter)),
-      m_storage(new StoragePanel(focus, console, exporter, saveCompactCopy)),
-      m_graph(new GraphPanel(library, focus, console, exporter)), m_compare(new ComparePanel(library, exporter)),
-      m_console(new ConsolePanel(console)), m_history(new HistoryPanel(console, exporter)),
-      m_lesson(new LessonPanel(console)),
+QTabWidget* makeTabs(const PanelContext& context) {
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("tabs");
+    tabs->setMinimumWidth(560); // Enlarged tool bars must not push the window off a projector's screen.
+    for (const TabKind& kind : tabKinds())
+        tabs->addTab(kind.make(context), kind.translatedMenuText().remove('&'));
+    return tabs;
+}
+
+bool followsTree(Workbench::Tab tab) {
+    return tab == Workbench::Tab::Overview || tab == Workbench::Tab::Tensor;
+}
+
+} // namespace
+
+Workbench::Workbench(const PanelContext& context)
+    : m_library(&context.library), m_focus(&context.focus), m_consoleState(&context.console), m_tabs(makeTabs(context)),
+      m_tensors(new TensorsPanel(context.library, context.focus)), m_tensor(m_tabs->findChild<TensorPanel*>()),
+      m_storage(m_tabs->findChild<StoragePanel*>()), m_graph(m_tabs->findChild<GraphPanel*>()),
+      m_compare(m_tabs->findChild<ComparePanel*>()), m_console(new ConsolePanel(context.console)),
+      m_history(new HistoryPanel(context.console, context.exporter)), m_lesson(new LessonPanel(context.console)),
       m_tensorsDock(dock("tensorsDock", tr("Tensors"), m_tensors, Qt::LeftDockWidgetArea)),
-      m_inspectorDock(
-          dock("inspectorDock", tr("Inspector"), new InspectorPanel(focus, goTo, exporter), Qt::RightDockWidgetArea)),
+      m_inspectorDock(dock("inspectorDock", tr("Inspector"),
+                           new InspectorPanel(context.focus, context.goTo, context.exporter), Qt::RightDockWidgetArea)),
       m_consoleDock(dock("consoleDock", tr("Console"), besideHistory(m_console), Qt::BottomDockWidgetArea)),
       m_lessonDock(dock("lessonDock", tr("Lesson"), m_lesson, Qt::LeftDockWidgetArea)),
       m_wantTensors(toggleFor(m_tensorsDock)), m_wantInspector(toggleFor(m_inspectorDock)),
@@ -36,15 +50,7 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     setWindowFlags(Qt::Widget);
     setAnimated(false); // Each step of an animation would lay out and draw the panels again.
-    auto* overview = new OverviewPanel(focus, saveCompactCopy);
-    m_tabs->setObjectName("tabs");
-    m_tabs->addTab(overview, tr("Overview"));
-    m_tabs->addTab(m_tensor, tr("Tensor"));
-    m_tabs->addTab(m_storage, tr("Storage"));
-    m_tabs->addTab(m_graph, tr("Graph"));
-    m_tabs->addTab(m_compare, tr("Compare"));
     m_lessonDock->setTitleBarWidget(new QWidget);
-    m_tabs->setMinimumWidth(560); // Enlarged tool bars must not push the window off a projector's screen.
     setCentralWidget(m_tabs);
     setContextMenuPolicy(Qt::NoContextMenu);
 
@@ -54,22 +60,23 @@ Workbench::Workbench(Library& library, Focus& focus, ConsoleState& console, cons
         else if (tab() != Tab::Storage && (tab() != Tab::Graph || m_focus->tensor()))
             showTab(m_focus->tensor() ? Tab::Tensor : Tab::Overview);
     });
+    const auto* overview = m_tabs->findChild<OverviewPanel*>();
     connect(overview, &OverviewPanel::storageRequested, this, [this] { showTab(Tab::Storage); });
     connect(overview, &OverviewPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
     connect(m_graph, &GraphPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
-    connect(&focus, &Focus::revealed, this, [this] { showTab(Tab::Tensor); });
+    connect(m_focus, &Focus::revealed, this, [this] { showTab(Tab::Tensor); });
     connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
         Document* document = m_focus->document();
         if (tab() == Tab::Tensor && document && !m_focus->tensor() && !document->listing().tensors.empty())
             m_focus->select(document, document->listing().naturalOrder.front());
         showDocks();
     });
-    connect(&focus, &Focus::documentChanged, this, [this] {
+    connect(m_focus, &Focus::documentChanged, this, [this] {
         if (!m_focus->tensor() && tab() == Tab::Tensor)
             showTab(Tab::Overview);
     });
-    connect(&focus, &Focus::tensorChanged, this, &Workbench::showDocks);
-    connect(&library, &Library::openedByUser, this, [this](const Document* document) {
+    connect(m_focus, &Focus::tensorChanged, this, &Workbench::showDocks);
+    connect(m_library, &Library::openedByUser, this, [this](const Document* document) {
         if (!m_focus->tensor() && tab() != Tab::Compare)
             showTab(document->listing().hasGraph ? Tab::Graph : Tab::Overview);
     });
@@ -121,6 +128,12 @@ void Workbench::showTab(Tab tab) {
     m_tabs->setCurrentIndex(static_cast<int>(tab));
 }
 
+void Workbench::turnToTab(Tab tab) {
+    showTab(tab);
+    if (!followsTree(tab))
+        m_tabs->currentWidget()->setFocus();
+}
+
 void Workbench::startFiltering() {
     if (tab() == Tab::Graph)
         return m_graph->startSearching();
@@ -157,7 +170,7 @@ void Workbench::showDocks() {
     m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson);
     const bool needsRoom = tab() == Tab::Compare && !m_consoleWasAskedFor && !m_library->documentAt({});
     m_consoleDock->setVisible(inLesson ? m_consoleWasAskedFor : m_wantConsole->isChecked() && !needsRoom);
-    m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor() && tab() < Tab::Storage && !inLesson);
+    m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor() && followsTree(tab()) && !inLesson);
 }
 
 QByteArray Workbench::saveLayout() {

@@ -2,6 +2,7 @@
 
 #include "engine/workspace/workspace_file.h"
 #include "ui/state/go_to_actions.h"
+#include "ui/window/tabs.h"
 
 #include <QMainWindow>
 
@@ -15,7 +16,6 @@ class ConsoleState;
 class GraphPanel;
 class HistoryPanel;
 class LessonPanel;
-class PlotExporter;
 class StoragePanel;
 class TensorPanel;
 class TensorsPanel;
@@ -25,16 +25,20 @@ class Workbench : public QMainWindow {
     Q_OBJECT
 
 public:
+    /// A place in `tabKinds()`. Only those that the code turns to by itself need a name.
     enum class Tab : std::uint8_t { Overview, Tensor, Storage, Graph, Compare };
 
     /// As the command line and a workspace file have it.
     static std::optional<Tab> tabNamed(const QString& name);
 
-    Workbench(Library& library, Focus& focus, ConsoleState& console, const GoToActions& goTo, PlotExporter& exporter,
-              QAction* saveCompactCopy);
+    explicit Workbench(const PanelContext& context);
 
     Tab tab() const;
     void showTab(Tab tab);
+
+    /// Shows it at the user's word, and gives it the keyboard unless it follows the tree.
+    void turnToTab(Tab tab);
+
     void startFiltering();
     void showConsole();
 

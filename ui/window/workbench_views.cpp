@@ -5,22 +5,16 @@
 #include "ui/storage/storage_panel.h"
 
 namespace loupe {
-namespace {
-
-const QStringList& tabNames() {
-    static const QStringList names = {"overview", "tensor", "storage", "graph", "compare"}; // In the order of Tab.
-    return names;
-}
-
-} // namespace
 
 std::optional<Workbench::Tab> Workbench::tabNamed(const QString& name) {
-    return tabNames().contains(name) ? std::optional(static_cast<Tab>(tabNames().indexOf(name))) : std::nullopt;
+    const std::span<const TabKind> kinds = tabKinds();
+    const auto found = std::ranges::find_if(kinds, [&](const TabKind& kind) { return name == kind.name; });
+    return found == kinds.end() ? std::nullopt : std::optional(static_cast<Tab>(found - kinds.begin()));
 }
 
 WorkspaceFile::View Workbench::view() const {
     WorkspaceFile::View view = {
-        {"tab", tabNames()[static_cast<int>(tab())].toStdString()},
+        {"tab", tabKinds()[static_cast<std::size_t>(tab())].name},
         {"language", m_consoleState->language() == script::Language::Python ? "python" : "javascript"}};
     if (const Document* document = m_focus->document())
         view["file"] = QFileInfo(document->path()).fileName().toStdString();
