@@ -8,6 +8,29 @@ namespace {
 
 constexpr std::int64_t patchBytes = 512 << 10; // The patches of one tile stay in the second cache.
 
+/// For each `x` that is wanted, from[origin + x · step] if it is seen, and otherwise zero.
+template <typename T>
+void copyPadded(const T* from, std::int64_t origin, std::int64_t step, Range seen, Range wanted, T* to) {
+    if (seen.empty()) {
+        std::fill_n(to, wanted.size(), T(0));
+        return;
+    }
+    to = std::fill_n(to, seen.begin - wanted.begin, T(0));
+    from += origin + seen.begin * step;
+    const auto gather = [&](auto every) {
+#pragma omp simd
+        for (std::int64_t at = 0; at < seen.size(); ++at)
+            to[at] = from[at * every];
+    };
+    if (step == 1)
+        std::copy_n(from, seen.size(), to);
+    else if (step == 2) // As a constant, it becomes a shuffle.
+        gather(std::integral_constant<std::int64_t, 2>());
+    else
+        gather(step);
+    std::fill_n(to + seen.size(), wanted.end - seen.end, T(0));
+}
+
 /// Multiplies the filters by a matrix that has the patch under the window as a column, for a tile of positions at a
 /// time.
 template <typename T>
@@ -41,13 +64,32 @@ public:
     }
 
 private:
+    /// Where in the image a tap lies when the window is at its first position.
+    struct Shift {
+        std::int64_t down;
+        std::int64_t across;
+    };
+
     /// `image` counts the groups of all the images.
     void convolveTile(std::int64_t image, Range positions, Range own) const {
         const T* planes = m_call->inputs[0].template data<T>() + image * m_channels * m_height * m_width;
         Scratch scratch;
-        T* const patches = scratch.take<T>(m_depth * positions.size()).data();
-        for (std::int64_t tap = 0; tap < m_down.size * m_across.size; ++tap)
-            copyUnderTap(planes, tap / m_across.size, tap % m_across.size, positions, patches + tap * positions.size());
+        // Rows longer than a cache line start at one. Loads that straddle two slow the product by a third.
+        const std::int64_t pitch =
+            positions.size() < 16 ? positions.size() : divideRoundingUp(positions.size(), 16) * 16;
+        T* const patches = scratch.take<T>(m_depth * pitch).data();
+        for (std::int64_t row = 0; pitch > positions.size() && row < m_depth; ++row)
+            std::fill_n(patches + (row + 1) * pitch - 16, 16, T(0)); // Whatever lay there might be slow to multiply.
+        const std::int64_t taps = m_down.size * m_across.size;
+        const bool onlyShifts = m_down.stride == 1 && m_across.stride == 1 && m_outWidth == m_width;
+        for (std::int64_t tap = 0; tap < taps; ++tap) {
+            const Shift shift{tap / m_across.size * m_down.dilation - m_down.before,
+                              tap % m_across.size * m_across.dilation - m_across.before};
+            if (onlyShifts)
+                copyShifted(planes, shift, positions, patches + tap * pitch, taps * pitch);
+            else
+                copyUnderTap(planes, shift, positions, patches + tap * pitch, taps * pitch);
+        }
 
         const T* filters = m_call->inputs[1].template data<T>() + (image % m_groups * m_filters + own.begin) * m_depth;
         T* out =
@@ -56,7 +98,7 @@ private:
                                   positions.size(),
                                   m_depth,
                                   {filters, m_depth, false},
-                                  {patches, positions.size(), false},
+                                  {patches, pitch, false},
                                   out,
                                   m_positions,
                                   false,
@@ -64,32 +106,40 @@ private:
     }
 
     /// What one tap of the window sees in each channel, at each of those positions. Padding is zeros.
-    void copyUnderTap(const T* planes, std::int64_t tapRow, std::int64_t tapColumn, Range positions, T* to) const {
+    void copyUnderTap(const T* planes, Shift shift, Range positions, T* to, std::int64_t channelPitch) const {
         const std::int64_t step = m_across.stride;
-        const std::int64_t shift = tapColumn * m_across.dilation - m_across.before;
         const auto firstFrom = [&](std::int64_t x) {
-            return divideRoundingUp(std::max<std::int64_t>(x - shift, 0), step);
+            return divideRoundingUp(std::max<std::int64_t>(x - shift.across, 0), step);
         };
         const Range inImage{firstFrom(0), firstFrom(m_width)};
         for (std::int64_t row = positions.begin / m_outWidth; row * m_outWidth < positions.end; ++row) {
             const Range wanted{std::max<std::int64_t>(positions.begin - row * m_outWidth, 0),
                                std::min(positions.end - row * m_outWidth, m_outWidth)};
-            const std::int64_t y = row * m_down.stride + tapRow * m_down.dilation - m_down.before;
-            Range seen = wanted.intersected(inImage);
-            if (y < 0 || y >= m_height || seen.empty())
-                seen = {wanted.end, wanted.end};
-            for (std::int64_t channel = 0; channel < m_channels; ++channel) {
-                T* const line = to + channel * m_down.size * m_across.size * positions.size();
-                T* const inside = std::fill_n(line, seen.begin - wanted.begin, T(0));
-                const std::int64_t from = (channel * m_height + y) * m_width + seen.begin * step + shift;
-                if (step == 1 && !seen.empty())
-                    std::copy_n(planes + from, seen.size(), inside);
-                else
-                    for (std::int64_t at = 0; at < seen.size(); ++at)
-                        inside[at] = planes[from + at * step];
-                std::fill_n(inside + seen.size(), wanted.end - seen.end, T(0));
-            }
+            const std::int64_t y = row * m_down.stride + shift.down;
+            const Range seen = y < 0 || y >= m_height ? Range() : wanted.intersected(inImage);
+            for (std::int64_t channel = 0; channel < m_channels; ++channel)
+                copyPadded(planes, (channel * m_height + y) * m_width + shift.across, step, seen, wanted,
+                           to + channel * channelPitch);
             to += wanted.size();
+        }
+    }
+
+    /// The same where the positions lie as the pixels do, so that all the rows of a channel are one copy.
+    void copyShifted(const T* planes, Shift shift, Range positions, T* to, std::int64_t channelPitch) const {
+        const std::int64_t pixels = m_height * m_width;
+        const std::int64_t offset = shift.down * m_width + shift.across;
+        const Range seen = positions.intersected({-offset, pixels - offset});
+        for (std::int64_t channel = 0; channel < m_channels; ++channel)
+            copyPadded(planes, channel * pixels + offset, 1, seen, positions, to + channel * channelPitch);
+
+        // These columns came round from a neighbouring row, and are padding.
+        const Range wrapped = shift.across < 0 ? Range{0, -shift.across} : Range{m_width - shift.across, m_width};
+        const Range columns = wrapped.intersected({0, m_width});
+        for (std::int64_t start = positions.begin / m_width * m_width; start < positions.end; start += m_width) {
+            const Range padding = positions.intersected({start + columns.begin, start + columns.end});
+            for (std::int64_t at = padding.begin; at < padding.end; ++at)
+                for (std::int64_t channel = 0; channel < m_channels; ++channel)
+                    to[channel * channelPitch + at - positions.begin] = 0;
         }
     }
 

@@ -1,6 +1,7 @@
 #include "engine/cpu/simd/product.h"
 
 #include "engine/cpu/simd/transpose.h"
+#include "engine/platform/checked.h"
 #include "engine/platform/memory.h"
 
 #include <array>
@@ -204,7 +205,9 @@ void multiplyAny(const Product<T>& product) {
     Scratch forLeft;
     Scratch forRight;
     constexpr std::int64_t width = blockRowBytes / sizeof(T);
-    const std::int64_t step = product.rightIsScratch ? product.depth : blockDepth;
+    // A factor that needs no packing is cut only where it would take twice a block's room in the cache.
+    const std::int64_t cuts = product.depth * std::min(product.columns, width) / (2 * blockDepth * width);
+    const std::int64_t step = product.rightIsScratch ? divideRoundingUp(product.depth, 2 * cuts + 1) : blockDepth;
     for (std::int64_t inner = 0; inner < product.depth; inner += step)
         for (std::int64_t column = 0; column < product.columns; column += width)
             multiplyBlock(product, {inner, std::min(inner + step, product.depth)},

@@ -89,7 +89,8 @@ HWY_INLINE typename Rule::Total fold(const typename Rule::Value* values, std::in
         std::array<Lane, std::max<std::int64_t>(width, 1)> lanes;
         lanes.fill(static_cast<Lane>(Rule::neutral));
         for (; done + width <= count; done += width) {
-            prefetchAhead(values + done, sizeof lanes);
+            if (prefetchingHelpsPlainReads())
+                prefetchAhead(values + done, sizeof lanes);
 #pragma omp simd
             for (std::int64_t lane = 0; lane < width; ++lane)
                 lanes[lane] = Rule::join(lanes[lane], Rule::term(values[done + lane], centre));

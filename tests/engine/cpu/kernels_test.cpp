@@ -182,21 +182,44 @@ private slots:
         }
     }
 
+    void convolutionSumsWhatLiesUnderEachTap_data() {
+        QTest::addColumn<Shape>("image");
+        QTest::addColumn<ops::Window>("window");
+        const auto row = [](const char* name, const Shape& image, kernel::WindowAxis down, kernel::WindowAxis across) {
+            QTest::newRow(name) << image << ops::Window{down, across};
+        };
+        const kernel::WindowAxis same{.size = 3, .before = 1, .after = 1};
+        const kernel::WindowAxis halving{.size = 3, .stride = 2, .before = 1, .after = 1};
+        row("dilated", {2, 4, 9, 23}, halving, {.size = 2, .dilation = 2, .before = 2});
+        row("every second", {1, 4, 9, 41}, halving, halving);
+        row("every third", {1, 4, 5, 20}, same, {.size = 2, .stride = 3, .after = 3});
+        row("as large as the image", {2, 4, 7, 7}, same, same);
+        row("as wide, but not as high", {1, 4, 6, 5}, {.size = 2, .before = 3, .after = 2}, {.size = 4, .after = 3});
+        row("taps beside the image", {1, 2, 3, 2}, same, {.size = 3, .dilation = 5, .before = 5, .after = 5});
+        row("tiles that start within a row", {1, 600, 13, 11}, same, same);
+    }
+
     void convolutionSumsWhatLiesUnderEachTap() {
-        const Tensor images = wholeNumbers(Scalar::Float32, {2, 4, 9, 23});
-        const Tensor filters = wholeNumbers(Scalar::Float32, {14, 2, 3, 2});
-        const ops::Window window = {{{.stride = 2, .before = 1, .after = 1}, {.dilation = 2, .before = 2}}};
-        const Shape shape = {2, 14, 5, 23};
+        QFETCH(Shape, image);
+        QFETCH(ops::Window, window);
+        const Tensor images = wholeNumbers(Scalar::Float32, image);
+        const Shape filter = {image[1] / 2, window[0].size, window[1].size};
+        const Tensor filters = wholeNumbers(Scalar::Float32, {14, filter[0], filter[1], filter[2]});
+        Shape shape = {image[0], 14};
+        for (int axis = 2; const kernel::WindowAxis& along : window)
+            shape.push_back((image[axis++] + along.before + along.after - along.reach()) / along.stride + 1);
         const std::vector<double> pixels = valuesOf(images);
         const std::vector<double> taps = valuesOf(filters);
         std::vector<double> wanted(elementCount(shape));
         for (std::int64_t at = 0; at < std::ssize(wanted); ++at) {
             const Index out = indexAt(shape, at);
-            for (std::int64_t tap = 0; tap < 12; ++tap) {
-                const Index in = {out[0], out[1] / 7 * 2 + tap / 6, out[2] * 2 + tap / 2 % 3 - 1,
-                                  out[3] + tap % 2 * 2 - 2};
-                if (in[2] >= 0 && in[2] < 9 && in[3] >= 0)
-                    wanted[at] += pixels[positionOf(images.shape(), in)] * taps[out[1] * 12 + tap];
+            for (std::int64_t tap = 0; tap < elementCount(filter); ++tap) {
+                const Index under = indexAt(filter, tap);
+                const Index in = {out[0], out[1] / 7 * filter[0] + under[0],
+                                  out[2] * window[0].stride + under[1] * window[0].dilation - window[0].before,
+                                  out[3] * window[1].stride + under[2] * window[1].dilation - window[1].before};
+                if (in[2] >= 0 && in[2] < image[2] && in[3] >= 0 && in[3] < image[3])
+                    wanted[at] += pixels[positionOf(image, in)] * taps[out[1] * elementCount(filter) + tap];
             }
         }
         forEachSimdTarget(
