@@ -102,6 +102,12 @@ NewFileHandle::~NewFileHandle() {
 }
 
 void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
+#ifdef __linux__
+    // The disk starts on each finished stretch while the next is made, so that little is left for sync().
+    constexpr std::int64_t stretch = 8 << 20;
+    if (offset / stretch != (offset + std::ssize(bytes)) / stretch)
+        ::sync_file_range(static_cast<int>(m_native), 0, offset, SYNC_FILE_RANGE_WRITE);
+#endif
     while (!bytes.empty()) {
         const ssize_t count = ::pwrite(static_cast<int>(m_native), bytes.data(), bytes.size(), offset);
         if (count >= 0) {

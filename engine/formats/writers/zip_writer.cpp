@@ -48,13 +48,18 @@ zip_int64_t answerForMember(Content& content, void* data, zip_uint64_t size, zip
     }
 }
 
-zip_int64_t answerForArchive(NewFile& file, void* data, zip_uint64_t size, zip_source_cmd_t command) {
+/// libzip writes 8 kB at a time, which wait in `gathered` to spare calls to the system.
+zip_int64_t answerForArchive(NewFile& file, std::string& gathered, void* data, zip_uint64_t size,
+                             zip_source_cmd_t command) {
+    constexpr std::size_t mostGathered = 256 << 10;
+    if (command != ZIP_SOURCE_WRITE || gathered.size() >= mostGathered) {
+        file.write(std::as_bytes(std::span(gathered)));
+        gathered.clear();
+    }
     switch (command) {
     case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_WRITABLE;
     case ZIP_SOURCE_STAT: return -1;
-    case ZIP_SOURCE_WRITE:
-        file.write({static_cast<const std::byte*>(data), size});
-        return static_cast<zip_int64_t>(size);
+    case ZIP_SOURCE_WRITE: gathered.append(static_cast<const char*>(data), size); return static_cast<zip_int64_t>(size);
     case ZIP_SOURCE_TELL_WRITE: return file.position();
     case ZIP_SOURCE_SEEK_WRITE:
         file.seek(zip_source_seek_compute_offset(file.position(), file.size(), data, size, nullptr));
@@ -71,7 +76,8 @@ void writeZip(NewFile& file, std::vector<ZipMember> members) {
         return file.write(std::as_bytes(std::span(end)));
     }
     std::exception_ptr failure;
-    Endpoint target{&failure, std::bind_front(answerForArchive, std::ref(file))};
+    std::string gathered;
+    Endpoint target{&failure, std::bind_front(answerForArchive, std::ref(file), std::ref(gathered))};
     std::deque<Endpoint> sources;
     zip_source_t* sink = zip_source_function_create(Endpoint::callback, &target, nullptr);
     std::unique_ptr<zip_t, void (*)(zip_t*)> archive(zip_open_from_source(sink, ZIP_CREATE, nullptr), zip_discard);
