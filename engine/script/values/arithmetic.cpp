@@ -20,11 +20,26 @@ void requireDivisor(bool nonzero) {
         fail("division by zero");
 }
 
-std::int64_t product(std::int64_t a, std::int64_t b) {
-    std::int64_t result = 0;
-    if (__builtin_mul_overflow(a, b, &result))
+constexpr std::int64_t least = std::numeric_limits<std::int64_t>::min();
+constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();
+
+std::int64_t sum(std::int64_t a, std::int64_t b) {
+    if (b > 0 ? a > most - b : a < least - b)
         failTooLarge();
-    return result;
+    return a + b;
+}
+
+std::int64_t difference(std::int64_t a, std::int64_t b) {
+    if (b > 0 ? a < least + b : a > most + b)
+        failTooLarge();
+    return a - b;
+}
+
+std::int64_t product(std::int64_t a, std::int64_t b) {
+    const auto wrapped = static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+    if (a == -1 ? b == least : a != 0 && wrapped / a != b)
+        failTooLarge();
+    return wrapped;
 }
 
 template <typename T, typename Multiply>
@@ -80,13 +95,9 @@ Value onReals(Operator op, double a, double b) {
 }
 
 Value onIntegers(Operator op, std::int64_t a, std::int64_t b) {
-    std::int64_t result = 0;
     switch (op) {
-    case Add:
-    case Subtract:
-        if (op == Add ? __builtin_add_overflow(a, b, &result) : __builtin_sub_overflow(a, b, &result))
-            failTooLarge();
-        return result;
+    case Add: return sum(a, b);
+    case Subtract: return difference(a, b);
     case Multiply: return product(a, b);
     case Divide: return onReals(op, static_cast<double>(a), static_cast<double>(b));
     case FloorDivide:

@@ -38,6 +38,10 @@ private slots:
         QTest::newRow("prompts") << ">>> for i in range(2):\n...     print(i)\n...\n0\n1\n>>> print('end')\nend"
                                  << "0\n1\nend";
         QTest::newRow("line ends") << "if True:\r\n\tprint(1,\r\n 2)\r\n" << "1 2";
+        QTest::newRow("the ends of the integers")
+            << "h = 2 ** 62\nprint(h - 1 + h, -h - h, -h + -h, h - 1 - -h, h * -2, -1 * (h - 1 + h))"
+            << "9223372036854775807 -9223372036854775808 -9223372036854775808 9223372036854775807 "
+               "-9223372036854775808 -9223372036854775807";
         QTest::newRow("clock") << "import time\na = time.perf_counter()\nprint(0 <= time.perf_counter() - a)" << "True";
         QTest::newRow("deep") << "def f(n):\n    return f(n - 1) + 1 if n else 0\nprint(f(900))" << "900";
     }
@@ -58,6 +62,8 @@ private slots:
         QTest::newRow("near attribute") << "np.arnage(3)" << "1:" << "did you mean 'arange'";
         QTest::newRow("in a function") << "def f(a):\n    return a[3]\nf(np.ones(2))"
                                        << "2:" << "index 3 is outside axis 0";
+        for (const char* beyond : {"h + h", "-h + (-h - 1)", "h - -h", "-h - h - 1", "h * 2", "h * h", "-1 * (-h - h)"})
+            QTest::newRow(beyond) << QString("h = 2 ** 62\n") + beyond << "2:" << "integer of 64 bits";
         QTest::newRow("allocation") << "np.zeros(10 ** 15)" << "1:" << "more than this machine's";
         QTest::newRow("list") << "[0] * 10 ** 15" << "1:" << "memory";
         QTest::newRow("shared lists") << "np.array([[[0] * 10000] * 10000] * 10000)" << "1:" << "memory";
