@@ -5,6 +5,7 @@
 #include "tests/support/sample_files.h"
 #include "tests/support/window_driver.h"
 #include "ui/tensor/heatmap_view.h"
+#include "ui/tensor/tensor_panel.h"
 #include "ui/window/workbench.h"
 
 #include <QApplication>
@@ -119,6 +120,11 @@ void measureGestures(WindowDriver& driver, HeatmapView& view, const QString& nam
     say(name + "Sharp", std::ranges::max(meter.waits));
 }
 
+/// The Compare panel has heatmaps too.
+HeatmapView& heatmapOf(WindowDriver& driver) {
+    return *driver.window().workbench().tensorPanel().findChild<HeatmapView*>();
+}
+
 int marksOnShow(HeatmapView& view, bool transposed) {
     const QImage picture = view.grab().toImage();
     const auto shown = [&](Point at, Mark mark) {
@@ -131,7 +137,7 @@ int marksOnShow(HeatmapView& view, bool transposed) {
 void measureHeatmap(const QString& file) {
     WindowDriver driver;
     const StallMeter stalls;
-    auto& view = driver.find<HeatmapView>("heatmap");
+    auto& view = heatmapOf(driver);
     const double start = now();
     driver.window().library().open(file);
     FrameMeter(view).awaitSharp();
@@ -180,7 +186,7 @@ void measureConsole(const QString& file) {
     driver.settle();
     const StallMeter stalls;
     console.run("while True: b = a @ a");
-    FrameMeter meter(driver.find<HeatmapView>("heatmap"));
+    FrameMeter meter(heatmapOf(driver));
     std::vector<double> waits;
     for (const double end = now() + 30'000; now() < end;) {
         QTest::qWait(200);
