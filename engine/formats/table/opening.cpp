@@ -120,7 +120,16 @@ void Opening::requireNumbers() const {
 }
 
 std::vector<std::string> Opening::columnNames(const Job& job) const {
-    const auto header = std::ranges::find_if(above.rbegin(), above.rend(), &Row::hasCells);
+    const auto isUnit = [](const std::string& cell) {
+        return cell.find_first_not_of('-') == std::string::npos || (cell.starts_with('(') && cell.ends_with(')')) ||
+               (cell.starts_with('[') && cell.ends_with(']'));
+    };
+    auto header = std::ranges::find_if(above.rbegin(), above.rend(), &Row::hasCells);
+    if (header != above.rend() && std::ranges::all_of(header->cells, isUnit)) {
+        const auto over = std::ranges::find_if(header + 1, above.rend(), &Row::hasCells);
+        if (over != above.rend() && over->cells.size() == header->cells.size())
+            header = over;
+    }
     if (header != above.rend() && !header->cells.front().starts_with("sep="))
         return header->cells;
     std::vector<std::string> names; // numpy.savetxt writes its header as a comment.

@@ -55,6 +55,8 @@ private slots:
         QTest::newRow("savetxt") << QByteArray("# a b\n  1.5e0 \t -2\n1.2345e+03   4\n");
         QTest::newRow("stated separator") << QByteArray("sep=;\na;b\n1.5;-2\n1234.5;4\n");
         QTest::newRow("title and empty rows") << QByteArray("Results, run 3\n,\na,b\n\n1.5,-2\n,\n1234.5,4\n,\n\n");
+        QTest::newRow("units") << QByteArray("a,b\n[m/s],(kg)\n1.5,-2\n1234.5,4\n");
+        QTest::newRow("a rule under the names") << QByteArray("a,b\n-,---\n1.5,-2\n1234.5,4\n");
         QTest::newRow("year as title") << QByteArray("2024\na,b\n1.5,-2\n1234.5,4\n");
         QTest::newRow("fenced, full width") << QByteArray("```csv\na,b\n１．５,－２\n1234.5,4\n```\n");
         QTest::newRow("empty edges") << QByteArray(",a,b,\n,1.5,-2,\n,1234.5,4,\n");
