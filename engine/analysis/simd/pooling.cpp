@@ -102,15 +102,17 @@ HWY_INLINE void foldInto(Cell& cell, D d, const Columns<hn::TFromD<D>>& columns,
         high = hn::Max(high, hn::IfThenElse(inside, hn::LoadU(d, columns.high + column), high));
         sum = hn::Add(sum, hn::IfThenElseZero(inside, hn::LoadU(d, columns.sum + column)));
     }
-    cell.low = std::min<double>(cell.low, hn::GetLane(hn::MinOfLanes(d, low)));
-    cell.high = std::max<double>(cell.high, hn::GetLane(hn::MaxOfLanes(d, high)));
-    cell.mean += hn::GetLane(hn::SumOfLanes(d, sum));
 
     auto finite = static_cast<double>(columns.rows * (end - begin));
     for (std::size_t column = begin; columns.anyMissing && column < end; ++column) {
         finite -= columns.missing[column];
         cell.marks |= load<std::uint8_t>(columns.marks + column);
     }
+    if (finite == 0) // Highway's portable code gives a finite number as the least of infinities.
+        return;
+    cell.low = std::min<double>(cell.low, hn::GetLane(hn::MinOfLanes(d, low)));
+    cell.high = std::max<double>(cell.high, hn::GetLane(hn::MaxOfLanes(d, high)));
+    cell.mean += hn::GetLane(hn::SumOfLanes(d, sum));
     cell.finite += static_cast<float>(finite);
 }
 

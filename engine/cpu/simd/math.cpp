@@ -136,9 +136,9 @@ HWY_INLINE Vector<T> evaluate(Vector<T> a, Vector<T> b) {
             return quickErf(a);
         else
             return erfOf(a);
-    default: // Highway's tanh is sound, and several times as fast for float32.
+    default: // Highway's tanh is sound apart from NaN, and several times as fast for float32.
         if constexpr (std::is_same_v<T, float>)
-            return hn::IfThenElse(hn::IsNaN(a), a, hn::Tanh(Tag<T>(), a));
+            return hn::IfThenElse(hn::IsNaN(a), a, hn::Tanh(Tag<T>(), hn::IfThenZeroElse(hn::IsNaN(a), a)));
         else
             return tanhOf(a);
     }
