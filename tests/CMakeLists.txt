@@ -6,7 +6,8 @@ loupe_layer(test_support FOLDER support WITHOUT random_user window_driver
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 set(environment QT_QPA_PLATFORM=offscreen QTEST_DISABLE_STACK_DUMP=1 QTEST_FUNCTION_TIMEOUT=1800000
-  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp
+  ASAN_OPTIONS=allocator_may_return_null=1) # As malloc does, when a damaged file has a library ask for too much.
 
 # The Qt Test program in PATH_test.cpp, with any further libraries that it needs.
 function(loupe_test path)
@@ -46,6 +47,9 @@ loupe_test(engine/analysis/tile)
 foreach(name compact_copy console_graph conversion history lesson session workspace_file)
   loupe_test(engine/workspace/${name})
 endforeach()
+# It reads off its own memory, in which AddressSanitizer would keep what has been freed.
+set_tests_properties(engine/workspace/history PROPERTIES
+  ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::quarantine_size_mb=8)
 loupe_test(app/command_line loupe_cli)
 
 if(LOUPE_FUZZ)
