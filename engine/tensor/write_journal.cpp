@@ -18,14 +18,17 @@ thread_local WriteJournal* currentJournal = nullptr;
 void Overwritten::exchange() {
     const ScopedValue<Traffic*> uncounted(Traffic::counted, nullptr);
     std::vector<std::shared_ptr<Storage>> storages;
+    for (const auto& [id, kept] : m_storages)
+        if (std::shared_ptr<Storage> storage = kept.storage.lock())
+            storages.push_back(std::move(storage));
+    std::ranges::sort(storages, {}, &Storage::id); // Locks that are held together are always taken in one order.
     std::vector<std::unique_lock<std::shared_mutex>> locks;
-    for (auto& [id, kept] : m_storages) {
-        if (const std::shared_ptr<Storage> storage = kept.storage.lock()) {
-            locks.push_back(storages.emplace_back(storage)->lockForWriting());
-            std::swap(storage->m_lastWriter, kept.lastWriter);
-            if (kept.buffer)
-                kept.buffer = storage->pointTo(std::move(kept.buffer));
-        }
+    for (const std::shared_ptr<Storage>& storage : storages) {
+        locks.push_back(storage->lockForWriting());
+        auto& kept = m_storages.at(storage->id());
+        std::swap(storage->m_lastWriter, kept.lastWriter);
+        if (kept.buffer)
+            kept.buffer = storage->pointTo(std::move(kept.buffer));
     }
     for (auto& [id, kept] : m_buffers) {
         const std::shared_ptr<SharedBuffer> buffer = kept.buffer.lock();
