@@ -7,6 +7,7 @@
 #include <QClipboard>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QPointer>
 
 namespace loupe::testing {
 namespace {
@@ -135,7 +136,13 @@ void RandomUser::pressKey(QWidget& root) {
                                         Qt::Key_Home,  Qt::Key_Plus,   Qt::Key_Minus,  Qt::Key_F2,       Qt::Key_F3,
                                         Qt::Key_Tab,   Qt::Key_Return, Qt::Key_Escape, Qt::Key_PageDown, Qt::Key_Delete,
                                         Qt::Key_Space, Qt::Key_0,      Qt::Key_7,      Qt::Key_A};
-    QTest::keyClick(root.windowHandle(), oneOf(keys), below(8) == 0 ? Qt::ShiftModifier : Qt::NoModifier);
+    const Qt::KeyboardModifier modifier = below(8) == 0 ? Qt::ShiftModifier : Qt::NoModifier;
+    const Qt::Key key = oneOf(keys);
+    // Not keyClick, which goes on using the window after a key has closed and deleted it.
+    const QPointer<QWindow> window = root.windowHandle();
+    QTest::keyPress(window, key, modifier);
+    if (window)
+        QTest::keyRelease(window, key);
 }
 
 void RandomUser::runStatement() {
