@@ -160,14 +160,15 @@ public:
         limits::requireTextBytes(checkedMultiply(elementCount(whole), sizeof(std::string)));
         const std::int64_t count = elementCount(m_shape);
         constexpr std::int64_t together = 4096;
+        const VariableStrings& strings = m_object.container().strings();
         std::vector<std::string> texts;
         for (std::int64_t first = 0; first < count; first += together) {
             for (const Box& box : boxesOfRun(m_shape, {first, std::min(first + together, count)})) {
                 job.throwIfCancelled();
-                std::vector<char*> allocated(elementCount(box.shape) * member.within.count());
-                readBox(m_object, member.alone, box, box.shape, static_cast<void*>(allocated.data()));
-                for (std::string& each : takeStrings(allocated))
-                    limits::requireTextBytes(std::ssize(texts.emplace_back(std::move(each))) * count);
+                std::vector<StringPlace> places(elementCount(box.shape) * member.within.count());
+                readBox(m_object, member.alone, box, box.shape, places.data());
+                for (const StringPlace& place : places)
+                    limits::requireTextBytes(std::ssize(texts.emplace_back(strings.at(place))) * count);
             }
         }
         return textTensor(texts, whole);

@@ -2,10 +2,16 @@
 
 #include "engine/tensor/source.h"
 
+#include <map>
+
 namespace loupe::hdf5 {
 
-/// If `head`, the bytes at `offset`, start a heap of strings, throws unless each string lies within that heap.
-/// Version 1.10 of the library takes their sizes on trust, and then copies past its buffers or never ends.
-void requireSoundHeap(const Source& source, std::int64_t offset, ByteView head);
+/// The objects of a heap, by their numbers. Strings of varying length are kept in such heaps.
+using GlobalHeap = std::map<std::uint32_t, std::string>;
+
+bool startsGlobalHeap(ByteView bytes);
+
+/// Throws unless a heap starts there, and each of its objects lies within it.
+GlobalHeap readGlobalHeap(const Source& source, std::int64_t offset);
 
 } // namespace loupe::hdf5

@@ -57,7 +57,8 @@ H5FD_class_t sourceDriver() {
             const Bytes out(static_cast<std::byte*>(buffer), size);
             source.read(offset, out.first(present), Job());
             std::ranges::fill(out.subspan(present), std::byte());
-            requireSoundHeap(source, offset, out);
+            if (startsGlobalHeap(out))
+                readGlobalHeap(source, offset); // To refuse damage, on which version 1.10 overruns or never ends.
             if (H5_VERS_MAJOR < 2 && kind == H5FD_MEM_OHDR && present >= 4) {
                 const auto base = static_cast<std::int64_t>(file->base_addr);
                 container.newLayouts().notice({&source, base}, offset - base);
@@ -83,6 +84,13 @@ Handle openFile(const Container& container) {
     const hid_t file = H5Fopen("source", H5F_ACC_RDONLY, access);
     opening = nullptr;
     return Handle(file);
+}
+
+std::uint64_t userBlockBytes(hid_t file) {
+    const Lock lock;
+    hsize_t size = 0;
+    checked(H5Pget_userblock(Handle(H5Fget_create_plist(file)), &size));
+    return size;
 }
 
 std::recursive_mutex& libraryMutex() {
@@ -126,7 +134,8 @@ Handle::~Handle() {
     H5Idec_ref(m_id);
 }
 
-Container::Container(SourcePtr source) : m_source(std::move(source)), m_file(openFile(*this)) {}
+Container::Container(SourcePtr source)
+    : m_source(std::move(source)), m_file(openFile(*this)), m_strings(m_source, userBlockBytes(m_file)) {}
 
 Handle Container::objectAt(haddr_t address) const {
     const Lock lock;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/hdf5/new_layouts.h"
+#include "engine/formats/hdf5/variable_strings.h"
 
 // Objects are told apart by address, which later versions of the library offer only under this name.
 #define H5_USE_110_API
@@ -56,6 +57,7 @@ public:
     const SourcePtr& source() const { return m_source; }
     hid_t id() const { return m_file; }
     NewLayouts& newLayouts() const { return m_newLayouts; } ///< The lock must be held.
+    const VariableStrings& strings() const { return m_strings; }
 
     /// The last few stay open. An open dataset takes memory, and a file may have millions.
     Handle objectAt(haddr_t address) const;
@@ -64,6 +66,7 @@ private:
     SourcePtr m_source;
     mutable NewLayouts m_newLayouts;
     Handle m_file;
+    VariableStrings m_strings;
     mutable std::vector<std::pair<haddr_t, Handle>> m_recent;
 };
 

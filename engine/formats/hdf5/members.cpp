@@ -69,7 +69,7 @@ Member floatOf(const Handle& type) {
 
 Member textOf(const Handle& type) {
     if (checked(H5Tis_variable_str(type)))
-        return {.alone = type, .label = "string", .access = Member::Access::VariableText};
+        return {.alone = stringPlaceType(), .label = "string", .access = Member::Access::VariableText};
     const DType dtype = DType::text(Scalar::Utf8Text, checkedSize(H5Tget_size(type)));
     if (H5Tget_strpad(type) != H5T_STR_SPACEPAD)
         return asStored(type, dtype);

@@ -18,12 +18,20 @@ std::string numbersOf(hid_t attribute, hid_t type, std::int64_t count) {
     return fmt::to_string(fmt::join(numbers, ", "));
 }
 
-std::vector<std::string> stringsOf(hid_t attribute, hid_t type, std::int64_t count) {
-    if (checked(H5Tis_variable_str(type))) {
-        std::vector<char*> allocated(count);
-        checked(H5Aread(attribute, type, static_cast<void*>(allocated.data())));
-        return takeStrings(allocated);
+std::vector<std::string> variableStringsOf(const Container& container, hid_t attribute, std::int64_t count) {
+    std::vector<StringPlace> places(count);
+    checked(H5Aread(attribute, stringPlaceType(), places.data()));
+    std::vector<std::string> strings;
+    strings.reserve(count);
+    std::int64_t bytes = 0;
+    for (const StringPlace& place : places) {
+        bytes += std::ssize(strings.emplace_back(container.strings().at(place)));
+        limits::requireTextBytes(bytes);
     }
+    return strings;
+}
+
+std::vector<std::string> fixedStringsOf(hid_t attribute, hid_t type, std::int64_t count) {
     const std::int64_t width = checkedSize(H5Tget_size(type));
     limits::requireTextBytes(checkedMultiply(width, count));
     std::string bytes(width * count, '\0');
@@ -37,16 +45,6 @@ std::vector<std::string> stringsOf(hid_t attribute, hid_t type, std::int64_t cou
 }
 
 } // namespace
-
-std::vector<std::string> takeStrings(std::span<char* const> allocated) {
-    std::vector<std::string> strings;
-    strings.reserve(allocated.size());
-    for (char* text : allocated) {
-        strings.emplace_back(text ? text : "");
-        H5free_memory(text);
-    }
-    return strings;
-}
 
 Object::Object(std::shared_ptr<const Container> container, const Handle& opened) : m_container(std::move(container)) {
     H5O_info_t info;
@@ -151,7 +149,10 @@ std::string Object::attribute(const std::string& name) const {
     if (count > 256)
         return fmt::format("<{} values>", grouped(count));
     switch (H5Tget_class(type)) {
-    case H5T_STRING: return fmt::to_string(fmt::join(stringsOf(found, type, count), ", "));
+    case H5T_STRING:
+        if (checked(H5Tis_variable_str(type)))
+            return fmt::to_string(fmt::join(variableStringsOf(*m_container, found, count), ", "));
+        return fmt::to_string(fmt::join(fixedStringsOf(found, type, count), ", "));
     case H5T_ENUM:
     case H5T_INTEGER:
         return H5Tget_sign(type) == H5T_SGN_NONE ? numbersOf<std::uint64_t>(found, H5T_NATIVE_UINT64, count)

@@ -55,7 +55,4 @@ private:
     H5O_type_t m_kind;
 };
 
-/// Takes over, and frees, the strings that the library allocated in a read.
-std::vector<std::string> takeStrings(std::span<char* const> allocated);
-
 } // namespace loupe::hdf5

@@ -133,6 +133,11 @@ private slots:
         QTest::newRow("a string beyond its heap") << QByteArray("GCOL") << 24 << QByteArray(3, '\x7f') << "not fit";
         QTest::newRow("free space of no size") << QByteArray("GCOL") << 16 << QByteArray(16, '\0') << "not fit";
         QTest::newRow("the links of a large group") << QByteArray("FHDB") << 30 << QByteArray(4, '\x7f') << "checksum";
+        const QByteArray title = QByteArray::fromHex("0a000000 0008000000000000"); // Its length, and its heap.
+        QTest::newRow("a string of 4 GB") << title << 0 << QByteArray(4, '\xff') << "another length";
+        QTest::newRow("a string shorter than its bytes") << title << 0 << QByteArray(1, '\1') << "another length";
+        QTest::newRow("a string that its heap lacks") << title << 12 << QByteArray(4, '\x7f') << "not in its heap";
+        QTest::newRow("a heap beyond the file") << title << 4 << QByteArray(8, '\x7f') << "is missing";
     }
 
     void damageThatTheHdf5LibraryMishandles() {
