@@ -26,7 +26,7 @@ private:
         while (!out.empty()) {
             const std::int64_t rows = offset % rowBytes == 0 ? std::ssize(out) / rowBytes : 0;
             const std::int64_t count =
-                rows > 0 ? rows * rowBytes : std::min(std::ssize(out), rowBytes - offset % rowBytes);
+                rows > 0 ? rows * rowBytes : std::min<std::int64_t>(std::ssize(out), rowBytes - offset % rowBytes);
             if (rows > 0)
                 gather(reader, kept.sliced(0, offset / rowBytes, rows), 1, out.first(count));
             else

@@ -15,7 +15,9 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+PRODUCT = [Path("engine"), Path("ui"), Path("app")]
 ZIG = ["zig", "c++", "-target", "aarch64-macos.13.0", "-std=c++20", "-O0", "-g0", "-fno-sanitize=undefined", "-w"]
+ZIG += ["-DQT_NO_OPENGL"]  # QCustomPlot includes all of Qt GUI, and Zig has none of Apple's frameworks.
 
 
 def options_of(command: str, scratch: Path) -> list[str]:
@@ -25,7 +27,8 @@ def options_of(command: str, scratch: Path) -> list[str]:
     # Without the folders beside them, in which libc++ would find glibc.
     for header in Path(f"{root}/usr/include").glob(f"{'aarch64' if root else platform.machine()}-linux-gnu/*.h"):
         (scratch / header.name).symlink_to(header)
-    last = [f"-idirafter{root}/usr/include", f"-idirafter{scratch}"]
+    (scratch / "features.h").touch()  # Debian's build of HDF5 asks for glibc's.
+    last = [f"-idirafter{scratch}", f"-idirafter{root}/usr/include"]
     return [word for word in words if word.startswith(("-D", "-I", "-isystem"))] + last
 
 
@@ -37,8 +40,8 @@ def compiles(entry: dict[str, str]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="a finished build, such as build/arm64")
-    parser.add_argument("parts", nargs="*", type=Path, default=[Path("engine"), Path("app")], help="files or folders")
+    parser.add_argument("build", type=Path, help="a finished build, such as build/release")
+    parser.add_argument("parts", nargs="*", type=Path, default=PRODUCT, help="files or folders")
     options = parser.parse_args()
     entries = [
         entry

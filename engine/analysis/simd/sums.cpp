@@ -44,9 +44,13 @@ struct Float16 {
     static HWY_INLINE void loadTwo(const Bits* bits, DoubleVector& a, DoubleVector& b) {
         const hn::Rebind<hwy::float16_t, Doubles> dHalves;
         const hn::Rebind<float, Doubles> dFloats;
-        const auto* halves = reinterpret_cast<const hwy::float16_t*>(bits);
-        a = hn::PromoteTo(Doubles(), hn::PromoteTo(dFloats, hn::LoadU(dHalves, halves)));
-        b = hn::PromoteTo(Doubles(), hn::PromoteTo(dFloats, hn::LoadU(dHalves, halves + hn::Lanes(dHalves))));
+        // Loaded as bits: on NEON, Highway 1.0 has two loads of a pair of halves, between which Clang cannot choose.
+        const hn::Rebind<Bits, Doubles> dBits;
+        const auto load = [&](const Bits* from) HWY_ATTR {
+            return hn::PromoteTo(Doubles(), hn::PromoteTo(dFloats, hn::BitCast(dHalves, hn::LoadU(dBits, from))));
+        };
+        a = load(bits);
+        b = load(bits + hn::Lanes(dBits));
     }
 };
 

@@ -72,7 +72,7 @@ Trial tried(const Source& source, Range range, char separator, const Job& job) {
 Range filledCells(const std::vector<std::string>& cells) {
     const auto isFilled = [](const std::string& cell) { return !cell.empty(); };
     const std::int64_t end = std::ranges::find_if(cells.rbegin(), cells.rend(), isFilled).base() - cells.begin();
-    return {std::min(std::ranges::find_if(cells, isFilled) - cells.begin(), end), end};
+    return {std::min<std::int64_t>(std::ranges::find_if(cells, isFilled) - cells.begin(), end), end};
 }
 
 void failNotNumber(const Row& row, std::size_t column) {

@@ -1,6 +1,6 @@
 #include "engine/model/operation.h"
 
-#include <cfloat>
+#include <limits>
 #include <numbers>
 
 namespace loupe::model {
@@ -50,8 +50,9 @@ Tensor remainder(const Operation& op) {
 
 Tensor clipped(const Operation& op) {
     Term x(op[0]);
+    constexpr float largest = std::numeric_limits<float>::max();
     if (op.opset() < 11)
-        return x.clamped(op.real("min", -FLT_MAX), op.real("max", FLT_MAX));
+        return x.clamped(op.real("min", -largest), op.real("max", largest));
     if (op.has(1))
         x = x.apply(Maximum, op[1]);
     return op.has(2) ? x.apply(Minimum, op[2]) : x;

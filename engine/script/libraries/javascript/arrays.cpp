@@ -102,7 +102,8 @@ void addArrays(BindingTable& table) {
 
     const Section array = global.under("Array.prototype");
     array.add("push(self, *items)", "Adds items at the end.", [](Call& call) {
-        return std::ssize(applyInPlace(Operator::Add, call[0].value, call[1].value).as<Sequence>()->items());
+        return std::int64_t{
+            std::ssize(applyInPlace(Operator::Add, call[0].value, call[1].value).as<Sequence>()->items())};
     });
     array.add("pop(self)", "Takes the last item out.", [](Call& call) {
         Values& items = call[0].object<List>("an array").edit();
@@ -139,7 +140,7 @@ void addArrays(BindingTable& table) {
         });
         if (call.binding().name == "includes")
             return found != items.end();
-        return found == items.end() ? -1 : found - items.begin();
+        return std::int64_t{found == items.end() ? -1 : found - items.begin()};
     });
 }
 

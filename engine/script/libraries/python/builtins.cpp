@@ -97,7 +97,7 @@ Values zipped(const Values& iterables) {
             requireItems(4 * std::ssize(column));
             return std::ssize(column) < most;
         });
-        most = std::min(most, std::ssize(column));
+        most = std::min<std::int64_t>(most, std::ssize(column));
     }
     Values rows;
     for (std::int64_t row = 0; row < most; ++row) {
