@@ -233,13 +233,18 @@ std::vector<TensorEntry> tensorsOf(const Object& dataset, const ComplexNames& co
     const bool isStoredType =
         std::ranges::all_of(members, [](const Member& member) { return member.access == Member::Access::AsStored; });
 
+    std::int64_t stringsInEach = 0;
+    for (const Member& member : members)
+        stringsInEach += member.access == Member::Access::VariableText ? member.within.count() : 0;
+
     const Dataset reader(dataset, *shape);
     std::shared_ptr<Storage> shared;
     const auto tensorOf = [&](const Member& member, const Layout& stored) {
-        if (member.access == Member::Access::VariableText)
-            return reader.text(member, stored.shape, job);
-        if (!member.type)
+        if (!member.whyNot.empty())
             fail("{}", member.whyNot);
+        dataset.requireEveryElement(stringsInEach);
+        if (!member.type)
+            return reader.text(member, stored.shape, job);
         if (!isStoredType)
             return Tensor::over(reader.source(member.alone, false), *member.type, stored.shape);
         if (!shared)

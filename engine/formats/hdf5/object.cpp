@@ -11,6 +11,19 @@
 namespace loupe::hdf5 {
 namespace {
 
+/// The library copies values out of an object's header without looking how many bytes are there.
+void requireStored(hsize_t stored, std::int64_t count, std::int64_t itemSize) {
+    if (std::cmp_less(stored, checkedMultiply(count, itemSize)))
+        fail("it is damaged: it stores fewer bytes than its shape and type need");
+}
+
+/// A string of varying length is a pointer to the library, and takes this much more in the file.
+std::int64_t addressBytes(const Container& container) {
+    std::size_t size = 0;
+    checked(H5Pget_sizes(Handle(H5Fget_create_plist(container.id())), &size, nullptr));
+    return checkedSize(size);
+}
+
 template <typename Number>
 std::string numbersOf(hid_t attribute, hid_t type, std::int64_t count) {
     std::vector<Number> numbers(count);
@@ -19,6 +32,7 @@ std::string numbersOf(hid_t attribute, hid_t type, std::int64_t count) {
 }
 
 std::vector<std::string> variableStringsOf(const Container& container, hid_t attribute, std::int64_t count) {
+    requireStored(H5Aget_storage_size(attribute), count, 8 + addressBytes(container));
     std::vector<StringPlace> places(count);
     checked(H5Aread(attribute, stringPlaceType(), places.data()));
     std::vector<std::string> strings;
@@ -105,6 +119,7 @@ std::vector<Object> Object::referents() const {
     const Handle dataset = open();
     const std::int64_t count = elementCount(shape().value_or(Shape{0}));
     limits::requireTensorCount(count);
+    requireEveryElement(0);
     std::vector<hobj_ref_t> references(count);
     checked(H5Dread(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references.data()));
     std::vector<Object> objects;
@@ -122,6 +137,16 @@ std::optional<Shape> Object::shape() const {
     std::vector<hsize_t> lengths(checked(H5Sget_simple_extent_ndims(space)));
     checked(H5Sget_simple_extent_dims(space, lengths.data(), nullptr));
     return Shape(lengths.begin(), lengths.end());
+}
+
+void Object::requireEveryElement(std::int64_t stringsInEach) const {
+    const Lock lock;
+    const Handle dataset = open();
+    if (H5Pget_layout(Handle(H5Dget_create_plist(dataset))) != H5D_COMPACT)
+        return;
+    const std::int64_t inMemory = checkedSize(H5Tget_size(Handle(H5Dget_type(dataset))));
+    requireStored(H5Dget_storage_size(dataset), elementCount(shape().value_or(Shape{0})),
+                  inMemory + checkedMultiply(stringsInEach, addressBytes(*m_container)));
 }
 
 std::vector<std::string> Object::attributeNames() const {

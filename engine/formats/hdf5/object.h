@@ -39,6 +39,9 @@ public:
     /// Empty for a dataset that has no elements and no shape either.
     std::optional<Shape> shape() const;
 
+    /// Throws if a dataset keeps its values in its header, and too few of them.
+    void requireEveryElement(std::int64_t stringsInEach) const;
+
     std::vector<std::string> attributeNames() const;
 
     /// Its value as text, or a description if it is long. Empty if there is none of that name.
