@@ -113,9 +113,9 @@ std::optional<std::vector<Codec>> codecsOf(hid_t properties, std::int64_t itemSi
 
 class Dataset {
 public:
-    Dataset(const Object& object, Shape shape)
+    Dataset(const Object& object, Shape shape, std::int64_t stringsInEach)
         : m_object(object), m_opened(object.open()), m_properties(H5Dget_create_plist(m_opened)),
-          m_shape(std::move(shape)) {}
+          m_shape(std::move(shape)), m_stringsInEach(stringsInEach) {}
 
     /// Its elements as `type`, in row-major order.
     SourcePtr source(const Handle& type, bool isStoredType) const {
@@ -204,6 +204,7 @@ private:
             fail("it is a virtual dataset, put together from others; open those");
         if (H5Pget_external_count(m_properties) > 0)
             fail("its values lie in a file of raw bytes outside this one; open that as raw bytes");
+        m_object.requireEveryElement(m_properties, m_stringsInEach);
     }
 
     std::int64_t writtenChunks() const {
@@ -216,6 +217,7 @@ private:
     Handle m_opened;
     Handle m_properties;
     Shape m_shape;
+    std::int64_t m_stringsInEach;
 };
 
 } // namespace
@@ -237,14 +239,13 @@ std::vector<TensorEntry> tensorsOf(const Object& dataset, const ComplexNames& co
     for (const Member& member : members)
         stringsInEach += member.access == Member::Access::VariableText ? member.within.count() : 0;
 
-    const Dataset reader(dataset, *shape);
+    const Dataset reader(dataset, *shape, stringsInEach);
     std::shared_ptr<Storage> shared;
     const auto tensorOf = [&](const Member& member, const Layout& stored) {
-        if (!member.whyNot.empty())
-            fail("{}", member.whyNot);
-        dataset.requireEveryElement(stringsInEach);
-        if (!member.type)
+        if (member.access == Member::Access::VariableText)
             return reader.text(member, stored.shape, job);
+        if (!member.type)
+            fail("{}", member.whyNot);
         if (!isStoredType)
             return Tensor::over(reader.source(member.alone, false), *member.type, stored.shape);
         if (!shared)

@@ -119,7 +119,7 @@ std::vector<Object> Object::referents() const {
     const Handle dataset = open();
     const std::int64_t count = elementCount(shape().value_or(Shape{0}));
     limits::requireTensorCount(count);
-    requireEveryElement(0);
+    requireEveryElement(Handle(H5Dget_create_plist(dataset)), 0);
     std::vector<hobj_ref_t> references(count);
     checked(H5Dread(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references.data()));
     std::vector<Object> objects;
@@ -139,11 +139,11 @@ std::optional<Shape> Object::shape() const {
     return Shape(lengths.begin(), lengths.end());
 }
 
-void Object::requireEveryElement(std::int64_t stringsInEach) const {
+void Object::requireEveryElement(hid_t creationProperties, std::int64_t stringsInEach) const {
     const Lock lock;
-    const Handle dataset = open();
-    if (H5Pget_layout(Handle(H5Dget_create_plist(dataset))) != H5D_COMPACT)
+    if (H5Pget_layout(creationProperties) != H5D_COMPACT)
         return;
+    const Handle dataset = open();
     const std::int64_t inMemory = checkedSize(H5Tget_size(Handle(H5Dget_type(dataset))));
     requireStored(H5Dget_storage_size(dataset), elementCount(shape().value_or(Shape{0})),
                   inMemory + checkedMultiply(stringsInEach, addressBytes(*m_container)));

@@ -40,7 +40,7 @@ public:
     std::optional<Shape> shape() const;
 
     /// Throws if a dataset keeps its values in its header, and too few of them.
-    void requireEveryElement(std::int64_t stringsInEach) const;
+    void requireEveryElement(hid_t creationProperties, std::int64_t stringsInEach) const;
 
     std::vector<std::string> attributeNames() const;
 
