@@ -35,7 +35,7 @@ private slots:
         QTest::newRow("engine/cpu") << "engine/(platform|tensor|kernel|cpu)";
         QTest::newRow("engine/vulkan") << "engine/(platform|tensor|kernel|vulkan)";
         QTest::newRow("engine/ops") << "engine/(platform|tensor|kernel|cpu|vulkan|ops)";
-        QTest::newRow("engine/script") << "engine/(platform|graph|tensor|formats|kernel|ops|autograd|model|script)";
+        QTest::newRow("engine/script") << "engine/(platform|graph|tensor|formats|kernel|cpu|ops|autograd|model|script)";
         QTest::newRow("engine/autograd") << "engine/(platform|tensor|kernel|ops|autograd)";
         QTest::newRow("engine/model") << "engine/(platform|graph|tensor|formats|kernel|ops|analysis|model)";
         QTest::newRow("engine/workspace") << "engine";

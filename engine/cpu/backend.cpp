@@ -80,7 +80,10 @@ template <typename... Kernels>
 kernel::Backend backendOf(std::type_identity<std::variant<Kernels...>>) {
     kernel::Backend made("cpu");
     (made.add<Kernels>([](const Kernels& attributes, const kernel::Operands& operands) {
-        runOnHost(operands, streams<Kernels>, [&](const Call& call) { run(attributes, call); });
+        if constexpr (std::is_same_v<Kernels, kernel::Supplied>)
+            attributes.run(operands);
+        else
+            runOnHost(operands, streams<Kernels>, [&](const Call& call) { run(attributes, call); });
     }),
      ...);
     return made;
@@ -95,6 +98,12 @@ void Call::forEachTask(std::int64_t count, const std::function<void(std::int64_t
         task(number);
         job.advance(1);
     });
+}
+
+std::function<void(const kernel::Operands&)> onHost(std::function<void(const Call&)> body) {
+    return [own = std::move(body)](const kernel::Operands& operands) {
+        runOnHost(operands, streams<kernel::Supplied>, own);
+    };
 }
 
 const kernel::Backend& backend() {

@@ -107,6 +107,8 @@ std::string_view opName(const Attributes& attributes) {
         return nameOf(map->function);
     if (const auto* reduce = std::get_if<Reduce>(&attributes))
         return nameOf(reduce->reduction);
+    if (const auto* supplied = std::get_if<Supplied>(&attributes))
+        return supplied->op;
     if (const auto* decompose = std::get_if<Decompose>(&attributes)) {
         constexpr auto names = std::to_array<std::string_view>({"solve", "det", "svdvals", "eigvalsh", "eigh"});
         return names[static_cast<std::size_t>(decompose->decomposition)];

@@ -4,7 +4,13 @@
 
 #include <array>
 #include <bitset>
+#include <functional>
+#include <span>
 #include <variant>
+
+namespace loupe {
+class Tensor;
+}
 
 /// The kernels that a back end implements. Each struct is one kernel's attributes, and says what its operands are.
 /// The ops have checked those, and made the outputs. An input shares no byte with an output, unless it is that output.
@@ -189,8 +195,19 @@ struct Decompose {
     Decomposition decomposition;
 };
 
+struct Operands;
+
+/// A kernel that its op brings along, so that a new op fits in one file. It runs on the host; see cpu::onHost.
+struct Supplied {
+    static constexpr std::string_view name = "supplied";
+    std::string_view op;
+    std::function<void(const Operands&)> run;
+    /// The gradient of input number `wanted`, from that of the first output. Made of ops; empty if there is none.
+    std::function<Tensor(std::span<const Tensor> inputs, std::size_t wanted, const Tensor& gradient)> pullback = {};
+};
+
 using Attributes = std::variant<Map, Reduce, CumulativeSum, Softmax, Sort, Sequence, Random, Gather, Scatter, Nonzero,
-                                MatMul, Convolve, Pool, Decompose>;
+                                MatMul, Convolve, Pool, Decompose, Supplied>;
 
 /// What a profile calls it: "add" and "sum", not "map" and "reduce".
 std::string_view opName(const Attributes& attributes);

@@ -46,5 +46,6 @@ Pullback pullbackOf(const kernel::MatMul& product, Forward& forward);
 Pullback pullbackOf(const kernel::Convolve& convolve, Forward& forward);
 Pullback pullbackOf(const kernel::Pool& pool, Forward& forward);
 Pullback pullbackOf(const kernel::Decompose& decompose, Forward& forward);
+Pullback pullbackOf(const kernel::Supplied& supplied, Forward& forward);
 
 } // namespace loupe::ops

@@ -6,10 +6,9 @@
 #include "engine/ops/reductions.h"
 
 namespace loupe::ops {
-namespace {
 
 Tensor alongLines(const kernel::Attributes& attributes, const Tensor& tensor, int axis, Scalar type,
-                  const AxisOrder& order = {}) {
+                  const AxisOrder& order) {
     Tensor output = blank(type, tensor.shape(), order);
     if (tensor.rank() == 0) {
         dispatch(attributes, {unsqueeze(tensor, 0)}, {unsqueeze(output, 0)});
@@ -19,8 +18,6 @@ Tensor alongLines(const kernel::Attributes& attributes, const Tensor& tensor, in
     }
     return output;
 }
-
-} // namespace
 
 Tensor cumulativeSum(const Tensor& tensor, int axis, Scalar type) {
     return cast(alongLines(kernel::CumulativeSum{}, tensor, axis, type == Scalar::Bool ? Scalar::Int64 : type), type);

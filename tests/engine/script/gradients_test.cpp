@@ -128,7 +128,7 @@ private slots:
         for (const char* inner :
              {"(x @ y).softmax(1).square()", "F.conv2d(x[None], y[None, None, :2], padding=1).sin()",
               "F.avg_pool2d(x[None] * y, 2, 1).exp()", "(x[[0, 0]] / y[1:]).cumsum(1).std()",
-              "torch.linalg.solve(x + 3 * torch.eye(3), y).erf()"})
+              "torch.linalg.solve(x + 3 * torch.eye(3), y).erf()", "(x * y).cumprod(0).sin()"})
             QTest::newRow(qPrintable(
                 QString("torch.autograd.grad([x.requires_grad_(), %1.sum()][1], x, create_graph=True)[0]").arg(inner)))
                 << "[3, 3]";

@@ -18,6 +18,9 @@ Tensor arrayOf(const Value& value, std::optional<Scalar> type);
 /// The `dtype` argument, if it is given.
 std::optional<Scalar> typeIn(const Call& call);
 
+/// That, or else the type in which the first argument is summed.
+Scalar sumType(const Call& call);
+
 Scalar commonType(const std::vector<Tensor>& arrays);
 
 /// Operands with the type that they are combined in. Plain numbers follow the arrays (NEP 50).

@@ -21,11 +21,6 @@ ops::Over overOf(const Call& call) {
     return over;
 }
 
-Scalar sumType(const Call& call) {
-    const Scalar type = call.self().scalar();
-    return typeIn(call).value_or(isInexact(type) ? type : isUnsigned(type) ? Scalar::UInt64 : Scalar::Int64);
-}
-
 Scalar meanType(const Call& call) {
     return typeIn(call).value_or(isInexact(call.self().scalar()) ? call.self().scalar() : Scalar::Float64);
 }
@@ -52,6 +47,11 @@ void addSorting(const Section& np) {
 }
 
 } // namespace
+
+Scalar sumType(const Call& call) {
+    const Scalar type = call.self().scalar();
+    return typeIn(call).value_or(isInexact(type) ? type : isUnsigned(type) ? Scalar::UInt64 : Scalar::Int64);
+}
 
 void addReductions(BindingTable& table) {
     const Section np = section(table);

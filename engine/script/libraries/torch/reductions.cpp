@@ -9,10 +9,6 @@ namespace {
 using enum Alias;
 using ops::Reduction;
 
-Scalar sumType(const Call& call) {
-    return typeIn(call).value_or(isInexact(call.self().scalar()) ? call.self().scalar() : Scalar::Int64);
-}
-
 Scalar meanType(const Call& call) {
     const Scalar type = typeIn(call).value_or(call.self().scalar());
     if (!isInexact(type))
@@ -96,6 +92,10 @@ void addLines(const Section& both) {
 }
 
 } // namespace
+
+Scalar sumType(const Call& call) {
+    return typeIn(call).value_or(isInexact(call.self().scalar()) ? call.self().scalar() : Scalar::Int64);
+}
 
 void addReductions(BindingTable& table) {
     const Section both = section(table, "torch Tensor");

@@ -18,6 +18,9 @@ std::optional<Scalar> typeIn(const Call& call);
 Scalar typeOf(const Argument& argument);
 void requireCpu(const Argument& device);
 
+/// That, or else the type in which the first argument is summed.
+Scalar sumType(const Call& call);
+
 Scalar commonType(const std::vector<Tensor>& tensors);
 
 /// Throws unless all have one type, and gives that.
