@@ -2,14 +2,13 @@
 #include "engine/platform/os.h"
 #include "engine/platform/os_exit.h"
 #include "engine/platform/text.h"
+#include "ui/common/translations.h"
 #include "ui/window/launch.h"
 #include "ui/window/main_window.h"
 
 #include <QAction>
 #include <QApplication>
 #include <QFileInfo>
-#include <QLibraryInfo>
-#include <QTranslator>
 
 #include <cstdio>
 
@@ -92,17 +91,6 @@ Launch::Request requestOf(const Arguments& arguments) {
     return request;
 }
 
-/// Qt's own words and ours, in the user's language where there are such files.
-void installTranslations() {
-    const QString ours = QFileInfo(MainWindow::samplePath()).path() + "/translations";
-    for (const auto& [name, folder] :
-         {std::pair("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath)), std::pair("tensorloupe", ours)}) {
-        auto* translator = new QTranslator(QApplication::instance());
-        if (translator->load(QLocale(), name, "_", folder))
-            QApplication::installTranslator(translator);
-    }
-}
-
 int showWindow(const Arguments& arguments) {
     // A screenshot neither depends on the user's settings nor changes them.
     const QString path = arguments.screenshot.empty() ? Preferences::defaultPath() : QString();
@@ -146,7 +134,7 @@ int main(int argc, char** argv) try {
     QApplication::setApplicationName("TensorLoupe");
     QApplication::setDesktopFileName("org.tensorloupe.TensorLoupe"); // By which Wayland finds the icon.
     QApplication::setApplicationVersion(LOUPE_VERSION);
-    installTranslations();
+    installTranslations(QLocale(), QFileInfo(MainWindow::samplePath()).path() + "/translations");
     return os::finishProgram(showWindow(arguments));
 } catch (const std::exception& exception) {
     complain(exception.what());

@@ -52,6 +52,9 @@ set_tests_properties(engine/workspace/history PROPERTIES
   ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::quarantine_size_mb=8)
 loupe_test(app/command_line loupe_cli)
 
+add_executable(tabled_words manual/tabled_words.cpp)
+target_link_libraries(tabled_words PRIVATE loupe_workspace)
+
 if(LOUPE_FUZZ)
   add_executable(fuzz fuzz/fuzz.cpp)
   target_link_libraries(fuzz PRIVATE loupe_workspace TBB::tbb -fsanitize=fuzzer)

@@ -12,7 +12,7 @@ std::shared_ptr<const File> openCompanion(const std::filesystem::path& model, st
         fail("it is missing; that file must lie beside the model");
     const auto file = std::make_shared<const File>(path);
     const std::string head = fileSource(file)->readText({0, std::min<std::int64_t>(file->size(), 64)}, Job());
-    if (const std::string_view placeholder = describePlaceholder(head); !placeholder.empty())
+    if (const std::string placeholder = describePlaceholder(head); !placeholder.empty())
         fail("{}", placeholder);
     return file;
 } catch (const Error& error) {

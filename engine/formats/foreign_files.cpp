@@ -16,35 +16,40 @@ struct Signature {
     std::string_view description;
 };
 
+constexpr std::string_view otherPickle = translatable("it is a Python pickle, but not one that torch.save wrote");
+
 constexpr auto signatures = std::to_array<Signature>({
-    {"\x1f\x8b", "it is compressed with gzip; unpack it first"},
-    {"\x28\xb5\x2f\xfd", "it is compressed with Zstandard; unpack it first"},
-    {"\xfd\x37zXZ", "it is compressed with xz; unpack it first"},
-    {"BZh", "it is compressed with bzip2; unpack it first"},
-    {"PK", "it is a ZIP archive with no NumPy, PyTorch, Keras or Zarr data in it; a spreadsheet can be saved as CSV"},
+    {"\x1f\x8b", translatable("it is compressed with gzip; unpack it first")},
+    {"\x28\xb5\x2f\xfd", translatable("it is compressed with Zstandard; unpack it first")},
+    {"\xfd\x37zXZ", translatable("it is compressed with xz; unpack it first")},
+    {"BZh", translatable("it is compressed with bzip2; unpack it first")},
+    {"PK",
+     translatable(
+         "it is a ZIP archive with no NumPy, PyTorch, Keras or Zarr data in it; a spreadsheet can be saved as CSV")},
 #if !LOUPE_WITH_HDF5
-    {"\x89HDF", "it is an HDF5 file, and this build was made without the HDF5 library"},
-    {"MATLAB 7.3", "it is a MATLAB 7.3 file, and this build was made without the HDF5 library"},
+    {"\x89HDF", translatable("it is an HDF5 file, and this build was made without the HDF5 library")},
+    {"MATLAB 7.3", translatable("it is a MATLAB 7.3 file, and this build was made without the HDF5 library")},
 #endif
 #if !LOUPE_WITH_MATIO
-    {"MATLAB 5.0", "it is a MATLAB file, and this build was made without matio"},
+    {"MATLAB 5.0", translatable("it is a MATLAB file, and this build was made without matio")},
 #endif
-    {"MATLAB", "it is a MATLAB file whose header is damaged or cut short"},
-    {"\x80\2", "it is a Python pickle, but not one that torch.save wrote"},
-    {"\x80\3", "it is a Python pickle, but not one that torch.save wrote"},
-    {"\x80\4", "it is a Python pickle, but not one that torch.save wrote"},
-    {"\x80\5", "it is a Python pickle, but not one that torch.save wrote"},
+    {"MATLAB", translatable("it is a MATLAB file whose header is damaged or cut short")},
+    {"\x80\2", otherPickle},
+    {"\x80\3", otherPickle},
+    {"\x80\4", otherPickle},
+    {"\x80\5", otherPickle},
 });
 
-constexpr std::string_view webPage = "it is a web page, not tensors; the download probably failed or asked for a login";
+constexpr std::string_view webPage =
+    translatable("it is a web page, not tensors; the download probably failed or asked for a login");
 
 } // namespace
 
-std::string_view describePlaceholder(std::string_view head) {
+std::string describePlaceholder(std::string_view head) {
     const std::string text = lowered(withoutLeadingBlanks(head).substr(0, 32));
     if (text.starts_with("version https://git-lfs"))
-        return "it is a Git LFS pointer, not the data; run \"git lfs pull\" in its repository";
-    return text.starts_with("<!doctype html") || text.starts_with("<html") ? webPage : "";
+        return translated("it is a Git LFS pointer, not the data; run \"git lfs pull\" in its repository");
+    return text.starts_with("<!doctype html") || text.starts_with("<html") ? translated(webPage) : "";
 }
 
 namespace {
@@ -54,27 +59,28 @@ std::string describeForeignFile(const Input& input) {
     const std::string_view head = input.head();
     const std::string_view text = withoutLeadingBlanks(head);
     if (head.empty())
-        return "the file is empty";
-    if (const std::string_view placeholder = describePlaceholder(head); !placeholder.empty())
-        return std::string(placeholder);
+        return translated("the file is empty");
+    if (std::string placeholder = describePlaceholder(head); !placeholder.empty())
+        return placeholder;
     if (text.starts_with("<"))
-        return std::string(webPage);
+        return translated(webPage);
     if (const std::string name = toUtf8(input.path().filename()); name.find(".data-0") != std::string::npos)
-        return fmt::format("it holds only the values of a TensorFlow checkpoint; open {}",
-                           quote(name.substr(0, name.find(".data-0")) + ".index"));
+        return phrase("it holds only the values of a TensorFlow checkpoint; open {}",
+                      quote(name.substr(0, name.find(".data-0")) + ".index"));
     if (!LOUPE_WITH_CSV && (extensionOf(input.path()) == ".csv" || extensionOf(input.path()) == ".tsv"))
-        return "it is a table, and this build was made without libcsv and fast_float";
+        return translated("it is a table, and this build was made without libcsv and fast_float");
     if (head.size() < 16)
-        return fmt::format("it is cut short: it ends after byte {}", head.size());
+        return phrase("it is cut short: it ends after byte {}", head.size());
     if (head.find_first_not_of('\0') == std::string_view::npos)
-        return "it starts with nothing but zeros, as an unfinished download does";
+        return translated("it starts with nothing but zeros, as an unfinished download does");
     if (input.zip() && std::ranges::any_of(input.zip()->members(), [](const ZipArchive::Member& member) {
             return member.name.ends_with("/.data/serialization_id");
         }))
-        return "it is a PyTorch checkpoint with no data.pkl, as torch.save leaves when it fails part of the way";
+        return translated(
+            "it is a PyTorch checkpoint with no data.pkl, as torch.save leaves when it fails part of the way");
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))
-            return std::string(signature.description);
+            return translated(signature.description);
     return {};
 }
 
@@ -83,8 +89,9 @@ std::string describeForeignFile(const Input& input) {
 void refuseForeignFile(const Input& input) {
     if (const std::string description = describeForeignFile(input); !description.empty())
         fail("{}", description);
-    throw Error(Error::Kind::NoFormat, "it is in no format that is known, or its first bytes are damaged; if it has no "
-                                       "header, open it as raw bytes");
+    throw Error(Error::Kind::NoFormat,
+                translated("it is in no format that is known, or its first bytes are damaged; if it has no "
+                           "header, open it as raw bytes"));
 }
 
 } // namespace loupe

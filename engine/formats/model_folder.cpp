@@ -44,7 +44,7 @@ std::filesystem::path findModelIn(const std::filesystem::path& folder) {
         if (std::string name = toUtf8(entry.path().filename()); !name.starts_with('.'))
             names.push_back(std::move(name));
     if (problem)
-        throw Error(Error::Kind::System, "cannot list the folder: " + problem.message());
+        throw Error(Error::Kind::System, phrase("cannot list the folder: {}", problem.message()));
     std::ranges::sort(names, naturalLess);
 
     for (const char* name : conventionalNames)

@@ -49,7 +49,7 @@ Record readRecord(std::string_view name, simdjson::dom::element fields) {
             fail("its \"data_offsets\" are not a start and an end");
         return {name, fields, {offsets[0], offsets[1]}};
     } catch (const Error& error) {
-        throw error.in("tensor " + quote(name));
+        throw error.in(phrase("tensor {}", quote(name)));
     }
 }
 
@@ -81,7 +81,7 @@ TensorFile readSafetensors(const Input& input) {
     const auto headerBytes = load<std::uint64_t>(input.head().data());
     limits::requireHeaderBytes(headerBytes);
     const std::int64_t dataStart = lengthBytes + checkedSize(headerBytes);
-    const JsonDocument header(*source, {lengthBytes, dataStart}, "its header", input.job());
+    const JsonDocument header(*source, {lengthBytes, dataStart}, translated("its header"), input.job());
 
     TensorFile file;
     std::vector<Record> records;

@@ -39,9 +39,8 @@ void addShard(TensorFile& model, TensorFile shard, std::string_view location,
     model.addShard(std::move(shard));
     for (const std::string_view name : promised)
         if (missing.contains(name))
-            model.add(
-                {.name = std::string(name),
-                 .unsupported = fmt::format("the index places it in {}, which does not hold it", quote(location))});
+            model.add({.name = std::string(name),
+                       .unsupported = phrase("the index places it in {}, which does not hold it", quote(location))});
 }
 
 TensorFile readShardIndex(const Input& input) {
@@ -60,7 +59,7 @@ TensorFile readShardIndex(const Input& input) {
                 fail("it is missing; it must lie beside the index");
             shard = openShard(path, input.job());
         } catch (const Error& error) {
-            throw error.in("shard " + quote(location));
+            throw error.in(phrase("shard {}", quote(location)));
         }
         addShard(model, std::move(shard), location, names);
     }

@@ -1,5 +1,6 @@
 #include "engine/graph/card.h"
 
+#include "engine/platform/language.h"
 #include "engine/platform/text.h"
 
 #include <algorithm>
@@ -64,12 +65,11 @@ Card Card::ofNode(const Graph& graph, int node) {
     const Node& own = graph.nodes[node];
     const bool isEnd = own.kind == Node::Kind::Input || own.kind == Node::Kind::Output;
     Card card{.node = node, .title = {shown(isEnd && !own.name.empty() ? own.name : own.op)}};
-    const std::string_view kind = own.kind == Node::Kind::View      ? "view"
-                                  : own.kind == Node::Kind::Copy    ? "copy"
-                                  : own.kind == Node::Kind::InPlace ? "in place"
-                                                                    : "";
-    card.title.detail =
-        own.runs > 1 ? fmt::format("{}{}× {}", kind, kind.empty() ? "" : " ", grouped(own.runs)) : std::string(kind);
+    const std::string kind = own.kind == Node::Kind::View      ? translated("view")
+                             : own.kind == Node::Kind::Copy    ? translated("copy")
+                             : own.kind == Node::Kind::InPlace ? translated("in place")
+                                                               : "";
+    card.title.detail = own.runs > 1 ? fmt::format("{}{}× {}", kind, kind.empty() ? "" : " ", grouped(own.runs)) : kind;
     if (!own.source.empty() && own.forward == none)
         card.lines.push_back({fmt::format("{}  {}", own.line, shown(elided(own.source, 26)))});
     addWeights(card, graph, own);
@@ -79,7 +79,7 @@ Card Card::ofNode(const Graph& graph, int node) {
 Card Card::ofGroup(const Graph& graph, int group, const std::vector<int>& members) {
     return sized({.group = group,
                   .title = {shown(graph.groups[group].name)},
-                  .lines = {{grouped(std::ssize(members)) + " ops"}}});
+                  .lines = {{phrase("{} ops", grouped(std::ssize(members)))}}});
 }
 
 Tag Tag::of(const Graph& graph, int value) {

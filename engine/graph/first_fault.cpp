@@ -1,9 +1,9 @@
 #include "engine/graph/first_fault.h"
 
+#include "engine/platform/language.h"
 #include "engine/platform/text.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace loupe::graph {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 std::string counted(const Spread& spread) {
     if (spread.nan > 0)
         return grouped(spread.nan) + " NaN";
-    return grouped(spread.inf) + (spread.inf == 1 ? " infinity" : " infinities");
+    return spread.inf == 1 ? translated("1 infinity") : phrase("{} infinities", grouped(spread.inf));
 }
 
 /// The first of `values` that has NaN, or with `orInfinity` that is not finite.
@@ -33,7 +33,11 @@ int firstResult(const Graph& graph, bool orInfinity) {
 } // namespace
 
 std::string faultText(const std::string& node, const Spread& made) {
-    return fmt::format("{} made {} from finite inputs", node, counted(made));
+    return phrase("{} made {} from finite inputs", node, counted(made));
+}
+
+std::string ledToFirstNan(const std::string& cause, const std::string& node) {
+    return phrase("{}, which led to the first NaN in {}", cause, node);
 }
 
 std::optional<Fault> firstFault(const Graph& graph) {
@@ -56,14 +60,13 @@ std::optional<Fault> firstFault(const Graph& graph) {
         const Spread spread = culprit.spread.value_or(Spread());
         std::string message;
         if (cause != none)
-            message = fmt::format("the weight {} of {} has {}", quote(culprit.name), node.title(), counted(spread));
+            message = phrase("the weight {} of {} has {}", quote(culprit.name), node.title(), counted(spread));
         else if (node.kind == Node::Kind::Input)
-            message = fmt::format("the input {} has {}", quote(culprit.name), counted(spread));
+            message = phrase("the input {} has {}", quote(culprit.name), counted(spread));
         else
             message = faultText(node.title(), spread);
         if (firstNan != none && spread.nan == 0)
-            message +=
-                fmt::format(", which led to the first NaN in {}", graph.nodes[graph.values[firstNan].producer].title());
+            message = ledToFirstNan(message, graph.nodes[graph.values[firstNan].producer].title());
         return Fault{producer, cause != none ? cause : value, message};
     }
 }

@@ -13,6 +13,7 @@ struct Fault {
 
 /// "'log' made 3 NaN from finite inputs"
 std::string faultText(const std::string& node, const Spread& made);
+std::string ledToFirstNan(const std::string& cause, const std::string& node);
 
 /// The first op whose inputs were finite and whose output is not. If there is NaN anywhere, only what leads to the
 /// first one counts, so that the −∞ of an attention mask is not taken for a fault. Values with no spread count as

@@ -1,5 +1,6 @@
 #include "engine/graph/graph.h"
 
+#include "engine/platform/language.h"
 #include "engine/platform/text.h"
 
 #include <charconv>
@@ -8,8 +9,9 @@
 namespace loupe::graph {
 
 std::string Node::title() const {
-    return name.empty() ? quote(op) + (line > 0 ? " in line " + std::to_string(line) : "")
-                        : quote(name) + " (" + printable(elided(op, 100)) + ")";
+    if (!name.empty())
+        return quote(name) + " (" + printable(elided(op, 100)) + ")";
+    return line > 0 ? phrase("{} in line {}", quote(op), line) : quote(op);
 }
 
 std::string Graph::pathOf(int group) const {

@@ -44,7 +44,8 @@ const graph::Input& Inputs::inputNamed(const std::string& name) const {
         name.empty() && inputs.size() == 1 ? inputs.begin() : std::ranges::find(inputs, name, &graph::Input::name);
     if (found == inputs.end())
         fail("{}; the model's inputs are: {}",
-             name.empty() ? "say which input is meant" : "there is no input " + quote(name), namesOf(inputs));
+             name.empty() ? translated("say which input is meant") : phrase("there is no input {}", quote(name)),
+             namesOf(inputs));
     return *found;
 }
 

@@ -24,11 +24,11 @@ std::string textOf(const onnx::Attribute& attribute) {
     return std::visit(
         []<typename T>(const T& held) -> std::string {
             if constexpr (std::is_same_v<T, onnx::Subgraph>)
-                return fmt::format("a graph of {} nodes", held.nodes);
+                return phrase("a graph of {} nodes", held.nodes);
             else if constexpr (std::is_same_v<T, std::shared_ptr<const TensorEntry>>)
                 return held->dtype + ", " + shapeText(held->shape.value_or(Shape()));
             else if constexpr (std::is_same_v<T, std::shared_ptr<const onnx::SparseTensor>>)
-                return "sparse, " + shapeText(held->shape);
+                return phrase("sparse, {}", shapeText(held->shape));
             else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>)
                 return listText(std::vector{held});
             else
@@ -97,7 +97,7 @@ private:
         if (value.dtype.empty())
             value.dtype = onnx::typeName(declared.type);
         if (const auto axes = axesOf(declared, isInput); axes && !value.shape)
-            value.shape = axes->empty() ? "scalar" : fmt::format("{}", fmt::join(*axes, " × "));
+            value.shape = axes->empty() ? translated("scalar") : fmt::format("{}", fmt::join(*axes, " × "));
     }
 
     int valueNamed(const std::string& name) {
@@ -141,7 +141,7 @@ private:
         const int node = addNode(
             {.kind = Kind::Output, .op = "Output", .name = output.name, .inputs = {valueNamed(output.name)}}, {});
         if (!exists(output.name))
-            m_plan->refuse({nullptr, node}, "no node makes it");
+            m_plan->refuse({nullptr, node}, translated("no node makes it"));
     }
 
     /// A file should have them in that order already.
@@ -176,16 +176,16 @@ private:
             if (input.empty())
                 continue;
             if (!exists(input))
-                return fmt::format("the graph is cut: nothing makes its input {}", quote(input));
+                return phrase("the graph is cut: nothing makes its input {}", quote(input));
             if (m_producers.contains(input) && m_states[m_producers.at(input)] == State::Waiting)
-                return fmt::format("the graph has a cycle: its input {} depends on its own output", quote(input));
+                return phrase("the graph has a cycle: its input {} depends on its own output", quote(input));
         }
         for (const std::string& output : node.outputs)
             if (!output.empty() && !ownsOutput(number, output))
-                return fmt::format("its output {} is made elsewhere too", quote(output));
+                return phrase("its output {} is made elsewhere too", quote(output));
         if (!operators().find(node))
-            return fmt::format("the operator {} is not supported",
-                               quote(node.domain.empty() ? node.op : node.domain + '.' + node.op));
+            return phrase("the operator {} is not supported",
+                          quote(node.domain.empty() ? node.op : node.domain + '.' + node.op));
         return {};
     }
 
@@ -234,12 +234,12 @@ Plan::Plan(const TensorFile& modelFile) : file(&modelFile), model(modelFile.mode
 
 void Plan::refuse(const Step& step, const std::string& cause) {
     if (step.drawnAs == graph::none) {
-        graph.problems.push_back(fmt::format("node {} (Constant): {}", quote(step.node->name), cause));
+        graph.problems.push_back(phrase("node {} (Constant): {}", quote(step.node->name), cause));
         return;
     }
     graph::Node& node = graph.nodes[step.drawnAs];
     node.problem = cause;
-    graph.problems.push_back(fmt::format("node {}: {}", node.title(), cause));
+    graph.problems.push_back(phrase("node {}: {}", node.title(), cause));
 }
 
 void describe(graph::Value& value, const Tensor& tensor) {

@@ -33,7 +33,7 @@ public:
 
     bool usedDevice() const { return !m_stopwatches.empty(); }
 
-    /// Why the first of them that fell back to the CPU did so.
+    /// Why the first of them that fell back to the CPU did so, in translatable words.
     std::string_view fallback() const { return m_fallback; }
 
     double seconds() const {

@@ -19,8 +19,10 @@ bool isComplex(Scalar type) {
 
 Shape batchOf(const Tensor& matrices, bool square) {
     const Shape& shape = matrices.shape();
-    if (matrices.rank() < 2 || (square && shape.back() != shape[shape.size() - 2]))
-        fail("this needs {}matrices, not the shape {}", square ? "square " : "", tupleText(shape));
+    if (square && (matrices.rank() < 2 || shape.back() != shape[shape.size() - 2]))
+        fail("this needs square matrices, not the shape {}", tupleText(shape));
+    if (matrices.rank() < 2)
+        fail("this needs matrices, not the shape {}", tupleText(shape));
     return {shape.begin(), shape.end() - 2};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/format.h>
+#include "engine/platform/language.h"
 
 #include <cstdint>
 #include <exception>
@@ -40,12 +40,12 @@ public:
 
 template <typename... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
-    throw Error(Error::Kind::Input, fmt::format(format, std::forward<Args>(args)...));
+    throw Error(Error::Kind::Input, phrase(format, std::forward<Args>(args)...));
 }
 
 template <typename... Args>
 [[noreturn]] void failLimit(fmt::format_string<Args...> format, Args&&... args) {
-    throw Error(Error::Kind::Limit, fmt::format(format, std::forward<Args>(args)...));
+    throw Error(Error::Kind::Limit, phrase(format, std::forward<Args>(args)...));
 }
 
 /// Any exception as an Error, so that none reaches a user in a library's own words alone.

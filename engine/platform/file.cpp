@@ -55,9 +55,9 @@ File::~File() {
 void File::read(std::int64_t offset, Bytes out) const {
     const auto open = handle();
     if (!open->readAt(offset, out))
-        failChanged("cut short");
+        failChanged(translated("cut short"));
     if (const os::FileStamp now = open->stamp(); now != m_stamp)
-        failChanged(now.size < m_stamp.size ? "cut short" : "written to");
+        failChanged(now.size < m_stamp.size ? translated("cut short") : translated("written to"));
 }
 
 void File::holdAllAt(const std::filesystem::path& path) {
@@ -74,12 +74,12 @@ void File::requireUnchanged() const {
     try {
         now = os::stampOf(m_path);
     } catch (const Error&) {
-        failChanged("moved or deleted");
+        failChanged(translated("moved or deleted"));
     }
     if (now.identity != m_stamp.identity)
         failChanged("replaced");
     if (now != m_stamp)
-        failChanged(now.size < m_stamp.size ? "cut short" : "written to");
+        failChanged(now.size < m_stamp.size ? translated("cut short") : translated("written to"));
 }
 
 std::shared_ptr<const os::FileHandle> File::handle() const {
@@ -96,8 +96,7 @@ std::shared_ptr<const os::FileHandle> File::handle() const {
 }
 
 void File::failChanged(std::string_view how) const {
-    throw Error(Error::Kind::FileChanged,
-                fmt::format("{} was {} while it was open", quote(toUtf8(m_path.filename())), how));
+    throw Error(Error::Kind::FileChanged, phrase("{} was {} while it was open", quote(toUtf8(m_path.filename())), how));
 }
 
 NewFile::NewFile(const std::filesystem::path& path)

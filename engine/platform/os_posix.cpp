@@ -19,7 +19,8 @@ namespace loupe::os {
 namespace {
 
 [[noreturn]] void failSystem(std::string_view action, int code) {
-    throw Error(Error::Kind::System, fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
+    throw Error(Error::Kind::System,
+                phrase("cannot {}: {}", translated(action), std::generic_category().message(code)));
 }
 
 FileStamp stampFrom(const struct stat& status) {
@@ -46,7 +47,7 @@ int finishProgram(int status) {
 FileStamp stampOf(const std::filesystem::path& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0)
-        failSystem("open it", errno);
+        failSystem(translatable("open it"), errno);
     return stampFrom(status);
 }
 
@@ -55,7 +56,7 @@ FileHandle::FileHandle(const std::filesystem::path& path)
     : m_native(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     const auto descriptor = static_cast<int>(m_native);
     if (descriptor < 0)
-        failSystem("open it", errno);
+        failSystem(translatable("open it"), errno);
     struct stat status{};
     if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         ::close(descriptor);
@@ -70,7 +71,7 @@ FileHandle::~FileHandle() {
 FileStamp FileHandle::stamp() const {
     struct stat status{};
     if (::fstat(static_cast<int>(m_native), &status) != 0)
-        failSystem("read it", errno);
+        failSystem(translatable("read it"), errno);
     return stampFrom(status);
 }
 
@@ -85,7 +86,7 @@ bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
             out = out.subspan(count);
             offset += count;
         } else if (errno != EINTR) {
-            failSystem("read it", errno);
+            failSystem(translatable("read it"), errno);
         }
     }
     return true;
@@ -94,7 +95,7 @@ bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
 NewFileHandle::NewFileHandle(const std::filesystem::path& path)
     : m_native(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
     if (m_native < 0)
-        failSystem("write it", errno);
+        failSystem(translatable("write it"), errno);
 }
 
 NewFileHandle::~NewFileHandle() {
@@ -114,19 +115,19 @@ void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
             bytes = bytes.subspan(count);
             offset += count;
         } else if (errno != EINTR) {
-            failSystem("write it", errno);
+            failSystem(translatable("write it"), errno);
         }
     }
 }
 
 void NewFileHandle::sync() const {
     if (::fsync(static_cast<int>(m_native)) != 0)
-        failSystem("write it", errno);
+        failSystem(translatable("write it"), errno);
 }
 
 void replaceFile(const std::filesystem::path& from, const std::filesystem::path& to) {
     if (::rename(from.c_str(), to.c_str()) != 0)
-        failSystem("write it", errno);
+        failSystem(translatable("write it"), errno);
 }
 
 std::filesystem::path cacheFolder() {
@@ -151,7 +152,7 @@ std::int64_t physicalMemory() {
 std::byte* mapPages(std::size_t bytes) {
     void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
-        failSystem(fmt::format("allocate {} bytes", bytes), errno);
+        failSystem(phrase("allocate {} bytes", bytes), ENOMEM);
 #ifdef MADV_HUGEPAGE
     ::madvise(pages, bytes, MADV_HUGEPAGE); // Faults on small pages cost more than the arithmetic that fills them.
 #endif
@@ -178,7 +179,7 @@ Thread::Thread(std::size_t stackBytes, std::function<void()> body) : m_native(ne
     const int code = ::pthread_create(&m_native->thread, &attributes, start, m_native.get());
     ::pthread_attr_destroy(&attributes);
     if (code != 0)
-        failSystem("start a thread", code);
+        failSystem(translatable("start a thread"), code);
 }
 
 Thread::~Thread() {

@@ -25,10 +25,10 @@ constexpr std::size_t largestTransfer = 1 << 30;
 [[noreturn]] void failSystem(std::string_view action, DWORD code = ::GetLastError()) {
     // The system's own text is in the user's code page, so the portable one is used where there is one.
     const std::error_condition known = std::system_category().default_error_condition(static_cast<int>(code));
-    throw Error(Error::Kind::System,
-                fmt::format("cannot {}: {}", action,
-                            known.category() == std::generic_category() ? known.message()
-                                                                        : fmt::format("Windows error {}", code)));
+    throw Error(
+        Error::Kind::System,
+        phrase("cannot {}: {}", translated(action),
+               known.category() == std::generic_category() ? known.message() : phrase("Windows error {}", code)));
 }
 
 /// In the form that has no limit of 260 characters.
@@ -57,7 +57,7 @@ using OwnedHandle = std::unique_ptr<void, decltype(&::CloseHandle)>;
 FileStamp stampFrom(HANDLE file) {
     BY_HANDLE_FILE_INFORMATION info;
     if (!::GetFileInformationByHandle(file, &info))
-        failSystem("read it");
+        failSystem(translatable("read it"));
     const auto joined = [](DWORD high, DWORD low) { return std::uint64_t{high} << 32 | low; };
     constexpr std::uint64_t ticksBefore1970 = 116'444'736'000'000'000;
     const std::uint64_t ticks = joined(info.ftLastWriteTime.dwHighDateTime, info.ftLastWriteTime.dwLowDateTime);
@@ -103,12 +103,13 @@ int finishProgram(int status) {
 }
 
 FileStamp stampOf(const std::filesystem::path& path) {
-    const OwnedHandle file(handleOf(openFile(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, "open it")), ::CloseHandle);
+    const OwnedHandle file(handleOf(openFile(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, translatable("open it"))),
+                           ::CloseHandle);
     return stampFrom(file.get());
 }
 
 FileHandle::FileHandle(const std::filesystem::path& path)
-    : m_native(openFile(path, GENERIC_READ, OPEN_EXISTING, "open it")) {
+    : m_native(openFile(path, GENERIC_READ, OPEN_EXISTING, translatable("open it"))) {
     BY_HANDLE_FILE_INFORMATION info;
     if (::GetFileType(handleOf(m_native)) != FILE_TYPE_DISK ||
         !::GetFileInformationByHandle(handleOf(m_native), &info) || info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) {
@@ -132,7 +133,7 @@ bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
         if (!::ReadFile(handleOf(m_native), out.data(), static_cast<DWORD>(std::min(out.size(), largestTransfer)),
                         &count, &place) &&
             ::GetLastError() != ERROR_HANDLE_EOF)
-            failSystem("read it");
+            failSystem(translatable("read it"));
         if (count == 0)
             return false;
         out = out.subspan(count);
@@ -142,7 +143,7 @@ bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
 }
 
 NewFileHandle::NewFileHandle(const std::filesystem::path& path)
-    : m_native(openFile(path, GENERIC_WRITE, CREATE_NEW, "write it")) {}
+    : m_native(openFile(path, GENERIC_WRITE, CREATE_NEW, translatable("write it"))) {}
 
 NewFileHandle::~NewFileHandle() {
     ::CloseHandle(handleOf(m_native));
@@ -154,7 +155,7 @@ void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
         DWORD count = 0;
         if (!::WriteFile(handleOf(m_native), bytes.data(), static_cast<DWORD>(std::min(bytes.size(), largestTransfer)),
                          &count, &place))
-            failSystem("write it");
+            failSystem(translatable("write it"));
         bytes = bytes.subspan(count);
         offset += count;
     }
@@ -162,7 +163,7 @@ void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
 
 void NewFileHandle::sync() const {
     if (!::FlushFileBuffers(handleOf(m_native)))
-        failSystem("write it");
+        failSystem(translatable("write it"));
 }
 
 /// Windows will not replace a file that is open, but lets it be renamed and then removed.
@@ -175,10 +176,10 @@ void replaceFile(const std::filesystem::path& from, const std::filesystem::path&
     const std::wstring aside = source + L".old";
     if (::GetFileAttributesW(target.c_str()) & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_READONLY) ||
         !::MoveFileExW(target.c_str(), aside.c_str(), 0))
-        failSystem("write it", refusal);
+        failSystem(translatable("write it"), refusal);
     if (!::MoveFileExW(source.c_str(), target.c_str(), 0)) {
         ::MoveFileExW(aside.c_str(), target.c_str(), 0);
-        failSystem("write it", refusal);
+        failSystem(translatable("write it"), refusal);
     }
     ::DeleteFileW(aside.c_str());
 }
@@ -197,7 +198,7 @@ std::int64_t physicalMemory() {
 std::byte* mapPages(std::size_t bytes) {
     void* pages = ::VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
     if (!pages)
-        failSystem(fmt::format("allocate {} bytes", bytes), ERROR_NOT_ENOUGH_MEMORY);
+        failSystem(phrase("allocate {} bytes", bytes), ERROR_NOT_ENOUGH_MEMORY);
     return static_cast<std::byte*>(pages);
 }
 
@@ -218,7 +219,7 @@ Thread::Thread(std::size_t stackBytes, std::function<void()> body) : m_native(ne
     m_native->thread = reinterpret_cast<HANDLE>(::_beginthreadex(
         nullptr, static_cast<unsigned>(stackBytes), start, m_native.get(), STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr));
     if (!m_native->thread)
-        failSystem("start a thread");
+        failSystem(translatable("start a thread"));
 }
 
 Thread::~Thread() {

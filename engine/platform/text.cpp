@@ -1,5 +1,7 @@
 #include "engine/platform/text.h"
 
+#include "engine/platform/language.h"
+
 #include "engine/platform/error.h"
 
 #include <fmt/format.h>
@@ -165,7 +167,7 @@ std::string byteSize(std::int64_t bytes) {
 }
 
 std::string shapeText(std::span<const std::int64_t> shape) {
-    return shape.empty() ? "scalar" : fmt::format("{}", fmt::join(shape, " × "));
+    return shape.empty() ? translated("scalar") : fmt::format("{}", fmt::join(shape, " × "));
 }
 
 } // namespace loupe

@@ -152,9 +152,9 @@ std::string Interpreter::lossesText() const {
     for (const Variable& variable : variablesToShow())
         if (variable.tensor.storage()->residency().side == Residency::Side::Lost && count++ < mostNamed)
             names += (names.empty() ? "" : ", ") + variable.name;
-    return count == 0 ? "; no variable was lost with it"
-                      : "; lost with it: " + names +
-                            (count > mostNamed ? fmt::format(", and {} more", count - mostNamed) : "");
+    return count == 0           ? translated("; no variable was lost with it")
+           : count <= mostNamed ? phrase("; lost with it: {}", names)
+                                : phrase("; lost with it: {}, and {} more", names, count - mostNamed);
 }
 
 void Interpreter::runStep(const Listener& listener, const std::function<Value()>& step) {

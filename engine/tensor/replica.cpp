@@ -21,7 +21,8 @@ void Replica::count(std::int64_t Traffic::* times, std::int64_t Traffic::* bytes
 
 void Replica::download(Range range, Bytes out, const Job& job) const {
     if (m_memory->heap().isLost())
-        throw Error(Error::Kind::System, "the values of this tensor were only on a device that has been lost");
+        throw Error(Error::Kind::System,
+                    translated("the values of this tensor were only on a device that has been lost"));
     m_memory->download(range.begin, out, job);
     count(&Traffic::downloads, &Traffic::downloadedBytes, range);
 }

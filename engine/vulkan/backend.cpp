@@ -19,7 +19,7 @@ std::shared_ptr<Device> sharedDevice(const kernel::DeviceInfo& info) try {
     open.push_back(device);
     return device;
 } catch (const Refusal& refusal) {
-    throw Error(Error::Kind::System, fmt::format("{} cannot be opened: {}", info.name, refusal.what()));
+    throw Error(Error::Kind::System, phrase("{} cannot be opened: {}", info.name, refusal.what()));
 }
 
 Scalar shaderTypeOf(const Tensor& tensor) {

@@ -53,9 +53,8 @@ Span Device::spanOf(std::int64_t size) {
     }
     throw Error(
         Error::Kind::System,
-        fmt::format(
-            "{} is out of memory: tensors take {} of its {}, and {} more are needed; delete some, or use the CPU",
-            info().name, byteSize(m_allocator.bytesInUse()), byteSize(info().memory), byteSize(size)));
+        phrase("{} is out of memory: tensors take {} of its {}, and {} more are needed; delete some, or use the CPU",
+               info().name, byteSize(m_allocator.bytesInUse()), byteSize(info().memory), byteSize(size)));
 }
 
 std::shared_ptr<Block> Device::newBlock(std::int64_t size, Filling filling) {

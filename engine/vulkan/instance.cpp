@@ -59,16 +59,17 @@ void describeAbilities(Adapter& adapter) {
 
     const VkPhysicalDeviceLimits& limits = adapter.properties.limits;
     kernel::DeviceInfo& info = adapter.info;
-    for (const auto& [isMet, need] : std::initializer_list<std::pair<bool, const char*>>{
-             {family != families.end(), "a queue that computes"},
-             {(earlier.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) != 0, "subgroup arithmetic"},
-             {later.shaderSignedZeroInfNanPreserveFloat32, "NaN and infinities"},
-             {features.shaderStorageBufferArrayDynamicIndexing, "arrays of buffers"},
+    for (const auto& [isMet, need] : std::initializer_list<std::pair<bool, std::string>>{
+             {family != families.end(), translated("a queue that computes")},
+             {(earlier.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) != 0,
+              translated("subgroup arithmetic")},
+             {later.shaderSignedZeroInfNanPreserveFloat32, translated("NaN and infinities")},
+             {features.shaderStorageBufferArrayDynamicIndexing, translated("arrays of buffers")},
              {limits.maxComputeWorkGroupInvocations >= 256 && limits.maxComputeWorkGroupSize[0] >= 256,
-              "groups of 256"},
-             {limits.maxComputeSharedMemorySize >= 18 << 10, "18 KiB of shared memory"}})
+              translated("groups of 256")},
+             {limits.maxComputeSharedMemorySize >= 18 << 10, translated("18 KiB of shared memory")}})
         if (!isMet)
-            return void(info.unusable = fmt::format("it lacks {}", need));
+            return void(info.unusable = phrase("it lacks {}", need));
 
     adapter.queueFamily = static_cast<std::uint32_t>(family - families.begin());
     adapter.timestampBits = family->timestampValidBits;
@@ -97,7 +98,7 @@ Adapter adapterOf(VkPhysicalDevice device, int index) {
                                               VK_API_VERSION_PATCH(version)),
                     .kind = kindOf(adapter.properties.deviceType)};
     if (version < VK_API_VERSION_1_2)
-        adapter.info.unusable = "it lacks Vulkan 1.2";
+        adapter.info.unusable = translated("it lacks Vulkan 1.2");
     else
         describeAbilities(adapter);
     return adapter;
@@ -112,7 +113,7 @@ void validateFromNowOn(void (*listener)(const char* message)) {
 Instance::Instance() {
     static const bool hasLoader = volkInitialize() == VK_SUCCESS;
     if (!hasLoader)
-        throw Error(Error::Kind::System, "the Vulkan loader is not installed");
+        throw Error(Error::Kind::System, translated("the Vulkan loader is not installed"));
 
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .pApplicationName = "TensorLoupe",
@@ -178,7 +179,7 @@ kernel::DeviceList listDevices() {
         for (const Adapter& adapter : instance->adapters())
             list.devices.push_back(adapter.info);
         if (list.devices.empty())
-            list.problem = "no Vulkan driver has found a device";
+            list.problem = translated("no Vulkan driver has found a device");
     } catch (const std::runtime_error& error) {
         list.problem = error.what();
     }

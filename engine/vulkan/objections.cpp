@@ -16,14 +16,14 @@ struct Objections {
     std::string_view toType(Scalar type) const {
         const Scalar computed = computeType(type);
         if (classOf(computed) == TypeClass::Complex)
-            return "no shader takes complex numbers";
+            return translatable("no shader takes complex numbers");
         if (computed == Scalar::Float64)
-            return device.hasFloat64 ? "" : "the device has no float64";
-        return sizeOf(computed) < 8 || device.hasInt64 ? "" : "the device has no 64-bit integers";
+            return device.hasFloat64 ? "" : translatable("the device has no float64");
+        return sizeOf(computed) < 8 || device.hasInt64 ? "" : translatable("the device has no 64-bit integers");
     }
 
     std::string_view toPositions(std::int64_t count, Scalar type) const {
-        return count > mostPositions ? "its positions take more than 32 bits" : toType(type);
+        return count > mostPositions ? translatable("its positions take more than 32 bits") : toType(type);
     }
 
     std::string_view toWindow(const Window& window) const {
@@ -42,7 +42,7 @@ struct Objections {
         using enum Function;
         const Function function = map.function;
         if (map.type == Scalar::Float64 && (function == Sin || function == Cos || function == Erf || function == Power))
-            return "no shader has this function for float64";
+            return translatable("no shader has this function for float64");
         return function == Copy ? "" : toType(map.type);
     }
 
@@ -59,14 +59,14 @@ struct Objections {
         const Tensor& table = operands.inputs[0];
         if (table.extent().size() > std::max(worthKeepingOnHost, 64 * operands.outputs[0].bytes()) &&
             table.storage()->residency().side == Residency::Side::Host)
-            return "it reads little of a large table that is not on the device";
+            return translatable("it reads little of a large table that is not on the device");
         return toPositions(table.extent().size() / table.type().size(), Scalar::Int32);
     }
 
     std::string_view operator()(const Scatter& scatter) const {
         const Tensor& table = operands.outputs[0];
         if (scatter.accumulate && table.type().size() != 4)
-            return "a shader can scatter sums only of 32 bits";
+            return translatable("a shader can scatter sums only of 32 bits");
         return toPositions(table.extent().size() / table.type().size(), Scalar::Int32);
     }
 
@@ -77,7 +77,7 @@ struct Objections {
             return objection;
         const std::int64_t reach = (down.reach() - 1) * planes.shape()[2] + along.reach();
         return down.size * along.size > 16'384 || reach > device.largestBinding / 2 / planes.type().size()
-                   ? "its window is too large for one invocation"
+                   ? translatable("its window is too large for one invocation")
                    : "";
     }
 
@@ -85,7 +85,7 @@ struct Objections {
     std::string_view operator()(const CumulativeSum& /*sum*/) const { return toType(resultType()); }
     std::string_view operator()(const Softmax& /*softmax*/) const { return toType(resultType()); }
     std::string_view operator()(const MatMul& /*product*/) const { return toType(resultType()); }
-    std::string_view operator()(const auto& /*other*/) const { return "there is no shader for it"; }
+    std::string_view operator()(const auto& /*other*/) const { return translatable("there is no shader for it"); }
 
     const DeviceInfo& device;
     const Operands& operands;
@@ -94,18 +94,20 @@ struct Objections {
 std::string_view objectionToOperand(const DeviceInfo& device, const Tensor& tensor, bool isOutput) {
     const Scalar type = tensor.scalar();
     if (classOf(type) == TypeClass::Complex)
-        return "no shader takes complex numbers";
+        return translatable("no shader takes complex numbers");
     if (type >= Scalar::Float8E4M3FN && type <= Scalar::Float8E8M0FNU)
-        return "no shader takes 8-bit floats";
+        return translatable("no shader takes 8-bit floats");
     const Storage& storage = *tensor.storage();
     if (isOutput && !isAddressable(tensor))
-        return storage.inMemory() ? "it writes to elements that are not aligned" : "it edits a file";
+        return storage.inMemory() ? translatable("it writes to elements that are not aligned")
+                                  : translatable("it edits a file");
     if (isOutput && isLittleOfHostMemory(tensor))
-        return "it writes to little of a large tensor that is not on the device";
+        return translatable("it writes to little of a large tensor that is not on the device");
     const std::int64_t bytes = isAddressable(tensor) && !isLittleOfHostMemory(tensor)
                                    ? storage.size()
                                    : Packing(tensor).distinct.count() * tensor.type().size();
-    return bytes > device.largestAllocation - 256 ? "a tensor is larger than the device can allocate" : "";
+    return bytes > device.largestAllocation - 256 ? translatable("a tensor is larger than the device can allocate")
+                                                  : "";
 }
 
 } // namespace

@@ -66,7 +66,7 @@ void Queue::guarded(const std::function<void()>& action) {
         action();
     } catch (const Refusal& refusal) {
         m_isLost = true;
-        throw Error(Error::Kind::System, fmt::format("{} was lost: {}", m_adapter->info.name, refusal.what()));
+        throw Error(Error::Kind::System, phrase("{} was lost: {}", m_adapter->info.name, refusal.what()));
     }
 }
 

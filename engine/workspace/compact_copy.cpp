@@ -56,7 +56,7 @@ std::string writeAgain(const TensorFile& file, const std::filesystem::path& copy
     const std::vector<NamedTensor> tensors = readableTensorsOf(file);
     if (file.format == "safetensors") {
         writeTensors(copy, WrittenFormat::Safetensors, tensors, job, {.metadata = file.wholeMetadata()});
-        return file.omittedProperties == 0 ? "" : "The last of the metadata was left out.";
+        return file.omittedProperties == 0 ? "" : translated("The last of the metadata was left out.");
     }
     if (file.format == "npy" || file.format == "npz") {
         writeTensors(copy, file.format == "npy" && file.tensors.size() == 1 ? WrittenFormat::Npy : WrittenFormat::Npz,
@@ -82,8 +82,8 @@ std::string writeAgain(const TensorFile& file, const std::filesystem::path& copy
     }
     writeCompactCheckpoint({std::move(dict)}, copy, job);
     if (file.format != "pytorch")
-        return "The copy is a PyTorch file: a dict of the tensors alone.";
-    return "The original holds objects that cannot be rebuilt, so the copy is a dict of its tensors alone.";
+        return translated("The copy is a PyTorch file: a dict of the tensors alone.");
+    return translated("The original holds objects that cannot be rebuilt, so the copy is a dict of its tensors alone.");
 }
 
 } // namespace
@@ -96,9 +96,10 @@ std::string writeCompactCopy(const std::filesystem::path& original, const std::f
         fail("it would take the place of the original; choose another name");
     std::string remark = writeAgain(file, copy, job);
     if (unreadable > 0)
-        remark += fmt::format("{}What cannot be read was left out: {}{}.", remark.empty() ? "" : " ",
-                              quote(std::ranges::find_if(file.tensors, isUnreadable)->name),
-                              unreadable > 1 ? fmt::format(" and {} more", grouped(unreadable - 1)) : "");
+        remark +=
+            (remark.empty() ? "" : " ") + phrase("What cannot be read was left out: {}{}.",
+                                                 quote(std::ranges::find_if(file.tensors, isUnreadable)->name),
+                                                 unreadable > 1 ? phrase(" and {} more", grouped(unreadable - 1)) : "");
     return remark;
 }
 

@@ -140,8 +140,8 @@ TensorFile Comparison::viewOf(std::size_t pair) const {
         add("B − A", errorOf(*a.values, aligned), b.file);
     if (const std::optional<Quantization> sides = quantizationOf(a, b, found->transform)) {
         const auto& [original, quantized, blocks] = *sides;
-        add("error per block", spreadOver(errorPerBlock(original, quantized, blocks), blocks), b.file);
-        add("zeroed per block", spreadOver(zeroedPerBlock(original, quantized, blocks), blocks), b.file);
+        add(translated("error per block"), spreadOver(errorPerBlock(original, quantized, blocks), blocks), b.file);
+        add(translated("zeroed per block"), spreadOver(zeroedPerBlock(original, quantized, blocks), blocks), b.file);
     }
     return view;
 }

@@ -105,7 +105,7 @@ void Console::carryOut(const command::RunFile& command, ConsoleRun& run) {
     for (const Passage& passage : passages)
         m_history.queue({passage.code, language, passage.endsScript}, passage, Mode::Asked);
     run.say(ConsoleRun::Passage::Kind::Remark,
-            fmt::format("{} is ready. Step forward to run it line by line.", toUtf8(path.filename())));
+            phrase("{} is ready. Step forward to run it line by line.", toUtf8(path.filename())));
 }
 
 void Console::carryOut(const command::RunOn& command, ConsoleRun& run) {
@@ -151,9 +151,8 @@ void Console::travel(std::size_t target, ConsoleRun& run) {
         return;
 
     const std::size_t more = from - m_destination - 1;
-    run.say(ConsoleRun::Passage::Kind::Remark,
-            fmt::format("Undone: {}{}", elided(m_history[m_destination].headline(), 200),
-                        more > 0 ? fmt::format(", and {} after it", more) : ""));
+    run.say(ConsoleRun::Passage::Kind::Remark, phrase("Undone: {}{}", elided(m_history[m_destination].headline(), 200),
+                                                      more > 0 ? phrase(", and {} after it", more) : ""));
 }
 
 void Console::carryOut(const command::Travel& command, ConsoleRun& run) {

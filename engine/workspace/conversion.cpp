@@ -30,7 +30,7 @@ public:
         texts.reserve(m_remarks.size());
         for (const auto& [text, first, count] : m_remarks)
             texts.push_back(count == 1 ? fmt::format("{}: {}", first, text)
-                                       : fmt::format("{} and {} more: {}", first, grouped(count - 1), text));
+                                       : phrase("{} and {} more: {}", first, grouped(count - 1), text));
         return texts;
     }
 
@@ -91,12 +91,14 @@ public:
         Remarks all = m_remarks;
         for (const auto& [name, count] : m_overflows)
             if (*count > 0 && m_cast)
-                all.add(fmt::format("values that {} cannot hold became {}", nameOf(*m_cast),
-                                    isInexact(*m_cast) ? "infinite or NaN" : "its nearest end, and NaN became 0"),
+                all.add(isInexact(*m_cast)
+                            ? phrase("values that {} cannot hold became infinite or NaN", nameOf(*m_cast))
+                            : phrase("values that {} cannot hold became its nearest end, and NaN became 0",
+                                     nameOf(*m_cast)),
                         name);
         for (const TensorEntry* entry : m_entries)
             if (!entry->columnNames.empty() && columnNames().empty())
-                all.add("the names of its columns are not kept", entry->name);
+                all.add(translated("the names of its columns are not kept"), entry->name);
         return all.texts();
     }
 
@@ -112,16 +114,16 @@ private:
 
     void add(const TensorEntry& entry) {
         if (!entry.values)
-            return m_remarks.add(fmt::format("left out, because {}", entry.unsupported), entry.name);
+            return m_remarks.add(phrase("left out, because {}", entry.unsupported), entry.name);
         const Tensor sliced = entry.values->viewAs(slicedBy(entry.values->layout(), m_slice));
         const std::optional<Scalar> type = typeFor(entry, sliced.scalar());
         if (!type)
-            return m_remarks.add(fmt::format("left out, because a {} file cannot hold {}", m_extension, entry.dtype),
+            return m_remarks.add(phrase("left out, because a {} file cannot hold {}", m_extension, entry.dtype),
                                  entry.name);
         if (m_format == WrittenFormat::Csv && m_entries.size() == 1 && sliced.rank() > 2)
-            m_remarks.add(fmt::format("a table has two axes, so all but the last of {} run down its rows",
-                                      shapeText(sliced.shape())),
-                          entry.name);
+            m_remarks.add(
+                phrase("a table has two axes, so all but the last of {} run down its rows", shapeText(sliced.shape())),
+                entry.name);
         m_origins.push_back(sliced.storage().get());
         m_tensors.push_back({entry.name, asType(sliced, *type, entry.name)});
     }
@@ -133,7 +135,7 @@ private:
                                   (classOf(own) == TypeClass::Complex && classOf(*m_cast) != TypeClass::Complex);
             if (!isSpared)
                 return m_cast;
-            m_remarks.add(fmt::format("kept as {}, not cast to {}", entry.dtype, nameOf(*m_cast)), entry.name);
+            m_remarks.add(phrase("kept as {}, not cast to {}", entry.dtype, nameOf(*m_cast)), entry.name);
         }
         const Scalar wider = own == Scalar::Ticks               ? Scalar::Int64
                              : classOf(own) == TypeClass::Float ? Scalar::Float32
@@ -143,9 +145,9 @@ private:
         if (!canWrite(m_format, type))
             return std::nullopt;
         if (classOf(type) != TypeClass::Text && entry.dtype != nameOf(type))
-            m_remarks.add(fmt::format("{} is written as {}", entry.dtype, nameOf(type)), entry.name);
+            m_remarks.add(phrase("{} is written as {}", entry.dtype, nameOf(type)), entry.name);
         else if (!entry.isPlain())
-            m_remarks.add("sparse, and written with all its zeros", entry.name);
+            m_remarks.add(translated("sparse, and written with all its zeros"), entry.name);
         return type;
     }
 
@@ -185,12 +187,13 @@ private:
         }
         for (std::size_t at = 0; at < m_tensors.size(); ++at)
             if (before[m_origins[at]] > std::max<std::int64_t>(together[keyOf(m_tensors[at].tensor)], 1))
-                m_remarks.add(m_format == WrittenFormat::Pytorch
-                                  ? "PyTorch cannot record how they share a storage, so not all ties are kept"
-                                  : fmt::format("they share a storage, which only .pt can record, not {}; each is "
-                                                "written on its own",
-                                                m_extension),
-                              m_tensors[at].name);
+                m_remarks.add(
+                    m_format == WrittenFormat::Pytorch
+                        ? translated("PyTorch cannot record how they share a storage, so not all ties are kept")
+                        : phrase("they share a storage, which only .pt can record, not {}; each is "
+                                 "written on its own",
+                                 m_extension),
+                    m_tensors[at].name);
     }
 
     WrittenFormat m_format;
@@ -212,17 +215,17 @@ std::vector<std::string> lossesOf(const TensorFile& from, bool keepsMetadata) {
     std::vector<std::string> remarks;
     const auto note = [&](const std::vector<Property>& list, std::string_view what) {
         if (!list.empty())
-            remarks.push_back(fmt::format("{} not kept: {}{}", what, quote(list.front().name),
-                                          list.size() > 1 ? fmt::format(" and {} more", list.size() - 1) : ""));
+            remarks.push_back(fmt::format("{}: {}{}", what, quote(list.front().name),
+                                          list.size() > 1 ? phrase(" and {} more", list.size() - 1) : ""));
     };
     const bool onlyDescribesTheFile = from.format == "text" || from.format == "pytorch" || from.format == "matlab";
     if (!keepsMetadata && !onlyDescribesTheFile)
-        note(from.metadata, "the metadata is");
+        note(from.metadata, translated("the metadata is not kept"));
     if (keepsMetadata && from.omittedProperties > 0)
-        remarks.push_back(fmt::format("the last {} entries of the metadata are not kept", from.omittedProperties));
-    note(from.otherValues, "values that are not tensors are");
+        remarks.push_back(phrase("the last {} entries of the metadata are not kept", from.omittedProperties));
+    note(from.otherValues, translated("values that are not tensors are not kept"));
     if (from.model)
-        remarks.emplace_back("the graph of the model is not kept");
+        remarks.emplace_back(translated("the graph of the model is not kept"));
     return remarks;
 }
 

@@ -102,8 +102,8 @@ void History::append(const script::Passage& passage, Mode mode, const Job& job, 
         entry.step = std::make_shared<const Step>(std::move(step));
         if (const std::size_t dropped = size() - m_position; dropped > 0 && heard)
             heard->say(Kind::Remark, dropped == 1
-                                         ? "This took the place of the step that came next."
-                                         : fmt::format("This took the place of the {} steps that came next.", dropped));
+                                         ? translated("This took the place of the step that came next.")
+                                         : phrase("This took the place of the {} steps that came next.", dropped));
         dropFuture();
         keep(m_entries.emplace_back(std::move(entry)));
     }

@@ -123,7 +123,7 @@ private:
             fail("a block is of python, js or output, not {}", quote(kind));
         if (kind == "output" ? page().output.has_value() : page().codeLine > 0)
             fail("a step has only one block of {}; start another step with \"##\"",
-                 kind == "output" ? "output" : "code");
+                 kind == "output" ? "output" : translated("code"));
         std::string text;
         for (std::string_view line; trimmed(line = nextLine()) != fence; text.append(line) += '\n') {
             if (m_rest.empty()) {
@@ -193,6 +193,19 @@ private:
     Lesson m_lesson;
 };
 
+/// The code, and choices that are only code, stay as they are.
+Lesson inUsersLanguage(Lesson lesson) {
+    lesson.title = translated(lesson.title);
+    for (Lesson::Page& page : lesson.pages) {
+        for (std::string* words : {&page.title, &page.prose, &page.question, &page.explanation})
+            *words = translated(*words);
+        for (Lesson::Choice& choice : page.choices)
+            if (!choice.printed())
+                choice.text = translated(choice.text);
+    }
+    return lesson;
+}
+
 } // namespace
 
 std::optional<std::string> Lesson::Choice::printed() const {
@@ -216,7 +229,7 @@ const std::vector<std::shared_ptr<const Lesson>>& bundledLessons() {
     static const auto all = [] {
         std::vector<std::shared_ptr<const Lesson>> lessons;
         const auto add = [&](const char* name, const char* text) {
-            lessons.push_back(std::make_shared<const Lesson>(parseLesson(text, name)));
+            lessons.push_back(std::make_shared<const Lesson>(inUsersLanguage(parseLesson(text, name))));
         };
 #include <bundled_lessons.inc>
         return lessons;

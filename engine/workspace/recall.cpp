@@ -43,16 +43,16 @@ public:
             const graph::Spread spread = spreadOf(*output);
             if (spread.isFinite())
                 continue;
-            const std::string title =
-                !node             ? "an op that the graph has no room for"
-                : node->runs == 1 ? node->title()
-                                  : fmt::format("{}, in run {} of its node,", node->title(), grouped(node->runs));
-            Fault cause = m_cause.value_or(
-                Fault{node ? node->key : 0,
-                      m_inputsAreFinite ? graph::faultText(title, spread)
-                                        : title + " is given a tensor that is not finite, and that no op made"});
+            const std::string title = !node ? translated("an op that the graph has no room for")
+                                      : node->runs == 1
+                                          ? node->title()
+                                          : phrase("{}, in run {} of its node,", node->title(), grouped(node->runs));
+            Fault cause = m_cause.value_or(Fault{
+                node ? node->key : 0,
+                m_inputsAreFinite ? graph::faultText(title, spread)
+                                  : phrase("{} is given a tensor that is not finite, and that no op made", title)});
             if (spread.nan > 0 && m_cause)
-                cause.message += ", which led to the first NaN in " + title;
+                cause.message = graph::ledToFirstNan(cause.message, title);
             if (!found || spread.nan > 0)
                 found = cause;
             if (spread.nan > 0)

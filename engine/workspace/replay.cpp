@@ -38,14 +38,14 @@ public:
             (page.failure.empty() || std::string_view(failure->what()).find(page.failure) == std::string_view::npos))
             failAt(page.codeLine + failure->position().line - 1, failure->what());
         if (!failure && !page.failure.empty())
-            failAt(page.line, "the code should fail with " + quote(page.failure) + ", but it runs");
+            failAt(page.line, phrase("the code should fail with {}, but it runs", quote(page.failure)));
         printed = tidied(printed);
         if (page.output && tidied(*page.output) != printed)
             failAt(page.line,
-                   "the code prints " + jsonString(elided(printed, 400)) + ", and not the output that is given");
+                   phrase("the code prints {}, and not the output that is given", jsonString(elided(printed, 400))));
         for (const auto& [expression, line] : page.claims)
             if (!holds(expression, line))
-                failAt(line, "this check does not hold");
+                failAt(line, translated("this check does not hold"));
         for (const Lesson::Choice& choice : page.choices)
             examine(choice, printed.substr(printed.rfind('\n') + 1));
         requireShown(page.show.subject, page.show.cell, page.line);
@@ -59,8 +59,8 @@ private:
         const bool isTrue =
             choice.condition.empty() ? choice.printed() == lastLine : holds(choice.condition, choice.line);
         if (isTrue != choice.right)
-            failAt(choice.line,
-                   isTrue ? "this choice is right, but is not marked so" : "this choice is marked right, but is not");
+            failAt(choice.line, isTrue ? translated("this choice is right, but is not marked so")
+                                       : translated("this choice is marked right, but is not"));
     }
 
     void run(std::string_view code, script::Language language, const Print& print) {
@@ -90,7 +90,8 @@ private:
                 found = found || (entry->name == name && entry->shape && fits(*entry->shape));
         }
         if (!found)
-            failAt(line, "there is no " + quote(name) + (cell ? " with such an element" : "") + " to show");
+            failAt(line, cell ? phrase("there is no {} with such an element to show", quote(name))
+                              : phrase("there is no {} to show", quote(name)));
     }
 
     [[noreturn]] void failAt(int line, const std::string& cause) const {

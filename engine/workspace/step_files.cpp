@@ -103,7 +103,8 @@ std::shared_ptr<const TensorFile> StepFiles::open(FileUse& use, Reading reading,
     }
     const std::string now = fingerprintOf(*index);
     if (expected && now != use.fingerprint && !m_written.contains(use.path)) {
-        const std::string message = printable(use.path) + ": it has changed since this statement first read it";
+        const std::string message =
+            phrase("{}: it has changed since this statement first read it", printable(use.path));
         if (!warn) {
             trouble = {use.path, true};
             fail("{}", message);

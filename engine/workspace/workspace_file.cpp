@@ -27,7 +27,8 @@ T field(object owner, std::string_view name, std::optional<T> fallback = std::nu
     if (error == simdjson::NO_SUCH_FIELD && fallback)
         return *fallback;
     if (error != simdjson::SUCCESS)
-        fail("the field \"{}\" is {}", name, error == simdjson::NO_SUCH_FIELD ? "missing" : "of the wrong type");
+        fail("the field \"{}\" is {}", name,
+             error == simdjson::NO_SUCH_FIELD ? translated("missing") : translated("of the wrong type"));
     return value;
 }
 
@@ -127,7 +128,7 @@ void dropUnusedFiles(WorkspaceFile& workspace) {
 
 WorkspaceFile readWorkspace(const std::filesystem::path& path) try {
     const SourcePtr source = fileSource(std::make_shared<const File>(path));
-    const JsonDocument document(*source, {0, source->size()}, "the workspace", Job());
+    const JsonDocument document(*source, {0, source->size()}, translated("the workspace"), Job());
     const object root = document.root();
     if (field<std::string_view>(root, "format", "") != signature)
         fail("it is not a TensorLoupe workspace");
@@ -140,7 +141,7 @@ WorkspaceFile readWorkspace(const std::filesystem::path& path) try {
         try {
             workspace.steps.push_back(stepIn(record, folderOf(path)));
         } catch (const Error& error) {
-            throw error.in(fmt::format("step {}", workspace.steps.size() + 1));
+            throw error.in(phrase("step {}", workspace.steps.size() + 1));
         }
     }
     workspace.position = field<std::uint64_t>(root, "position", workspace.steps.size());

@@ -1,5 +1,8 @@
+#include "tests/support/checks.h"
 #include "tests/support/sample_files.h"
+#include "tests/support/script_driver.h"
 #include "tests/support/window_driver.h"
+#include "ui/common/translations.h"
 #include "ui/window/workbench.h"
 
 #include <QAbstractButton>
@@ -9,6 +12,7 @@
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QHeaderView>
+#include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
 #include <QScrollBar>
@@ -112,7 +116,11 @@ class ControlsTest : public QObject {
     }
 
 private slots:
-    void initTestCase() { QVERIFY(QCoreApplication::installTranslator(&m_translator)); }
+    void initTestCase() {
+        installTranslations(QLocale::c(), m_folder.path());
+        QVERIFY(QCoreApplication::installTranslator(&m_translator));
+    }
+
     void init() { m_driver = std::make_unique<WindowDriver>(); }
 
     void cleanup() {
@@ -161,6 +169,21 @@ private slots:
         window().openLesson(QString::fromStdString(bundledLessons().front()->name), 1);
         m_driver->settle();
         inspectAll();
+        QCOMPARE(m_driver->find<QLabel>("lessonTitle").text(), QString("Strides say how far to jump") + mark);
+        for (const Lesson::Choice& choice : bundledLessons().front()->pages.at(2).choices)
+            QVERIFY(choice.printed());
+    }
+
+    void whatTheEngineSays() {
+        m_driver->open(writeFile(m_folder.filePath("packed.gz"), "\x1f\x8b and sixteen bytes more"));
+        LOUPE_VERIFY_CONTAINS(m_driver->notice(), QString("unpack it first") + mark);
+
+        ScriptDriver console;
+        LOUPE_VERIFY_CONTAINS(console.run("np.linalg.inv(np.ones((2, 2)))"), mark);
+        LOUPE_VERIFY_CONTAINS(console.run("print(np.cumsum)"), QString("The running sums.") + mark);
+        QCOMPARE(console.run("a = np.zeros(3)[[0]]\nprint(a)"), "[0.]");
+        console.run("b = a[[0]]");
+        QCOMPARE(console.memoryLine(), QString("copy, 8 B: a list index cannot be written as strides") + mark + mark);
     }
 
     void rawBytes() {

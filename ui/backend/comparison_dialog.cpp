@@ -94,7 +94,8 @@ void ComparisonDialog::present(const BackendComparison& comparison) {
     m_table->setRowCount(static_cast<int>(comparison.ops.size()));
     for (int row = 0; const BackendComparison::Op& op : comparison.ops) {
         QStringList remarks = {op.runs > 1 ? tr("%1 runs").arg(wording::count(op.runs)) : QString(),
-                               op.fallback.empty() ? QString() : tr("on the CPU: %1").arg(wording::plain(op.fallback))};
+                               op.fallback.empty() ? QString()
+                                                   : tr("on the CPU: %1").arg(wording::plain(translated(op.fallback)))};
         remarks.removeAll(QString());
         m_table->setItem(row, Number, new NumberItem(wording::count(row + 1), row));
         m_table->setItem(row, Op, new QTableWidgetItem(wording::plain(op.name)));

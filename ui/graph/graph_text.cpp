@@ -1,6 +1,7 @@
 #include "ui/graph/graph_text.h"
 
 #include "engine/graph/card.h"
+#include "engine/platform/language.h"
 #include "ui/common/wording.h"
 
 namespace loupe {
@@ -40,7 +41,7 @@ QString GraphText::backendOf(const graph::Node& node) {
     return node.fallback.empty()
                ? wording::plain(node.backend)
                : (node.backend == "vulkan" ? tr("vulkan, and in part the cpu: %1") : tr("fell back to the cpu: %1"))
-                     .arg(wording::plain(node.fallback));
+                     .arg(wording::plain(translated(node.fallback)));
 }
 
 QString GraphText::kindOf(const graph::Node& node) {

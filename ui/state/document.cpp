@@ -38,6 +38,8 @@ Document::~Document() {
 }
 
 QString Document::title() const {
+    if (path() == command::OpenValue::path)
+        return tr("Graph value");
     return isFile() ? wording::fileTitle(path()) : tr("Variables");
 }
 

@@ -40,7 +40,7 @@ std::size_t inflateInto(std::string_view stored, Bytes out) {
     const char* const message = stream.msg;
     inflateEnd(&stream);
     if (status != Z_STREAM_END)
-        failDamaged(message ? message : "it is not of the size that it should be");
+        failDamaged(message ? message : translated("it is not of the size that it should be"));
     return stream.total_out;
 }
 
@@ -59,7 +59,7 @@ std::size_t expand(Kind kind, std::string_view stored, Bytes out) {
         std::size_t size = 0;
         if (blosc_cbuffer_validate(stored.data(), stored.size(), &size) != 0 || size > out.size() ||
             blosc_decompress_ctx(std::to_address(stored.begin()), out.data(), size, 1) < 0)
-            failDamaged("Blosc cannot expand it");
+            failDamaged(translated("Blosc cannot expand it"));
         return size;
     }
 #endif
@@ -83,7 +83,7 @@ void interleave(const char* planes, std::size_t count, Size itemSize, std::byte*
 /// The first bytes of all elements were stored, then the second bytes, and then whatever was left over.
 std::size_t unshuffle(std::string_view stored, std::size_t itemSize, Bytes out) {
     if (stored.size() > out.size() || itemSize == 0)
-        failDamaged("it is not of the size that it should be");
+        failDamaged(translated("it is not of the size that it should be"));
     const std::size_t count = stored.size() / itemSize;
     const char* const planes = std::to_address(stored.begin());
     switch (itemSize) { // With a constant size, the compiler uses vector shuffles.
@@ -115,7 +115,7 @@ std::string_view verified(Kind kind, std::string_view stored) {
     const std::string_view body = stored.substr(0, stored.size() - sizeof(std::uint32_t));
     if (stored.size() < sizeof(std::uint32_t) ||
         load<std::uint32_t>(&stored[body.size()]) != (kind == Kind::Crc32c ? crc32c : fletcher32)(body))
-        failDamaged("its checksum does not match");
+        failDamaged(translated("its checksum does not match"));
     return body;
 }
 
@@ -156,7 +156,7 @@ std::string decoded(std::string_view stored, std::span<const Codec> codecs, std:
 void decodeInto(std::string_view stored, std::span<const Codec> codecs, Bytes out) {
     decode(stored, codecs, std::ssize(out), [&](std::string_view bytes) {
         if (bytes.size() != out.size())
-            failDamaged(fmt::format("it holds {} bytes, not {}", grouped(std::ssize(bytes)), grouped(std::ssize(out))));
+            failDamaged(phrase("it holds {} bytes, not {}", grouped(std::ssize(bytes)), grouped(std::ssize(out))));
         std::ranges::copy(std::as_bytes(std::span(bytes)), out.begin());
     });
 }

@@ -131,7 +131,7 @@ private:
         for (; item < count && std::ssize(text) < std::min<std::int64_t>(room, 200); ++item)
             text += (item > 0 ? ", " : "") + valueText(itemType, 200, depth + 1);
         if (item < count && room > 0)
-            text += fmt::format(", … {} in all", grouped(count));
+            text += phrase(", … {} in all", grouped(count));
         if (itemType != stringType && itemType != arrayType)
             skip(checkedMultiply(count - item, typeNumbered(itemType).size()));
         else

@@ -28,7 +28,7 @@ public:
 
     void readSamples(Bytes samples) const {
         if (std::int64_t{m_height} * m_width * tjPixelSize[m_format] != std::ssize(samples))
-            throw Error(Error::Kind::FileChanged, "the image was changed while it was open");
+            throw Error(Error::Kind::FileChanged, translated("the image was changed while it was open"));
         check(tjDecompress2(m_handle.get(), data(), m_bytes.size(), reinterpret_cast<unsigned char*>(samples.data()),
                             m_width, 0, m_height, m_format, TJFLAG_LIMITSCANS));
     }

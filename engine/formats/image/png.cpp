@@ -42,7 +42,7 @@ public:
         const std::int64_t height = readHeader().height;
         const std::size_t rowBytes = png_get_rowbytes(m_png, m_info);
         if (rowBytes * height != samples.size())
-            throw Error(Error::Kind::FileChanged, "the image was changed while it was open");
+            throw Error(Error::Kind::FileChanged, translated("the image was changed while it was open"));
         guarded([&] {
             for (int pass = 0; pass < m_passes; ++pass)
                 for (std::size_t start = 0; start < samples.size(); start += rowBytes)
@@ -62,7 +62,7 @@ private:
         PngReader& reader = *static_cast<PngReader*>(png_get_error_ptr(png));
         if (!reader.m_failure)
             reader.m_failure =
-                std::make_exception_ptr(Error(Error::Kind::Input, fmt::format("the PNG is damaged: {}", message)));
+                std::make_exception_ptr(Error(Error::Kind::Input, phrase("the PNG is damaged: {}", message)));
         png_longjmp(png, 1);
     }
 

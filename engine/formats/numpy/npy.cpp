@@ -81,7 +81,7 @@ TensorFile readNpz(const Input& input) {
     for (const ZipArchive::Member& member : zip.members()) {
         input.job().throwIfCancelled();
         if (!isArray(member)) {
-            file.addOtherValue(member.name, "<a file that is not an array>");
+            file.addOtherValue(member.name, translated("<a file that is not an array>"));
             continue;
         }
         const std::string name = member.name.substr(0, member.name.size() - memberSuffix.size());

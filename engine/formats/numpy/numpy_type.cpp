@@ -19,7 +19,7 @@ NumpyType::NumpyType(std::string_view code) {
     const auto sized = [&](std::string_view family) {
         name = fmt::format("{}{}", family, size * 8);
         type = DType::named(name);
-        whyNot = fmt::format("the bits of {} depend on the processor that wrote it; save it as a 64-bit type", name);
+        whyNot = phrase("the bits of {} depend on the processor that wrote it; save it as a 64-bit type", name);
     };
     switch (kind) {
     case 'i': sized("int"); break;
@@ -42,11 +42,12 @@ NumpyType::NumpyType(std::string_view code) {
         break;
     case 'O':
         name = "object";
-        whyNot = "it is an array of Python objects, which only running their pickle could rebuild";
+        whyNot = translated("it is an array of Python objects, which only running their pickle could rebuild");
         break;
     case 'V':
         name = fmt::format("void{}", size * 8);
-        whyNot = "its elements are raw bytes of no stated type, which is how NumPy saves bfloat16 and float8";
+        whyNot =
+            translated("its elements are raw bytes of no stated type, which is how NumPy saves bfloat16 and float8");
         break;
     default: fail("its type {} is not one of NumPy's", quote(code));
     }

@@ -53,10 +53,10 @@ public:
         bool hasGraph = false;
         for (Message message(m_cursor, {0, m_input->source()->size()}); message.next();) {
             switch (message.number()) {
-            case 1: m_file.addMetadata("IR version", std::to_string(message.integer())); break;
-            case 2: m_file.addMetadata("producer", message.text()); break;
-            case 3: m_file.addMetadata("producer version", message.text()); break;
-            case 6: m_file.addMetadata("description", message.text()); break;
+            case 1: m_file.addMetadata(translated("IR version"), std::to_string(message.integer())); break;
+            case 2: m_file.addMetadata(translated("producer"), message.text()); break;
+            case 3: m_file.addMetadata(translated("producer version"), message.text()); break;
+            case 6: m_file.addMetadata(translated("description"), message.text()); break;
             case 7:
                 readGraph(message.message(), *model, 0);
                 hasGraph = true;
@@ -69,12 +69,13 @@ public:
             }
         }
         if (!hasGraph || !m_hasOpset)
-            fail("it is cut short, or no ONNX model: it has no {}", hasGraph ? "opset" : "graph");
+            fail("it is cut short, or no ONNX model: it has no {}", hasGraph ? "opset" : translated("graph"));
         m_file.model = model;
         return std::move(m_file);
     } catch (const Error& error) {
-        throw Error(error.kind(),
-                    error.what() + (m_lastRead.empty() ? "" : "; the last that could be read is " + m_lastRead));
+        throw Error(error.kind(), m_lastRead.empty()
+                                      ? error.what()
+                                      : phrase("{}; the last that could be read is {}", error.what(), m_lastRead));
     }
 
 private:
@@ -89,7 +90,7 @@ private:
         }
         if (domain.empty() || domain == "ai.onnx")
             model.opset = version;
-        m_file.addMetadata(domain.empty() ? "opset" : "opset of " + domain, std::to_string(version));
+        m_file.addMetadata(domain.empty() ? "opset" : phrase("opset of {}", domain), std::to_string(version));
         m_hasOpset = true;
     }
 
@@ -104,7 +105,7 @@ private:
             case 5: {
                 TensorEntry entry = m_tensors.read(graph.message());
                 graph.bytes();
-                m_lastRead = "the tensor " + quote(entry.name);
+                m_lastRead = phrase("the tensor {}", quote(entry.name));
                 model.initializers[entry.name] = m_file.tensors.size();
                 m_file.add(std::move(entry));
                 break;
@@ -118,7 +119,7 @@ private:
                 m_file.add({.name = sparse->values.name,
                             .dtype = sparse->values.dtype,
                             .shape = sparse->shape,
-                            .unsupported = "sparse initializers are not decoded"});
+                            .unsupported = translated("sparse initializers are not decoded")});
                 break;
             }
             default: break;
@@ -150,7 +151,7 @@ private:
             if (node.name.empty())
                 node.name = output;
         if (!node.op.empty())
-            m_lastRead = "the node " + quote(node.name);
+            m_lastRead = phrase("the node {}", quote(node.name));
         for (const auto& [name, attribute] : node.attributes) {
             const auto* tensor = std::get_if<std::shared_ptr<const TensorEntry>>(&attribute);
             if (node.op == "Constant" && name == "value" && tensor && !node.outputs.empty()) {

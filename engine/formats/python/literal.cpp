@@ -36,7 +36,9 @@ public:
 
 private:
     [[noreturn]] void failSyntax() const {
-        fail("its header is damaged {}", m_rest.empty() ? "at its end" : "at " + quote(m_rest.substr(0, 20)));
+        if (m_rest.empty())
+            fail("its header is damaged at its end");
+        fail("its header is damaged at {}", quote(m_rest.substr(0, 20)));
     }
 
     bool accept(std::string_view token) {

@@ -78,7 +78,7 @@ public:
     Value run() {
         for (Op op = next<Op>(); op != Op::Stop; op = next<Op>()) {
             if (!pushAtom(op) && !pushComposite(op) && !fill(op) && !rearrange(op))
-                failDamaged(fmt::format("the unknown instruction 0x{:02x}", static_cast<int>(op)));
+                failDamaged(phrase("the unknown instruction 0x{:02x}", static_cast<int>(op)));
             limits::requireHeaderBytes(m_cursor->position() - m_start - m_skippedBytes);
         }
         return pop();
@@ -102,7 +102,7 @@ private:
     /// The values from `first` up, which may not reach under the latest mark.
     std::vector<Value> popFrom(std::int64_t first) {
         if (first < (m_marks.empty() ? 0 : m_marks.back()))
-            failDamaged("a value is missing");
+            failDamaged(translated("a value is missing"));
         std::vector<Value> values(m_stack.begin() + first, m_stack.end());
         m_stack.resize(first);
         return values;
@@ -112,7 +112,7 @@ private:
 
     std::vector<Value> popMarked() {
         if (m_marks.empty())
-            failDamaged("a mark is missing");
+            failDamaged(translated("a mark is missing"));
         const std::int64_t first = m_marks.back();
         m_marks.pop_back();
         return popFrom(first);
@@ -120,7 +120,7 @@ private:
 
     Value top() const {
         if (std::ssize(m_stack) <= (m_marks.empty() ? 0 : m_marks.back()))
-            failDamaged("a value is missing");
+            failDamaged(translated("a value is missing"));
         return m_stack.back();
     }
 
@@ -250,7 +250,7 @@ private:
         case Op::Obj: {
             const std::vector<Value> parts = popMarked();
             if (parts.empty())
-                failDamaged("a class is missing");
+                failDamaged(translated("a class is missing"));
             return push(call(parts[0], sequence({parts.begin() + 1, parts.end()})));
         }
         case Op::BinPersId: return push(m_heap->make(Persistent{pop()}));
@@ -261,7 +261,7 @@ private:
     Object& topObject() const {
         Object* object = as<Object>(top());
         if (!object)
-            failDamaged("something that is not a container is filled");
+            failDamaged(translated("something that is not a container is filled"));
         return *object;
     }
 
@@ -274,7 +274,7 @@ private:
 
     bool setItems(const std::vector<Value>& pairs) {
         if (pairs.size() % 2 != 0)
-            failDamaged("a key has no value");
+            failDamaged(translated("a key has no value"));
         Object& dict = topObject();
         for (std::size_t key = 0; key < pairs.size(); key += 2)
             dict.entries.emplace_back(pairs[key], pairs[key + 1]);
@@ -301,7 +301,7 @@ private:
     void recall(std::uint64_t key) {
         const auto found = m_memo.find(key);
         if (found == m_memo.end())
-            failDamaged("a reference to nothing");
+            failDamaged(translated("a reference to nothing"));
         push(found->second);
     }
 

@@ -106,8 +106,8 @@ void Opening::requireNumbers() const {
             failNotNumber(row, firstWordIn(row));
     }
     if (!first)
-        fail("{}", rows < sampledRows ? "it has no row of numbers"
-                                      : fmt::format("none of its first {} rows is all numbers", sampledRows));
+        fail("{}", rows < sampledRows ? translated("it has no row of numbers")
+                                      : phrase("none of its first {} rows is all numbers", sampledRows));
     if (!last || numbersIn(*last) == 0 || isNumbers(*last))
         return;
     // A header may have numbers among its names, but not if it lies under another, or its one word is half a number.

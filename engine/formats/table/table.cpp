@@ -71,8 +71,8 @@ public:
             const bool hasComma = isTelling && row.cells[at].find(',') != std::string::npos;
             m_hasCommas = m_hasCommas || hasComma;
             if (isTelling && hasComma != (m_separator == ';') && m_ambiguous.empty())
-                m_ambiguous = fmt::format("line {}: {} may have a decimal {}", row.line, quote(row.cells[at]),
-                                          hasComma ? "comma" : "point");
+                m_ambiguous = hasComma ? phrase("line {}: {} may have a decimal comma", row.line, quote(row.cells[at]))
+                                       : phrase("line {}: {} may have a decimal point", row.line, quote(row.cells[at]));
         }
         return !m_point.fault || !m_comma.fault;
     }
@@ -107,7 +107,7 @@ public:
                 for (std::int64_t at = columns.begin; row.hasCells() && at < columns.end; ++at) {
                     const auto number = at < std::ssize(row.cells) ? numberIn(row.cells[at], mark) : std::nullopt;
                     if (!number || out.empty())
-                        throw Error(Error::Kind::FileChanged, "the file has changed since it was opened");
+                        throw Error(Error::Kind::FileChanged, translated("the file has changed since it was opened"));
                     isIntegers ? store(out.data(), number->integer.value_or(0)) : store(out.data(), number->value);
                     out = out.subspan(8);
                 }
@@ -202,7 +202,9 @@ bool isTable(const Input& input) {
 }
 
 std::string separatorName(char separator) {
-    return separator == '\t' ? "tab" : separator == ' ' ? "white space" : std::string(1, separator);
+    return separator == '\t'  ? translated("tab")
+           : separator == ' ' ? translated("white space")
+                              : std::string(1, separator);
 }
 
 } // namespace
@@ -221,13 +223,13 @@ TensorFile readTable(const SourcePtr& text, std::string name, const Job& job) {
     entry.columnNames = names;
     TensorFile file;
     file.add(std::move(entry));
-    file.addMetadata("separator", separatorName(opening.separator));
-    file.addMetadata("decimal mark", mark == '.' ? "point" : "comma");
+    file.addMetadata(translated("separator"), separatorName(opening.separator));
+    file.addMetadata(translated("decimal mark"), mark == '.' ? translated("point") : translated("comma"));
     if (survey.blanksBetweenRows() > 0)
-        file.addMetadata("empty rows left out", grouped(survey.blanksBetweenRows()));
+        file.addMetadata(translated("empty rows left out"), grouped(survey.blanksBetweenRows()));
     for (const Row& row : opening.above) {
         const auto filled = std::span(row.cells).first(filledCells(row.cells).end);
-        file.addMetadata(fmt::format("line {}", row.line),
+        file.addMetadata(phrase("line {}", row.line),
                          row.hasCells() ? fmt::to_string(fmt::join(filled, ", ")) : "#" + row.comment);
     }
     return file;

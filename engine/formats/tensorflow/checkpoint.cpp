@@ -102,7 +102,7 @@ public:
         for (const auto& [name, bytes] : m_table) {
             job.throwIfCancelled();
             if (name == "_CHECKPOINTABLE_OBJECT_GRAPH")
-                model.addOtherValue(name, "<the objects that the variables belong to>");
+                model.addOtherValue(name, translated("<the objects that the variables belong to>"));
             else if (!name.empty() && name.front() != '\0')
                 add(name, Record(bytes, job));
         }
@@ -176,7 +176,7 @@ private:
             if (record.type == stringType)
                 entry = TensorEntry::plain(texts(data, record.shape));
             else if (!type)
-                fail("its type, {}, cannot be decoded", label.empty() ? fmt::format("number {}", record.type) : label);
+                fail("its type, {}, cannot be decoded", label.empty() ? phrase("number {}", record.type) : label);
             else if (checkedMultiply(count, type->size()) != data->size())
                 fail("its shape of {} elements does not fit its {} bytes of data", grouped(count),
                      grouped(data->size()));

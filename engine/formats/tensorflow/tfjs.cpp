@@ -103,8 +103,8 @@ void readGroup(element group, const Input& input, TensorFile& model) {
             entry.name = name;
             model.add(std::move(entry));
         } catch (const Error& error) {
-            throw error.in(fmt::format("{} in {}", quote(name),
-                                       elided(printable(jsonToText(group["paths"].value_unsafe())), 120)));
+            throw error.in(
+                phrase("{} in {}", quote(name), elided(printable(jsonToText(group["paths"].value_unsafe())), 120)));
         }
     }
     model.strayBytes += data.remaining();

@@ -181,7 +181,7 @@ private:
         if (const Text* text = as<Text>(value); text && text->kind == Text::Kind::String)
             return text->whole ? text->start + "…" : text->start;
         if (const Object* scalar = as<Object>(value); scalar && isPickledScalar(value)) {
-            std::string number = "<NumPy scalar>";
+            std::string number = translated("<NumPy scalar>");
             TensorEntry::guarded({}, [&](TensorEntry& entry) {
                 describePickledArray(entry, *scalar);
                 if (const auto& tensor = entry.values)
@@ -191,7 +191,7 @@ private:
         }
         const std::size_t items = itemsOf(value).size();
         const std::string spelt = spell(value);
-        return spelt.ends_with("…") && items > 1 ? fmt::format("{} items: {}", items, spelt) : spelt;
+        return spelt.ends_with("…") && items > 1 ? phrase("{} items: {}", items, spelt) : spelt;
     }
 
     TensorFile* m_file;

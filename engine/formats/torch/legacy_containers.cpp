@@ -111,7 +111,7 @@ TensorFile readTorchLegacy(const Input& input) {
                                                : storages.find(key);
     };
     TensorFile file;
-    file.addMetadata("container", "pickle stream, as before PyTorch 1.6");
+    file.addMetadata(translated("container"), translated("pickle stream, as before PyTorch 1.6"));
     addCheckpoint(file, {root, pickleBytes, resolve, "", input.stem()}, input);
     file.strayBytes = cursor.remaining();
     return file;
@@ -133,7 +133,7 @@ TensorFile readTorchTar(const Input& input) {
 
     const auto resolve = [&](const Persistent& reference) { return tensors.find(reference.id); };
     TensorFile file;
-    file.addMetadata("container", "tar archive, as in PyTorch 0.1");
+    file.addMetadata(translated("container"), translated("tar archive, as in PyTorch 0.1"));
     addCheckpoint(file, {root, pickle.position(), resolve, "", input.stem()}, input);
     return file;
 }

@@ -61,9 +61,10 @@ private:
         else if (kind == "sparse_tensor" || kind == "sparse_csr_tensor")
             describeSparse(requireItem(arguments, 0, "layout"), requireItem(arguments, 1, "data"));
         else if (kind == "meta_tensor_no_storage")
-            failWithShape(arguments, 0, "it is a meta tensor, which has a shape and no values");
+            failWithShape(arguments, 0, translated("it is a meta tensor, which has a shape and no values"));
         else if (kind == "wrapper_subclass")
-            failWithShape(arguments, 1, "it is a wrapper, whose values are in the tensors listed under its name");
+            failWithShape(arguments, 1,
+                          translated("it is a wrapper, whose values are in the tensors listed under its name"));
         else if (kind == "nested_tensor")
             fail("it is a nested tensor, whose rows have different lengths");
         else

@@ -37,7 +37,8 @@ public:
     TensorFile read() {
         TensorFile file;
         const bool scripted = m_members.contains("constants.pkl");
-        file.addMetadata("container", scripted ? "TorchScript archive" : "ZIP archive");
+        file.addMetadata(translated("container"),
+                         scripted ? translated("TorchScript archive") : translated("ZIP archive"));
         for (const char* record : {"version", "byteorder"})
             if (const std::string text = shortText(record); !text.empty())
                 file.addMetadata(record, text);
@@ -55,7 +56,7 @@ private:
                 fail("it is missing from the archive");
             return m_input->zip()->open(*found->second).whole;
         } catch (const Error& error) {
-            throw error.in("record " + quote(name));
+            throw error.in(phrase("record {}", quote(name)));
         }
     }
 

@@ -51,7 +51,7 @@ public:
                 decode(source->readText(*range, job));
             return range.has_value();
         } catch (const Error& error) {
-            throw error.in(fmt::format("its chunk {}", quote(key)));
+            throw error.in(phrase("its chunk {}", quote(key)));
         }
     }
 

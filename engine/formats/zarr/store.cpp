@@ -25,7 +25,7 @@ public:
             return fileSource(std::make_shared<const File>(path));
         // Otherwise every chunk of a folder that was moved would read as the fill value.
         if (!fs::exists(m_folder, problem))
-            throw Error(Error::Kind::FileChanged, "its folder was moved or removed after it was opened");
+            throw Error(Error::Kind::FileChanged, translated("its folder was moved or removed after it was opened"));
         return nullptr;
     }
 

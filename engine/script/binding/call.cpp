@@ -46,7 +46,7 @@ ops::Number Argument::number() const {
 }
 
 const std::string& Argument::text() const {
-    return object<String>("a string").bytes();
+    return object<String>(translatable("a string")).bytes();
 }
 
 std::vector<Tensor> Argument::tensors() const {

@@ -39,11 +39,11 @@ struct Argument {
     T& object(std::string_view wanted) const {
         T* held = value.as<T>();
         if (!held)
-            fail("{} must be {}, not {}", name, wanted, value.typeName());
+            fail("{} must be {}, not {}", name, translated(wanted), value.typeName());
         return *held;
     }
 
-    TensorValue& tensorValue() const { return object<TensorValue>("a tensor"); }
+    TensorValue& tensorValue() const { return object<TensorValue>(translatable("a tensor")); }
 };
 
 /// One call of a binding, with an argument for each of its parameters.
@@ -77,7 +77,7 @@ public:
     Value give(Tensor tensor) const;
     Values giveEach(const std::vector<Tensor>& tensors) const;
 
-    /// As give, and says why there had to be a copy.
+    /// As give, and says why there had to be a copy, in translatable words.
     Value copied(Tensor tensor, std::string_view reason);
     std::string_view reason() const { return m_reason; }
 

@@ -112,11 +112,12 @@ private:
             return runtime().record(Effect::New, tensor, tensor.bytes());
         if (const Tensor& source = m_inputs.front()->tensor(); tensor.storage()->sharesBufferWith(*source.storage()))
             return runtime().record(Effect::LazyCopy, source, tensor.bytes());
-        std::string reason(m_call->reason());
+        std::string reason = translated(m_call->reason());
         if (reason.empty())
-            reason = binding.alias == Alias::Copy       ? binding.fullName() + " always copies"
-                     : binding.alias == Alias::LazyCopy ? "a small part of a large storage is copied at once"
-                                                        : "the argument has no memory that can be shared";
+            reason = binding.alias == Alias::Copy ? phrase("{} always copies", binding.fullName())
+                     : binding.alias == Alias::LazyCopy
+                         ? translated("a small part of a large storage is copied at once")
+                         : translated("the argument has no memory that can be shared");
         runtime().record(Effect::Copy, tensor, tensor.bytes(), reason);
     }
 

@@ -18,7 +18,8 @@ public:
     const Binding& binding() const { return *m_binding; }
     std::string_view typeName() const override { return "function"; }
     std::string spelling() const override {
-        return fmt::format("{}({}): {}", m_binding->fullName(), m_binding->signature.value_or(""), m_binding->summary);
+        return fmt::format("{}({}): {}", m_binding->fullName(), m_binding->signature.value_or(""),
+                           translated(m_binding->summary));
     }
     bool equals(const Value& other) const override {
         return other.is<Builtin>() && other.as<Builtin>()->m_binding == m_binding;

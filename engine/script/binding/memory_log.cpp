@@ -25,20 +25,27 @@ void MemoryLog::record(Effect effect, std::int64_t bytes, std::uint64_t storage,
 }
 
 std::string MemoryLog::describe(const Total& total) {
-    const bool once = total.times == 1;
     const std::string times = timesText(total.times);
     const std::string size = byteSize(total.bytes);
-    const auto named = [&](std::string_view link) { return !total.name.empty() ? std::string(link) + total.name : ""; };
+    const std::string& name = total.name;
     switch (total.effect) {
-    case Effect::New: return fmt::format("new{}, {}", times, size);
-    case Effect::Copy: return fmt::format("copy{}, {}: {}{}", times, size, once ? "" : "first, ", total.reason);
-    case Effect::View: return fmt::format("view{}{}, nothing copied", times, named(" of "));
-    case Effect::Same: return fmt::format("same tensor{}{}, nothing copied", times, named(" as "));
+    case Effect::New: return phrase("new{}, {}", times, size);
+    case Effect::Copy:
+        return total.times == 1 ? phrase("copy, {}: {}", size, total.reason)
+                                : phrase("copy{}, {}: first, {}", times, size, total.reason);
+    case Effect::View:
+        return name.empty() ? phrase("view{}, nothing copied", times)
+                            : phrase("view{} of {}, nothing copied", times, name);
+    case Effect::Same:
+        return name.empty() ? phrase("same tensor{}, nothing copied", times)
+                            : phrase("same tensor{} as {}, nothing copied", times, name);
     case Effect::LazyCopy:
-        return fmt::format("lazy copy{}{}: {} shared until one side writes", times, named(" of "), size);
-    case Effect::InPlace: return fmt::format("in place{}, {}{}", times, size, named(" of "));
-    case Effect::Unshared: return fmt::format("copy{}, {}: the first write since a lazy copy", times, size);
-    case Effect::Disposed: return fmt::format("disposed{}, {}", times, size);
+        return name.empty() ? phrase("lazy copy{}: {} shared until one side writes", times, size)
+                            : phrase("lazy copy{} of {}: {} shared until one side writes", times, name, size);
+    case Effect::InPlace:
+        return name.empty() ? phrase("in place{}, {}", times, size) : phrase("in place{}, {} of {}", times, size, name);
+    case Effect::Unshared: return phrase("copy{}, {}: the first write since a lazy copy", times, size);
+    case Effect::Disposed: return phrase("disposed{}, {}", times, size);
     }
     return {};
 }
@@ -49,9 +56,9 @@ std::string MemoryLog::line(const Traffic& traffic) const {
     for (const Total& total : m_totals)
         add(describe(total));
     if (traffic.uploads > 0)
-        add(fmt::format("upload{}, {}", timesText(traffic.uploads), byteSize(traffic.uploadedBytes)));
+        add(phrase("upload{}, {}", timesText(traffic.uploads), byteSize(traffic.uploadedBytes)));
     if (traffic.downloads > 0)
-        add(fmt::format("wait and download{}, {}", timesText(traffic.downloads), byteSize(traffic.downloadedBytes)));
+        add(phrase("wait and download{}, {}", timesText(traffic.downloads), byteSize(traffic.downloadedBytes)));
     return text;
 }
 

@@ -32,8 +32,7 @@ public:
         std::string text;
         for (const std::string& part : std::span(parts).first(std::min(parts.size(), mostShown)))
             text += (text.empty() ? ": " : ", ") + part;
-        return fmt::format("<{} tensors{}{}>", grouped(length().value_or(0)), text,
-                           parts.size() > mostShown ? ", …" : "");
+        return phrase("<{} tensors{}{}>", grouped(length().value_or(0)), text, parts.size() > mostShown ? ", …" : "");
     }
 
     std::optional<std::int64_t> length() const override {

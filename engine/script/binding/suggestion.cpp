@@ -1,5 +1,7 @@
 #include "engine/script/binding/suggestion.h"
 
+#include "engine/platform/language.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -48,7 +50,7 @@ std::string suggestion(std::string_view unknown, const std::vector<std::string>&
             nearest = name;
         }
     }
-    return nearest.empty() ? "" : "; did you mean '" + nearest + "'?";
+    return nearest.empty() ? "" : phrase("; did you mean '{}'?", nearest);
 }
 
 } // namespace loupe::script

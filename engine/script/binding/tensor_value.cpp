@@ -68,7 +68,8 @@ const Tensor& TensorValue::tensor() const {
 
 const Tensor& TensorValue::writable() const {
     if (m_library == Library::Tfjs || m_isNumpyScalar)
-        fail("{} never changes", m_isNumpyScalar ? "a NumPy scalar" : "a TensorFlow.js tensor");
+        fail("{}", m_isNumpyScalar ? translated("a NumPy scalar never changes")
+                                   : translated("a TensorFlow.js tensor never changes"));
     if (!m_state.writeable)
         fail("this array is read-only; write to a copy of it");
     return tensor();

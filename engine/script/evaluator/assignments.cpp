@@ -93,7 +93,8 @@ void Evaluator::unpack(const Node& targets, const Value& value, Frame& frame) {
     if (frame.isJavaScript())
         values.resize(std::max(values.size(), named));
     else if (values.size() < named || (values.size() > named && !hasRest))
-        fail("there are too {} values to unpack into {} names", values.size() < named ? "few" : "many", named);
+        fail("{}", values.size() < named ? phrase("there are too few values to unpack into {} names", named)
+                                         : phrase("there are too many values to unpack into {} names", named));
     auto next = values.begin();
     for (const Node& target : targets.children) {
         if (!hasRest || &target != &*rest) {

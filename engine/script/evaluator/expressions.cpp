@@ -26,7 +26,7 @@ std::string importHint(std::string_view name) {
                                                                               {"loupe", "loupe"},
                                                                               {"time", "time"}})
         if (name == usual)
-            return fmt::format("; add 'import {}'", statement);
+            return phrase("; add 'import {}'", statement);
     return {};
 }
 

@@ -47,8 +47,8 @@ void TapedFn::requireUnchanged() const {
         if (guard.version->count() != guard.expected)
             fail("{} saved its {} of shape {} for the gradient, and that has since been changed in place: it is at "
                  "version {}, not {}; change a clone() of it instead",
-                 source().operation, guard.isResult ? "result" : "input", ops::tupleText(guard.shape),
-                 guard.version->count(), guard.expected);
+                 source().operation, guard.isResult ? translated("result") : translated("input"),
+                 ops::tupleText(guard.shape), guard.version->count(), guard.expected);
 }
 
 Flows TapedFn::pullBack(const Flows& gradients, const std::vector<bool>& wanted, bool recorded) {
@@ -81,7 +81,8 @@ Flows TapedFn::pullBack(const Flows& gradients, const std::vector<bool>& wanted,
         }
     }
     if (onward && !followed.empty()) {
-        const Source derived{source().name + "Backward0", "the gradient of " + source().operation, followed.size()};
+        const Source derived{source().name + "Backward0", phrase("the gradient of {}", source().operation),
+                             followed.size()};
         const auto node = make<TapedFn>(derived, std::move(onwardEdges), std::move(*onward), m_guards);
         for (std::size_t output = 0; const TensorPtr& flow : followed)
             flow->edit().edge = {node, output++};

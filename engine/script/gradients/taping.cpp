@@ -62,8 +62,9 @@ void Taping::requireAllowed() const {
     if (m_call->has("out"))
         fail("out= cannot be used where a tensor requires a gradient");
     if (m_rewritten && m_rewritten->state().edge && m_rewritten->state().edge.node->isLeaf())
-        fail("{}a leaf that requires a gradient cannot be changed in place; do that inside 'with torch.no_grad():'",
-             m_rewritten == m_target ? "" : "a view of ");
+        fail("{} cannot be changed in place; do that inside 'with torch.no_grad():'",
+             m_rewritten == m_target ? translated("a leaf that requires a gradient")
+                                     : translated("a view of a leaf that requires a gradient"));
 }
 
 std::vector<TapedFn::Guard> Taping::guardsFor(const autograd::Tape& tape,

@@ -14,7 +14,7 @@ void useBackend(const Call& call) {
         if (choice.kind == ops::BackendChoice::Kind::Vulkan)
             choice.device = runtime().backends.open(choice).index;
     } catch (const Error& error) {
-        runtime().print(fmt::format("{}. The CPU is used instead.\n", error.what()));
+        runtime().print(phrase("{}. The CPU is used instead.", error.what()) + '\n');
         choice = {ops::BackendChoice::Kind::Cpu};
     }
     runtime().state.backend = ops::Dispatcher::current().choice = choice;

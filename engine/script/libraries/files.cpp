@@ -53,7 +53,7 @@ public:
             if (entry.values)
                 all->setItem(entry.name, valueOf(entry));
             else
-                runtime().print(fmt::format("{} is left out: {}\n", quote(entry.name), entry.unsupported));
+                runtime().print(phrase("{} is left out: {}", quote(entry.name), entry.unsupported) + '\n');
         }
         return all;
     }
@@ -125,8 +125,9 @@ Tensor toSave(const Value& value) {
 }
 
 void addNamed(const Value& dict, std::vector<NamedTensor>& tensors) {
-    for (const auto& [name, value] : Argument{dict, "tensors", nullptr}.object<Dict>("a dict or a tensor").entries())
-        tensors.push_back({Argument{name, "a tensor's name", nullptr}.text(), toSave(value)});
+    for (const auto& [name, value] :
+         Argument{dict, "tensors", nullptr}.object<Dict>(translatable("a dict or a tensor")).entries())
+        tensors.push_back({Argument{name, translated("a tensor's name"), nullptr}.text(), toSave(value)});
 }
 
 /// NumPy adds its extension to a name that lacks it.

@@ -16,13 +16,13 @@ std::shared_ptr<const TensorFile> fileNamed(const Argument& path) {
 }
 
 std::vector<Dict::Entry> entriesOf(const Argument& argument) {
-    return argument ? argument.object<Dict>("a dict").entries() : std::vector<Dict::Entry>();
+    return argument ? argument.object<Dict>(translatable("a dict")).entries() : std::vector<Dict::Entry>();
 }
 
 model::Inputs inputsOf(const Call& call, const model::Plan& plan) {
     std::map<std::string, std::int64_t> lengths;
     for (const auto& [axis, length] : entriesOf(call["axes"]))
-        lengths[textOf(axis)] = Argument{length, "the length of an axis", nullptr}.integer();
+        lengths[textOf(axis)] = Argument{length, translated("the length of an axis"), nullptr}.integer();
     model::Inputs inputs(plan, std::move(lengths));
     const auto pixels = static_cast<model::Pixels>(call["pixels"].choice({"unit", "imagenet", "raw"}));
     const auto give = [&](const std::string& name, const Value& value) {

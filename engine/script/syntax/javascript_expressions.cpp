@@ -36,7 +36,7 @@ Node JavaScriptParser::assignable(Node target) const {
     for (const Scope& scope : m_scopes | std::views::reverse) {
         if (std::ranges::count(scope.constants, target.text) > 0)
             failSyntax(target.position,
-                       fmt::format("{} is a constant; declare it with let to assign to it again", target.text));
+                       phrase("{} is a constant; declare it with let to assign to it again", target.text));
         if (std::ranges::count(scope.variables, target.text) > 0)
             break;
     }
@@ -141,7 +141,7 @@ Node JavaScriptParser::atom() {
     if (take("{"))
         return nodeOf(Kind::Dict, position, commaSeparated("}", [&] { return property(); }));
     if (!at(Token::Kind::Name) || std::ranges::count(keywords, peek().text) > 0)
-        failExpected("a value");
+        failExpected(translated("a value"));
     return name(expectName(), position);
 }
 

@@ -40,7 +40,7 @@ Node JavaScriptParser::statement() {
     const Position position = here();
     for (const std::string_view keyword : {"class", "try", "throw", "switch", "do", "export"})
         if (at(keyword))
-            failSyntax(position, fmt::format("'{}' is not part of the console's language", keyword));
+            failSyntax(position, phrase("'{}' is not part of the console's language", keyword));
     if (take(";"))
         return node(Kind::Block, position);
     if (at("{"))
@@ -62,7 +62,7 @@ Node JavaScriptParser::statement() {
     }
     Node simple = simpleStatement();
     if (!atStatementEnd())
-        failExpected("';' or the end of the line");
+        failExpected(translated("';' or the end of the line"));
     take(";");
     return simple;
 }
@@ -78,13 +78,13 @@ Node JavaScriptParser::simpleStatement() {
         const auto nearest =
             std::ranges::find_if(outwards, [](const Scope& scope) { return scope.isLoop || scope.isFunction; });
         if (nearest == outwards.end() || !nearest->isLoop)
-            failSyntax(position, fmt::format("'{}' is outside any loop", previous().text));
+            failSyntax(position, phrase("'{}' is outside any loop", previous().text));
         return node(previous().text == "break" ? Kind::Break : Kind::Continue, position);
     }
     if (!take("return"))
         return expression();
     if (std::ranges::none_of(m_scopes, &Scope::isFunction))
-        failSyntax(position, "'return' is outside any function");
+        failSyntax(position, translated("'return' is outside any function"));
     return node(Kind::Return, position, atStatementEnd() ? constant({}, position) : expression());
 }
 
@@ -183,7 +183,7 @@ Node JavaScriptParser::importStatement(Position position) {
     Node target = declared("const");
     expect("from");
     if (!stringOf(peek().value))
-        failExpected("the name of a module");
+        failExpected(translated("the name of a module"));
     return node(Kind::Assign, position, withText(*stringOf(advance().value), node(Kind::Import, position)),
                 std::move(target));
 }

@@ -18,7 +18,7 @@ void scanEscape(Cursor& cursor, bool python, std::string& text) {
         std::uint32_t code = 0;
         if (digits.empty() || std::from_chars(digits.data(), digits.data() + digits.size(), code, 16).ptr !=
                                   digits.data() + digits.size())
-            failSyntax(position, fmt::format("hexadecimal digits must follow \\{}", letter));
+            failSyntax(position, phrase("hexadecimal digits must follow \\{}", letter));
         cursor.take(digits);
         appendUtf8(text, code);
     } else if (!letter.empty() && named.find(letter) != std::string_view::npos) {
@@ -35,7 +35,7 @@ std::string scanBalanced(Cursor& cursor, std::string_view ends, bool hasStrings,
     char mark = 0;
     for (std::int64_t depth = 0;; text += cursor.advance()) {
         if (cursor.atEnd())
-            failSyntax(start, "a { in this string is never closed");
+            failSyntax(start, translated("a { in this string is never closed"));
         const char letter = cursor.peek();
         if (mark != 0)
             mark = letter == mark ? '\0' : mark;
@@ -54,13 +54,13 @@ void scanField(Cursor& cursor, bool python, Position start, TemplatePiece& piece
     piece.expression = scanBalanced(cursor, python ? "}:!" : "}", true, start);
     const std::size_t last = piece.expression.find_last_not_of(' ');
     if (last == std::string::npos)
-        failSyntax(start, "a pair of braces in this string is empty");
+        failSyntax(start, translated("a pair of braces in this string is empty"));
     if (cursor.take("!"))
         piece.conversion = cursor.takeWhile(isLetter);
     if (cursor.take(":"))
         piece.format = scanBalanced(cursor, "}", false, start);
     if (!cursor.take("}"))
-        failSyntax(start, "a { in this string is never closed");
+        failSyntax(start, translated("a { in this string is never closed"));
     if (python && piece.expression[last] == '=') {
         piece.text += piece.expression;
         piece.expression.resize(last);
@@ -117,12 +117,12 @@ Value scanNumber(Cursor& cursor, bool python) {
     if (end == text.data() + text.size() && error == std::errc())
         return integer;
     if (end == text.data() + text.size() && python && !text.empty())
-        failSyntax(start, "this integer does not fit in 64 bits; write it as a float");
+        failSyntax(start, translated("this integer does not fit in 64 bits; write it as a float"));
     const bool imaginary = python && (text.ends_with('j') || text.ends_with('J'));
     const auto real =
         base == 10 ? parseReal(std::string_view(text).substr(0, text.size() - (imaginary ? 1 : 0))) : std::nullopt;
     if (!real)
-        failSyntax(start, fmt::format("{} is not a number", quote(text)));
+        failSyntax(start, phrase("{} is not a number", quote(text)));
     return imaginary ? Value(Complex(0, *real)) : python ? Value(*real) : javascript::number(*real);
 }
 
@@ -136,7 +136,7 @@ void scanString(Cursor& cursor, std::string_view prefix, bool python, Token& tok
     while (!cursor.take(mark)) {
         std::string& text = pieces.back().text;
         if (cursor.atEnd() || (cursor.peek() == '\n' && mark != triple && mark != "`"))
-            failSyntax(token.position, "this string is never closed");
+            failSyntax(token.position, translated("this string is never closed"));
         if (raw && cursor.take("\\")) {
             text.append("\\").append(cursor.advance());
         } else if (cursor.take("\\")) {

@@ -56,7 +56,7 @@ void removePrompts(std::vector<std::string>& lines) {
 Parser::Nested::Nested(const Parser& parser) {
     // Brackets are counted as they are scanned. A level takes up to two rules, as do the statement and its expression.
     if (nestedRules >= 2 * (limits::nesting + 2))
-        failSyntax(parser.here(), fmt::format("this is nested beyond the limit of {} levels", limits::nesting));
+        failSyntax(parser.here(), phrase("this is nested beyond the limit of {} levels", limits::nesting));
     ++nestedRules;
 }
 
@@ -85,17 +85,17 @@ void Parser::expect(std::string_view text) {
 
 std::string Parser::expectName() {
     if (!at(Token::Kind::Name))
-        failExpected("a name");
+        failExpected(translated("a name"));
     return std::string(advance().text);
 }
 
 void Parser::failExpected(std::string_view what) const {
     if (at(Token::Kind::Indent))
-        failSyntax(here(), "this line is indented for no reason");
+        failSyntax(here(), translated("this line is indented for no reason"));
     const std::string found = !peek().text.empty()       ? quote(peek().text)
-                              : at(Token::Kind::Newline) ? "the end of the line"
-                                                         : "nothing more";
-    failSyntax(here(), fmt::format("expected {}, but found {}", what, found));
+                              : at(Token::Kind::Newline) ? translated("the end of the line")
+                                                         : translated("nothing more");
+    failSyntax(here(), phrase("expected {}, but found {}", what, found));
 }
 
 std::optional<Operator> Parser::takeOperator(std::span<const Operator> choices, std::string_view suffix) {
@@ -122,7 +122,7 @@ Parser::Nodes Parser::commaSeparated(std::string_view closer, const std::functio
     while (!take(closer)) {
         items.push_back(item());
         if (!take(",") && !at(closer))
-            failExpected(fmt::format("',' or '{}'", closer));
+            failExpected(phrase("',' or '{}'", closer));
     }
     return items;
 }
@@ -132,8 +132,8 @@ Node Parser::nodeOf(Kind kind, Position position, Nodes children) {
     for (const Node& child : made.children)
         made.height = std::max(made.height, child.height + 1);
     if (made.height > limits::expressionDepth)
-        failSyntax(position, fmt::format("this chains more than {} operations; split it into statements",
-                                         grouped(limits::expressionDepth)));
+        failSyntax(position, phrase("this chains more than {} operations; split it into statements",
+                                    grouped(limits::expressionDepth)));
     return made;
 }
 
@@ -191,7 +191,7 @@ void Parser::requireTarget(const Node& target) {
         for (const Node& entry : target.children)
             requireTarget(entry.is(Kind::Tuple) ? entry[1] : entry);
         return;
-    default: failSyntax(target.position, "this cannot be assigned to");
+    default: failSyntax(target.position, translated("this cannot be assigned to"));
     }
 }
 

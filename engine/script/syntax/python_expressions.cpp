@@ -167,7 +167,7 @@ Node PythonParser::atom() {
     if (take("{"))
         return dictionary(position);
     if (!at(Token::Kind::Name) || !atExpression())
-        failExpected("a value");
+        failExpected(translated("a value"));
     return name(expectName(), position);
 }
 
@@ -193,7 +193,7 @@ Node PythonParser::bracketed(Position position, std::string_view closer) {
     if (kind == Kind::Tuple && take(closer))
         return first;
     if (!take(",") && !at(closer))
-        failExpected(fmt::format("',' or '{}'", closer));
+        failExpected(phrase("',' or '{}'", closer));
     Nodes items = commaSeparated(closer, [&] { return starredOrExpression(); });
     items.insert(items.begin(), std::move(first));
     return nodeOf(kind, position, std::move(items));
@@ -205,13 +205,13 @@ Node PythonParser::dictionary(Position position) {
             return node(Kind::SpreadKeys, position, binary(0));
         Node key = expression();
         if (!take(":"))
-            failSyntax(position, "sets are not part of the console's language");
+            failSyntax(position, translated("sets are not part of the console's language"));
         Node entry = node(Kind::Tuple, position, std::move(key), expression());
         return at("for") ? generator(std::move(entry)) : std::move(entry);
     });
     const bool computed = std::ranges::any_of(entries, [](const Node& entry) { return entry.is(Kind::Generator); });
     if (computed && entries.size() > 1)
-        failSyntax(position, "a comprehension must be alone in its braces");
+        failSyntax(position, translated("a comprehension must be alone in its braces"));
     return withText("dict", nodeOf(computed ? Kind::Collect : Kind::Dict, position, std::move(entries)));
 }
 

@@ -21,7 +21,7 @@ void PythonParser::statements(Nodes& into) {
         into.push_back(simpleStatement());
     while (take(";") && !at(Token::Kind::Newline));
     if (!take(Token::Kind::Newline))
-        failExpected("the end of the line");
+        failExpected(translated("the end of the line"));
 }
 
 Node PythonParser::block() {
@@ -32,7 +32,7 @@ Node PythonParser::block() {
     if (!take(Token::Kind::Newline))
         statements(body);
     else if (!take(Token::Kind::Indent))
-        failExpected("an indented block");
+        failExpected(translated("an indented block"));
     else
         while (!take(Token::Kind::Dedent))
             statements(body);
@@ -50,9 +50,9 @@ std::optional<Node> PythonParser::compoundStatement() {
     const Position position = here();
     for (const std::string_view keyword : {"class", "try", "raise", "yield", "async"})
         if (at(keyword))
-            failSyntax(position, fmt::format("'{}' is not part of the console's language", keyword));
+            failSyntax(position, phrase("'{}' is not part of the console's language", keyword));
     if (at("@"))
-        failSyntax(position, "decorators are not part of the console's language");
+        failSyntax(position, translated("decorators are not part of the console's language"));
     if (take("if"))
         return ifStatement(position);
     if (take("def"))
@@ -92,7 +92,7 @@ Node PythonParser::ifStatement(Position position) {
 Node PythonParser::withStatement(Position position) {
     Node context = expression();
     if (!context.is(Kind::Call) || context[0].text != "no_grad")
-        failSyntax(position, "'with' is part of the console's language only as 'with torch.no_grad():'");
+        failSyntax(position, translated("'with' is part of the console's language only as 'with torch.no_grad():'"));
     Node body = block();
     return node(Kind::NoGrad, position, std::move(context), std::move(body));
 }
@@ -121,12 +121,12 @@ Node PythonParser::simpleStatement() {
         return node(Kind::Delete, position, bound(tupleOf(&PythonParser::targetItem)));
     if (take("break") || take("continue")) {
         if (m_scope.loops == 0)
-            failSyntax(position, fmt::format("'{}' is outside any loop", previous().text));
+            failSyntax(position, phrase("'{}' is outside any loop", previous().text));
         return node(previous().text == "break" ? Kind::Break : Kind::Continue, position);
     }
     if (take("return")) {
         if (!m_scope.isFunction)
-            failSyntax(position, "'return' is outside any function");
+            failSyntax(position, translated("'return' is outside any function"));
         return node(Kind::Return, position,
                     atExpression() ? tupleOf(&PythonParser::starredOrExpression) : constant({}, position));
     }
@@ -150,7 +150,7 @@ Node PythonParser::assignment() {
     const Position operatorPosition = here();
     if (const auto op = takeUpdateOperator()) {
         if (!last.is(Kind::Name) && !last.is(Kind::Attribute) && !last.is(Kind::Index))
-            failSyntax(position, "this cannot be assigned to");
+            failSyntax(position, translated("this cannot be assigned to"));
         return withOperator(*op, node(Kind::Update, operatorPosition, bound(std::move(last)),
                                       tupleOf(&PythonParser::starredOrExpression)));
     }

@@ -36,7 +36,7 @@ public:
         }
         if (!m_open.empty())
             failSyntax(m_tokens[m_open.back()].position,
-                       fmt::format("this '{}' is never closed", m_tokens[m_open.back()].text));
+                       phrase("this '{}' is never closed", m_tokens[m_open.back()].text));
         if (m_python)
             endLine();
         for (; m_indents.size() > 1; m_indents.pop_back())
@@ -66,7 +66,7 @@ private:
             } else if (const Position start = m_cursor.position(); !m_python && m_cursor.take("/*")) {
                 for (; !m_cursor.take("*/"); m_cursor.advance())
                     if (m_cursor.atEnd())
-                        failSyntax(start, "this comment is never closed");
+                        failSyntax(start, translated("this comment is never closed"));
             } else if (!m_python || !m_cursor.take("\\\n")) {
                 return;
             }
@@ -83,7 +83,7 @@ private:
         for (; m_column < m_indents.back() && m_indents.size() > 1; m_indents.pop_back())
             addMark(Kind::Dedent);
         if (m_column != m_indents.back())
-            failSyntax(m_cursor.position(), "this line's indentation matches none of the lines above it");
+            failSyntax(m_cursor.position(), translated("this line's indentation matches none of the lines above it"));
     }
 
     bool atNameLetter() const {
@@ -134,10 +134,10 @@ private:
         if (singleSymbols.find(character) != std::string_view::npos)
             return;
         if (character == "\uFFFD" || character.front() == '\0')
-            failSyntax(position, "this is not UTF-8 text; save the script as UTF-8");
+            failSyntax(position, translated("this is not UTF-8 text; save the script as UTF-8"));
         const bool curly = std::string_view("‘’“”").find(character) != std::string_view::npos;
-        failSyntax(position, fmt::format("the character {} has no meaning here{}", quote(character),
-                                         curly ? "; use a straight quotation mark" : ""));
+        failSyntax(position, phrase("the character {} has no meaning here{}", quote(character),
+                                    curly ? translated("; use a straight quotation mark") : ""));
     }
 
     void matchBrackets() {
@@ -147,10 +147,10 @@ private:
             m_open.push_back(m_tokens.size() - 1);
             if (std::ssize(m_open) > limits::nesting)
                 failSyntax(token.position,
-                           fmt::format("brackets are nested beyond the limit of {} levels", limits::nesting));
+                           phrase("brackets are nested beyond the limit of {} levels", limits::nesting));
         } else if (const std::size_t kind = std::string_view(")]}").find(token.text); kind != std::string_view::npos) {
             if (m_open.empty() || m_tokens[m_open.back()].text.front() != openers[kind])
-                failSyntax(token.position, fmt::format("this '{}' has no '{}' to close", token.text, openers[kind]));
+                failSyntax(token.position, phrase("this '{}' has no '{}' to close", token.text, openers[kind]));
             m_tokens[m_open.back()].closer = m_tokens.size() - 1;
             m_open.pop_back();
         }

@@ -19,7 +19,7 @@ Value plainNumber(const Value& value, std::string_view wanted) {
         return value;
     if (auto number = value.object() ? value.object()->number() : std::nullopt)
         return *number;
-    fail("{} is needed, not {}", wanted, value.typeName());
+    fail("{} is needed, not {}", translated(wanted), value.typeName());
 }
 
 } // namespace
@@ -117,7 +117,7 @@ bool identical(const Value& a, const Value& b) {
 std::int64_t integerOf(const Value& value) {
     if (const auto* integer = value.as<std::int64_t>())
         return *integer;
-    const Value number = plainNumber(value, "an integer");
+    const Value number = plainNumber(value, translatable("an integer"));
     if (!number.isInteger())
         fail("an integer is needed, not {}", number.typeName());
     return number.is<bool>() ? *number.as<bool>() : integerOf(number);
@@ -126,14 +126,14 @@ std::int64_t integerOf(const Value& value) {
 double realOf(const Value& value) {
     if (const auto* real = value.as<double>())
         return *real;
-    const Value number = plainNumber(value, "a number");
+    const Value number = plainNumber(value, translatable("a number"));
     if (!number.isReal())
         fail("a real number is needed, not a complex one");
     return number.isInteger() ? static_cast<double>(integerOf(number)) : realOf(number);
 }
 
 Complex complexOf(const Value& value) {
-    const Value number = plainNumber(value, "a number");
+    const Value number = plainNumber(value, translatable("a number"));
     const auto* complex = number.as<Complex>();
     return complex ? *complex : realOf(number);
 }

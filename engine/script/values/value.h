@@ -26,7 +26,9 @@ public:
     Value(Dots dots) : m_held(dots) {}
     Value(bool truth) : m_held(truth) {}
     Value(int number) : m_held(std::int64_t{number}) {}
-    Value(std::int64_t number) : m_held(number) {}
+    // Which of these is int64_t, and which ptrdiff_t, depends on the system.
+    Value(long number) : m_held(std::int64_t{number}) {}
+    Value(long long number) : m_held(std::int64_t{number}) {}
     Value(double number) : m_held(number) {}
     Value(Complex number) : m_held(number) {}
     Value(std::string text);

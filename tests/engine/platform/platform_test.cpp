@@ -9,6 +9,7 @@
 #include "tests/support/properties.h"
 #include "tests/support/sample_files.h"
 
+#include <QScopeGuard>
 #include <QTemporaryDir>
 
 #include <deque>
@@ -22,6 +23,15 @@ class PlatformTest : public QObject {
     QTemporaryDir m_folder;
 
 private slots:
+    void aTranslationMayReorderItsFieldsButNotBreakThem() {
+        setTranslator([](const std::string& english) -> std::string {
+            return english == "{} of {}" ? "{1}: {0}" : english == "{} left" ? "{} {} {" : english;
+        });
+        const QScopeGuard inEnglish([] { setTranslator(nullptr); });
+        QCOMPARE(errorOf([] { fail("{} of {}", 1, "{two}"); }), "{two}: 1");
+        QCOMPARE(phrase("{} left", 3), "3 left");
+    }
+
     void textCannotSteerATerminal() {
         for (const std::string_view steering : {"\x1b", "\n", "\r", "\x7f", "\xc2\x9b", "\xe2\x80\xae"})
             QVERIFY(printable("a" + std::string(steering) + "b").find(steering) == std::string::npos);

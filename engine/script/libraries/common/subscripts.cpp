@@ -43,9 +43,9 @@ Subscripts::Subscripts(const Value& key) {
     for (const Value& each : key.is<Tuple>() ? itemsOf(key) : Values{key}) {
         const auto* tensor = std::get_if<Tensor>(&items.emplace_back(subscriptOf(each)));
         if (tensor && tensor->scalar() == Scalar::Bool)
-            reason = "a mask cannot be written as strides";
+            reason = translatable("a mask cannot be written as strides");
         else if (tensor && !each.is<TensorValue>())
-            reason = "a list index cannot be written as strides";
+            reason = translatable("a list index cannot be written as strides");
     }
 }
 

@@ -12,7 +12,7 @@ struct Subscripts {
     std::vector<ops::Subscript> items;
 
     /// Why the result is a copy, if it is one.
-    std::string_view reason = "an index that is a tensor cannot be written as strides";
+    std::string_view reason = translatable("an index that is a tensor cannot be written as strides");
 };
 
 /// How many bytes an assignment to `selection` writes.

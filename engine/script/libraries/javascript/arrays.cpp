@@ -20,7 +20,7 @@ Value replaceItems(const Value& array, Values items) {
     if (TypedArray* typed = array.as<TypedArray>())
         ops::copyInto(typed->values(), arrayLike(array, std::move(items)).as<TypedArray>()->values());
     else
-        Argument{array, "this", nullptr}.object<List>("an array").edit() = std::move(items);
+        Argument{array, "this", nullptr}.object<List>(translatable("an array")).edit() = std::move(items);
     return array;
 }
 
@@ -102,11 +102,10 @@ void addArrays(BindingTable& table) {
 
     const Section array = global.under("Array.prototype");
     array.add("push(self, *items)", "Adds items at the end.", [](Call& call) {
-        return std::int64_t{
-            std::ssize(applyInPlace(Operator::Add, call[0].value, call[1].value).as<Sequence>()->items())};
+        return std::ssize(applyInPlace(Operator::Add, call[0].value, call[1].value).as<Sequence>()->items());
     });
     array.add("pop(self)", "Takes the last item out.", [](Call& call) {
-        Values& items = call[0].object<List>("an array").edit();
+        Values& items = call[0].object<List>(translatable("an array")).edit();
         Value last = items.empty() ? Value() : items.back();
         items.resize(items.empty() ? 0 : items.size() - 1);
         return last;
@@ -122,7 +121,9 @@ void addArrays(BindingTable& table) {
     addCallbacks(both);
     both.under("Array.prototype String.prototype TypedArray")
         .add("slice(self, start=None, end=None)", "A copy of a part.", [](Call& call) {
-            return call[0].object<Object>("an array").item(make<SliceValue>(call[1].value, call[2].value, 1));
+            return call[0]
+                .object<Object>(translatable("an array"))
+                .item(make<SliceValue>(call[1].value, call[2].value, 1));
         });
     both.add("join(self, separator=',')", "The items as text.",
              [](Call& call) { return python::joined(itemsOf(call[0].value), call[1].text(), javascript::textOf); });
@@ -140,7 +141,7 @@ void addArrays(BindingTable& table) {
         });
         if (call.binding().name == "includes")
             return found != items.end();
-        return std::int64_t{found == items.end() ? -1 : found - items.begin()};
+        return found == items.end() ? -1 : found - items.begin();
     });
 }
 

@@ -60,9 +60,11 @@ void addPromises(const Section& promise) {
     promise.add("then(self, callback)", "Calls back with the result, after the statements that follow.",
                 [](Call& call) {
                     auto next = make<Promise>();
-                    call[0].object<Promise>("a promise").then([next, callback = call[1].value](const Value& result) {
-                        next->resolve(callBack(callback, {result}));
-                    });
+                    call[0]
+                        .object<Promise>(translatable("a promise"))
+                        .then([next, callback = call[1].value](const Value& result) {
+                            next->resolve(callBack(callback, {result}));
+                        });
                     return next;
                 });
     promise.add("catch(self, callback)", "Never calls back, since an error stops the script.",

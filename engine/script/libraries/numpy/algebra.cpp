@@ -99,7 +99,7 @@ void addAlgebra(BindingTable& table) {
                const std::vector operands = call[1].tensors();
                const Tensor result = ops::einsum(call[0].text(), operands, commonType(operands));
                return result.rank() == 0 ? scalarOrArray(ops::copy(result))
-                                         : call.copied(result, "there are products or sums to make");
+                                         : call.copied(result, translatable("there are products or sums to make"));
            });
     addDecompositions(np.under("np.linalg"));
 }

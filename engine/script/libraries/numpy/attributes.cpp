@@ -42,7 +42,9 @@ void setWriteable(TensorValue& array, bool writeable) {
 }
 
 void addFlags(const Section& flags) {
-    const auto array = [](const Call& call) -> TensorValue& { return call[0].object<Flags>("flags").array(); };
+    const auto array = [](const Call& call) -> TensorValue& {
+        return call[0].object<Flags>(translatable("flags")).array();
+    };
     flags.add("c_contiguous|contiguous", "Whether it is packed in row-major order.",
               [=](Call& call) { return array(call).tensor().isRowMajor(); });
     flags.add("f_contiguous", "Whether it is packed in column-major order.",

@@ -24,10 +24,10 @@ Value converted(Call& call, const Argument& order, const Value& copy, int leastR
     }
     if (!copy.isNone() && !truthOf(copy))
         fail("a copy is needed, but copy=False forbids it");
-    return call.copied(ops::copy(tensor, type, orderOf(order, tensor)), truthOf(copy) ? ""
-                                                                        : laidOut
-                                                                            ? "the type changes"
-                                                                            : "the elements are not in that order");
+    return call.copied(ops::copy(tensor, type, orderOf(order, tensor)),
+                       truthOf(copy) ? ""
+                       : laidOut     ? translatable("the type changes")
+                                     : translatable("the elements are not in that order"));
 }
 
 Tensor blank(const Call& call, Scalar fallback) {

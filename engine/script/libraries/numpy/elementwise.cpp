@@ -118,7 +118,7 @@ void addElementwise(BindingTable& table) {
                   return real ? call[0].value
                               : call.copied(ops::map(Conjugate, call.self().scalar(), {call.self()},
                                                      orderOfResult({call.self()})),
-                                            "the imaginary halves change their sign");
+                                            translatable("the imaginary halves change their sign"));
               });
     const Section both = np.under("np ndarray");
     both.add("clip(a, min=None, max=None, out=None, *, a_min=None, a_max=None)", Alias::Computed,

@@ -19,7 +19,7 @@ Value getItem(Call& call) {
     const auto isEllipsis = [](const ops::Subscript& each) { return std::holds_alternative<ops::Ellipsis>(each); };
     if (result.rank() > 0 || std::ranges::any_of(key.items, isEllipsis))
         return call.copied(result, key.reason);
-    call.copied(result, "one element is read as a scalar");
+    call.copied(result, translatable("one element is read as a scalar"));
     return scalarOrArray(ops::copy(result));
 }
 

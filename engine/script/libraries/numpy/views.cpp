@@ -20,8 +20,9 @@ Value reshaped(Call& call) {
     if (call["copy"] && !mustCopy)
         fail("the new shape cannot be written as strides, and copy=False forbids a copy");
     // NumPy copies first and then takes a view, so the result has a base.
-    const Value copy = call.copied(turned(ops::copy(source)),
-                                   mustCopy ? "copy=True asks for one" : "the new shape cannot be written as strides");
+    const Value copy =
+        call.copied(turned(ops::copy(source)), mustCopy ? translatable("copy=True asks for one")
+                                                        : translatable("the new shape cannot be written as strides"));
     TensorValue& base = *copy.as<TensorValue>();
     return TensorValue::viewOf(base, Library::NumPy, turned(ops::reshape(turned(base.tensor()), shape)), "reshape");
 }
@@ -74,7 +75,7 @@ void addShapes(const Section& np, const Section& array, const Section& both) {
              [](Call& call) {
                  const Tensor source = inReadingOrder(call);
                  return call.copied(ops::reshape(ops::contiguous(source, source.scalar()), {source.count()}),
-                                    "the elements are not packed in that order");
+                                    translatable("the elements are not packed in that order"));
              });
     array.add("flatten(a, order='C')", Copy, "A copy on one axis.",
               [](Call& call) { return ops::reshape(ops::copy(inReadingOrder(call)), {call.self().count()}); });
@@ -131,7 +132,8 @@ void addAxisOrders(const Section& np, const Section& array, const Section& both)
                    return readOnly(call.give(ops::diagonal(source, call[1].integer(), 0, 1)));
                if (source.rank() != 1)
                    fail("the array must have 1 or 2 axes, not {}", source.rank());
-               return call.copied(ops::diagonalMatrix(source, call[1].integer()), "the zeros need memory");
+               return call.copied(ops::diagonalMatrix(source, call[1].integer()),
+                                  translatable("the zeros need memory"));
            });
 }
 
@@ -151,7 +153,8 @@ void addTypeViews(const Section& np, const Section& array) {
                                 : ops::zeros(source.scalar(), source.shape(), orderOf({"A", "order", &rules}, source));
         if (held && held->isNumpyScalar())
             return scalarOrArray(ops::copy(half));
-        return real || complex ? call.give(half) : readOnly(call.copied(half, "a real array has no imaginary half"));
+        return real || complex ? call.give(half)
+                               : readOnly(call.copied(half, translatable("a real array has no imaginary half")));
     };
     np.add("real(val)", View, "The real halves.", part);
     array.add("real", View, "The real halves.", part);

@@ -7,11 +7,11 @@ namespace loupe::script::python {
 namespace {
 
 List& listOf(const Call& call) {
-    return call[0].object<List>("a list");
+    return call[0].object<List>(translatable("a list"));
 }
 
 Dict& dictOf(const Call& call) {
-    return call[0].object<Dict>("a dict");
+    return call[0].object<Dict>(translatable("a dict"));
 }
 
 std::int64_t positionOf(const Call& call) {
@@ -75,7 +75,7 @@ void addStrings(const Section& str) {
     str.add("replace(self, old, new)", "With each occurrence replaced.",
             [](Call& call) { return joined(split(call[0].text(), call[1], -1), call[2].text(), textOf); });
     str.add("count(self, part)", "How often a part occurs.",
-            [](Call& call) -> std::int64_t { return std::ssize(split(call[0].text(), call[1], -1)) - 1; });
+            [](Call& call) { return std::ssize(split(call[0].text(), call[1], -1)) - 1; });
     str.add("format(self, *values, **named)", "With the braces filled in.", filledIn);
     str.add("strip|lstrip|rstrip(self, chars=None)", "Without spaces, or those characters, at the ends.",
             [](Call& call) {

@@ -113,8 +113,9 @@ void addShapes(const Section& both) {
             fail("only axes of length 1 can be squeezed");
         return ops::squeeze(x, axes);
     });
-    both.add("cast(x, dtype)", ViewElseCopy, "The values as another type.",
-             [](Call& call) { return call.copied(ops::cast(call.self(), typeOf(call[1])), "the type changes"); });
+    both.add("cast(x, dtype)", ViewElseCopy, "The values as another type.", [](Call& call) {
+        return call.copied(ops::cast(call.self(), typeOf(call[1])), translatable("the type changes"));
+    });
     both.add("transpose(x, perm=None)", Copy, "The axes in another order.", [](Call& call) {
         const Tensor x = call.self();
         return ops::copy(call[1] ? ops::permute(x, call[1].axes(x.rank())) : ops::reverseAxes(x));

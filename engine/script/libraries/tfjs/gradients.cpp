@@ -82,7 +82,7 @@ Value valueAndGradients(const Value& function, const Values& xs, const Value& dy
     Flows inputs;
     std::ranges::transform(xs, std::back_inserter(inputs), converted);
     const Watched watched(inputs);
-    const TensorPtr y = tensorValueOf(callBack(function, valuesOf(inputs)), "what the function returns");
+    const TensorPtr y = tensorValueOf(callBack(function, valuesOf(inputs)), translated("what the function returns"));
     const TensorPtr seed = dy.isNone() ? nullptr : converted(dy);
     if (seed && seed->tensor().shape() != y->tensor().shape())
         fail("dy has the shape {}, and the function's result {}", ops::tupleText(seed->tensor().shape()),
@@ -147,7 +147,7 @@ public:
             fail("gradFunc returns {} gradients for {} inputs", given.size(), m_inputs.size());
         Flows flows;
         for (std::size_t number = 0; number < given.size(); ++number) {
-            const TensorPtr gradient = tensorValueOf(given[number], "each gradient from gradFunc");
+            const TensorPtr gradient = tensorValueOf(given[number], translated("each gradient from gradFunc"));
             if (gradient->tensor().shape() != m_inputs[number].shape)
                 fail("gradFunc returns the shape {} for an input of shape {}",
                      ops::tupleText(gradient->tensor().shape()), ops::tupleText(m_inputs[number].shape));
@@ -168,7 +168,7 @@ Value withCustomGradient(const Value& function, const Values& arguments) {
     std::vector<CustomFn::Input> inputs;
     std::vector<Edge> edges;
     for (const Value& argument : arguments) {
-        const TensorPtr input = tensorValueOf(argument, "each argument");
+        const TensorPtr input = tensorValueOf(argument, translated("each argument"));
         inputs.push_back({input->tensor().shape(), input->state().edge && recordsGradients(Library::Tfjs)});
         if (inputs.back().followed)
             edges.push_back(input->state().edge);
@@ -177,7 +177,7 @@ Value withCustomGradient(const Value& function, const Values& arguments) {
     Values offered = arguments;
     offered.emplace_back(make<Derived>("save", Value(), [saved](const Value&, const Values& lists) {
         for (const Value& each : itemsOf(lists.empty() ? Value() : lists.front())) {
-            const TensorPtr tensor = tensorValueOf(each, "what is saved");
+            const TensorPtr tensor = tensorValueOf(each, translated("what is saved"));
             saved->emplace_back(flowOf(tensor->tensor(), tensor->state().edge))->setTag(tensor->tag());
         }
         return Value();

@@ -51,7 +51,8 @@ void setPadding(kernel::WindowAxis& window, const Call& call, int axis, std::int
     const Index pair =
         pad.value.isNumber()
             ? Index{pad.integer()}
-            : Argument{pad.object<Sequence>("a word, a number or pairs").item(axis + 1), "pad", &rules}.integers();
+            : Argument{pad.object<Sequence>(translatable("a word, a number or pairs")).item(axis + 1), "pad", &rules}
+                  .integers();
     if (pair.empty())
         fail("pad must hold a pair for each axis");
     window.before = checkedMagnitude(pair.front());

@@ -29,7 +29,7 @@ public:
 };
 
 TensorBuffer& bufferIn(const Call& call) {
-    return call[0].object<TensorBuffer>("a buffer");
+    return call[0].object<TensorBuffer>(translatable("a buffer"));
 }
 
 Value bufferOf(const Tensor& tensor) {
@@ -72,8 +72,7 @@ void addBuffers(const Section& buffer) {
                [](Call& call) { return make<List>(valuesOf(bufferIn(call).shape)); });
     buffer.add("dtype", "The element type.", [](Call& call) { return nameOf(bufferIn(call).type); });
     buffer.add("size", "The number of elements.", [](Call& call) { return elementCount(bufferIn(call).shape); });
-    buffer.add("rank", "The number of axes.",
-               [](Call& call) -> std::int64_t { return std::ssize(bufferIn(call).shape); });
+    buffer.add("rank", "The number of axes.", [](Call& call) { return std::ssize(bufferIn(call).shape); });
     buffer.add("values", "Its own elements, flat.", [](Call& call) { return bufferIn(call).values; });
     buffer.add("get(buffer, *locs)", "One element.", [](Call& call) {
         return bufferIn(call).values.object()->item(bufferIn(call).positionAt(call[1].integers()));

@@ -90,7 +90,7 @@ void addAlgebra(BindingTable& table) {
             const bool listed = given.size() == 1 && given.front().is<Sequence>();
             const std::vector operands = Argument{listed ? given.front() : call[1].value, "operands", &rules}.tensors();
             return call.copied(ops::einsum(call[0].text(), operands, einsumType(call[0].text(), operands)),
-                               "there are products or sums to make");
+                               translatable("there are products or sums to make"));
         });
     addDecompositions(both.under("torch.linalg"));
 }

@@ -27,7 +27,7 @@ void addArranging(BindingTable& table) {
                  const ops::Axes axes = call[1].axes(std::max(self.rank(), 1));
                  return call.copied(
                      ops::copy(self.rank() == 0 ? self : ops::flip(self, axes), self.scalar(), orderOfResult({self})),
-                     "PyTorch has no negative strides");
+                     translatable("PyTorch has no negative strides"));
              });
     both.under("Tensor").add("repeat(input, *repeats)", Copy, "The whole tensor, repeated.", [](Call& call) {
         if (std::ssize(call[1].integers()) < call.self().rank())

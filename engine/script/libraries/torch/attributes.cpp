@@ -32,9 +32,9 @@ void addStorage(const Section& tensor) {
                [](Call& call) { return make<StorageValue>(*call.self().storage()); });
     const Section storage = tensor.under("UntypedStorage");
     storage.add("data_ptr(storage)", "A stand-in for its address, the same for all views.",
-                [](Call& call) { return call[0].object<StorageValue>("a storage").address; });
+                [](Call& call) { return call[0].object<StorageValue>(translatable("a storage")).address; });
     storage.add("nbytes|size(storage)", "Its size in bytes.",
-                [](Call& call) { return call[0].object<StorageValue>("a storage").bytes; });
+                [](Call& call) { return call[0].object<StorageValue>(translatable("a storage")).bytes; });
 }
 
 void addGeometry(const Section& tensor) {

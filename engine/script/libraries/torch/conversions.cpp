@@ -26,9 +26,9 @@ Value converted(Call& call, Scalar type, const std::optional<ops::AxisOrder>& or
     if (!mustCopy && type == self.scalar() && isPacked(self, order))
         return call[0].value;
     return call.copied(ops::copy(self, type, order.value_or(orderOfResult({self}))),
-                       type != self.scalar() ? "the type changes"
-                       : mustCopy            ? "copy=True asks for one"
-                                             : "the elements are not packed in that order");
+                       type != self.scalar() ? translatable("the type changes")
+                       : mustCopy            ? translatable("copy=True asks for one")
+                                             : translatable("the elements are not packed in that order"));
 }
 
 Value convertedTo(Call& call) {

@@ -40,7 +40,7 @@ Value asTensor(Call& call) {
     if (!held || held->isNumpyScalar() || held->library() == Library::Tfjs)
         return call.give(fromData(call[0].value, type));
     if (type && type != held->tensor().scalar())
-        return call.copied(fromData(call[0].value, type), "the type changes");
+        return call.copied(fromData(call[0].value, type), translatable("the type changes"));
     return held->library() == Library::Torch ? call[0].value : call.give(requireTorchStrides(held->tensor()));
 }
 
@@ -67,8 +67,9 @@ void addFromData(const Section& torch) {
               "A tensor on the data's own memory, unless the type must change.", asTensor);
     torch.add("from_numpy(ndarray)", View, "A tensor on an array's memory.", [](Call& call) {
         if (call[0].value.typeName() != "ndarray" || call[0].tensorValue().isNumpyScalar())
-            fail("a NumPy array is needed, not {}",
-                 call[0].value.is<TensorValue>() ? "a scalar or a tensor" : call[0].value.typeName());
+            fail("a NumPy array is needed, not {}", call[0].value.is<TensorValue>()
+                                                        ? translated("a scalar or a tensor")
+                                                        : std::string(call[0].value.typeName()));
         return requireTorchStrides(call[0].tensorValue().tensor());
     });
     torch.under("Tensor").add(

@@ -54,7 +54,7 @@ Value gradientsOfInputs(const Call& call) {
     const BackwardPass pass = passFor(call, call["grad_outputs"]);
     std::vector<Edge> edges;
     for (const TensorPtr& input : tensorsIn(call["inputs"]))
-        edges.push_back(requiredEdgeOf(input, "an input"));
+        edges.push_back(requiredEdgeOf(input, translated("an input")));
     Values gradients;
     for (const TensorPtr& flow : pass.gradientsAt(edges)) {
         if (!flow && !call["allow_unused"].flag())

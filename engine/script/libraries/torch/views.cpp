@@ -7,7 +7,7 @@ namespace {
 using enum Alias;
 
 Value reshaped(Call& call, const Shape& shape) {
-    return call.copied(ops::reshape(call.self(), shape), "the new shape cannot be written as strides");
+    return call.copied(ops::reshape(call.self(), shape), translatable("the new shape cannot be written as strides"));
 }
 
 Tensor viewed(const Call& call) {
