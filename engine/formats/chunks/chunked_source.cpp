@@ -224,13 +224,17 @@ private:
 
 } // namespace
 
+void requireChunkWithinLimit(const Shape& chunk, std::int64_t itemSize) {
+    if (checkedMultiply(elementCount(chunk), itemSize) > limits::chunkBytes)
+        failLimit("its chunks, of shape {}, are beyond the limit of 2 GiB", shapeText(chunk));
+}
+
 SourcePtr chunkedSource(ChunkedArray array) {
     if (checkedMultiply(elementCount(array.shape), array.itemSize) == 0)
         return memorySource({});
     if (array.chunk.size() != array.shape.size() || elementCount(array.chunk) == 0)
         fail("its chunks, of shape {}, do not fit its shape", shapeText(array.chunk));
-    if (checkedMultiply(elementCount(array.chunk), array.itemSize) > limits::chunkBytes)
-        failLimit("its chunks, of shape {}, are beyond the limit of 2 GiB", shapeText(array.chunk));
+    requireChunkWithinLimit(array.chunk, array.itemSize);
     if (array.shape.empty()) {
         array.shape = array.chunk = {1};
         array.read = [read = array.read](const Index&, Bytes out, const Job& job) { return read({}, out, job); };

@@ -25,4 +25,6 @@ SourcePtr chunkedSource(ChunkedArray array);
 /// Boxes of about that many bytes whose elements follow one another, for an array that has no chunks of its own.
 Shape slabsOf(const Shape& shape, std::int64_t itemSize, std::int64_t bytes);
 
+void requireChunkWithinLimit(const Shape& chunk, std::int64_t itemSize);
+
 } // namespace loupe

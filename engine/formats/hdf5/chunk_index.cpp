@@ -164,18 +164,6 @@ std::int64_t numberOf(const Index& place, const Shape& most) {
 
 } // namespace
 
-std::string Fields::text(std::int64_t address, std::int64_t bytes) const {
-    const std::int64_t begin = checkedAdd(base, address);
-    source->requireWithin(begin, bytes);
-    return source->readText({begin, begin + bytes}, Job());
-}
-
-std::int64_t Fields::number(std::int64_t address, std::int64_t bytes) const {
-    std::string field = text(address, bytes);
-    field.resize(8);
-    return load<std::int64_t>(field.data());
-}
-
 std::optional<StoredChunk> ChunkIndex::find(const Index& place, const Shape& most) const {
     const std::int64_t kind = layout + 5 + fields.number(layout + 3, 1) * fields.number(layout + 4, 1);
     switch (fields.number(kind, 1)) {

@@ -1,25 +1,17 @@
 #pragma once
 
+#include "engine/formats/hdf5/fields.h"
 #include "engine/tensor/layout.h"
-#include "engine/tensor/source.h"
 
 namespace loupe::hdf5 {
-
-/// Reads the numbers in a file whose addresses and lengths take 8 bytes.
-struct Fields {
-    const Source* source;
-    std::int64_t base; ///< What addresses count from.
-
-    std::int64_t number(std::int64_t address, std::int64_t bytes = 8) const;
-    std::string text(std::int64_t address, std::int64_t bytes) const;
-};
 
 struct StoredChunk {
     Range bytes;           ///< In the source.
     std::uint32_t skipped; ///< A bit for each filter that was not applied.
 };
 
-/// The index of a filtered dataset whose layout is of version 5. See NewLayouts.
+/// The index of a filtered dataset whose layout is of version 5, in a file whose addresses take 8 bytes. See
+/// NewLayouts.
 struct ChunkIndex {
     Fields fields;
     std::int64_t layout; ///< The address of the layout message.

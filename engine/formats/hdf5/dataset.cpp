@@ -5,6 +5,8 @@
 #include "engine/formats/text_tensor.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
+#include "engine/platform/memory.h"
+#include "engine/platform/scoped_value.h"
 #include "engine/platform/text.h"
 #include "engine/tensor/computed_source.h"
 
@@ -14,8 +16,8 @@ namespace loupe::hdf5 {
 namespace {
 
 constexpr std::int64_t slabBytes = 1 << 20;
-constexpr std::string_view needsVersion2 =
-    "HDF5 2 wrote it with libver=\"latest\", and for its type or its filters, only a build with HDF5 2 can read that";
+constexpr std::string_view needsVersion2 = translatable(
+    "HDF5 2 wrote it with libver=\"latest\", and for its type or its filters, only a build with HDF5 2 can read that");
 
 using Lengths = std::vector<hsize_t>;
 
@@ -38,7 +40,8 @@ void readBox(const Object& dataset, hid_t type, const Box& box, const Shape& roo
 struct Chunking {
     Shape shape;
     Shape chunk;
-    std::optional<std::vector<Codec>> codecs; ///< Empty if decoding is left to the library.
+    std::optional<std::vector<Codec>> codecs = {}; ///< Empty if only the library can decode it.
+    std::int64_t storedItemSize = 0;
 
     Box boxAt(const Index& place) const {
         Box box{place, chunk};
@@ -47,6 +50,20 @@ struct Chunking {
             box.shape[axis] = std::min(chunk[axis], shape[axis] - box.start[axis]);
         }
         return box;
+    }
+
+    Shape gridOver(const Shape& lengths) const {
+        Shape grid(lengths.size());
+        std::ranges::transform(lengths, chunk, grid.begin(), divideRoundingUp);
+        return grid;
+    }
+
+    /// With small chunks joined, since each read that converts has the library clear a megabyte.
+    Chunking joined(std::int64_t itemSize) const {
+        const std::int64_t bytes = checkedMultiply(elementCount(chunk), std::max(itemSize, storedItemSize));
+        Shape together = slabsOf(gridOver(shape), std::max<std::int64_t>(bytes, 1024), slabBytes);
+        std::ranges::transform(together, chunk, together.begin(), std::multiplies());
+        return {shape, together};
     }
 };
 
@@ -71,10 +88,29 @@ bool readEncoded(const Object& dataset, const Index& start, const std::vector<Co
             return false;
         dataset.container().source()->requireWithin(0, checkedSize(size));
         stored.resize(size);
+        const ScopedValue expecting(dataset.container().screen().chunkBytes, {std::ssize(stored)});
         checked(H5Dread_chunk(opened, H5P_DEFAULT, offset.data(), &skipped, stored.data()));
     }
     decodeInto(stored, applied(codecs, skipped), out);
     return true;
+}
+
+/// Before the library reads chunks, which it takes to be whole whatever their index says or their filters give.
+/// `box` starts where a chunk does.
+void requireWholeChunks(const Object& dataset, const Chunking& chunking, const Box& box, const Job& job) {
+    if (!chunking.codecs)
+        return;
+    requireChunkWithinLimit(chunking.chunk, chunking.storedItemSize);
+    const Shape grid = chunking.gridOver(box.shape);
+    Scratch scratch;
+    const Bytes chunk = scratch.take(elementCount(chunking.chunk) * chunking.storedItemSize);
+    for (std::int64_t number = 0; number < elementCount(grid); ++number) {
+        job.throwIfCancelled();
+        Index start = indexAt(grid, number);
+        for (std::size_t axis = 0; axis < start.size(); ++axis)
+            start[axis] = box.start[axis] + start[axis] * chunking.chunk[axis];
+        readEncoded(dataset, start, *chunking.codecs, chunk);
+    }
 }
 
 std::optional<Codec::Kind> codecOf(H5Z_filter_t filter) {
@@ -113,9 +149,9 @@ std::optional<std::vector<Codec>> codecsOf(hid_t properties, std::int64_t itemSi
 
 class Dataset {
 public:
-    Dataset(const Object& object, Shape shape, std::int64_t stringsInEach)
+    Dataset(const Object& object, Shape shape)
         : m_object(object), m_opened(object.open()), m_properties(H5Dget_create_plist(m_opened)),
-          m_shape(std::move(shape)), m_stringsInEach(stringsInEach) {}
+          m_shape(std::move(shape)) {}
 
     /// Its elements as `type`, in row-major order.
     SourcePtr source(const Handle& type, bool isStoredType) const {
@@ -131,33 +167,36 @@ public:
         Chunking chunking{m_shape, slabsOf(m_shape, itemSize, slabBytes)};
         std::optional<std::int64_t> written = isWritten ? std::nullopt : std::optional(0);
         if (layout == H5D_CHUNKED) {
-            Lengths chunk(m_shape.size());
-            checked(H5Pget_chunk(m_properties, static_cast<int>(chunk.size()), chunk.data()));
-            chunking.chunk.assign(chunk.begin(), chunk.end());
-            if (auto codecs = codecsOf(m_properties, itemSize); isStoredType)
-                chunking.codecs = std::move(codecs);
+            chunking = storedChunking(isStoredType ? itemSize : m_object.storedItemSize());
             if (const std::optional<ChunkIndex> index = m_object.chunkIndex())
-                return sourceThrough(*index, chunking, type);
+                return sourceThrough(*index, chunking, type, isStoredType);
             if (count > limits::expandedElements) // Counting reads the whole index of chunks.
                 written = writtenChunks();
         }
-        const auto read = [object = m_object, type, chunking](const Index& place, Bytes out, const Job&) {
-            const Box box = chunking.boxAt(place);
-            if (!chunking.codecs || !readEncoded(object, box.start, *chunking.codecs, out)) {
-                std::ranges::fill(out, std::byte()); // The library leaves alone what has no fill value.
-                readBox(object, type, box, chunking.chunk, out.data());
-            }
+        const bool isDirect = isStoredType && chunking.codecs;
+        const Chunking pieces = isDirect || written ? chunking : chunking.joined(itemSize);
+        const auto read = [=, object = m_object](const Index& place, Bytes out, const Job& job) {
+            const Box box = pieces.boxAt(place);
+            if (!isDirect)
+                requireWholeChunks(object, chunking, box, job);
+            else if (readEncoded(object, box.start, *chunking.codecs, out))
+                return true;
+            std::ranges::fill(out, std::byte()); // The library leaves alone what has no fill value.
+            readBox(object, type, box, pieces.chunk, out.data());
             return true;
         };
-        return chunkedSource({m_shape, chunking.chunk, itemSize, read, {}, written});
+        return chunkedSource({m_shape, pieces.chunk, itemSize, read, {}, written});
     }
 
     /// Strings are read at once, because the longest decides the type.
     Tensor text(const Member& member, const Shape& whole, const Job& job) const {
         requireInThisFile();
         if (m_object.chunkIndex())
-            fail("{}", needsVersion2);
+            fail("{}", translated(needsVersion2));
         limits::requireTextBytes(checkedMultiply(elementCount(whole), sizeof(std::string)));
+        if (H5Pget_layout(m_properties) == H5D_CHUNKED)
+            requireWholeChunks(m_object, storedChunking(m_object.storedItemSize()), {Index(m_shape.size()), m_shape},
+                               job);
         const std::int64_t count = elementCount(m_shape);
         constexpr std::int64_t together = 4096;
         const VariableStrings& strings = m_object.container().strings();
@@ -175,9 +214,17 @@ public:
     }
 
 private:
-    SourcePtr sourceThrough(const ChunkIndex& index, const Chunking& chunking, const Handle& type) const {
-        if (!chunking.codecs)
-            fail("{}", needsVersion2);
+    Chunking storedChunking(std::optional<std::int64_t> itemSize) const {
+        Lengths chunk(m_shape.size());
+        checked(H5Pget_chunk(m_properties, static_cast<int>(chunk.size()), chunk.data()));
+        const std::optional<std::vector<Codec>> codecs = codecsOf(m_properties, itemSize.value_or(0));
+        return {m_shape, Shape(chunk.begin(), chunk.end()), itemSize ? codecs : std::nullopt, itemSize.value_or(0)};
+    }
+
+    SourcePtr sourceThrough(const ChunkIndex& index, const Chunking& chunking, const Handle& type,
+                            bool isStoredType) const {
+        if (!chunking.codecs || !isStoredType)
+            fail("{}", translated(needsVersion2));
         Lengths limit(m_shape.size());
         checked(H5Sget_simple_extent_dims(Handle(H5Dget_space(m_opened)), nullptr, limit.data()));
         Shape most(limit.size());
@@ -204,7 +251,7 @@ private:
             fail("it is a virtual dataset, put together from others; open those");
         if (H5Pget_external_count(m_properties) > 0)
             fail("its values lie in a file of raw bytes outside this one; open that as raw bytes");
-        m_object.requireEveryElement(m_properties, m_stringsInEach);
+        m_object.requireEveryElement(m_properties);
     }
 
     std::int64_t writtenChunks() const {
@@ -217,7 +264,6 @@ private:
     Handle m_opened;
     Handle m_properties;
     Shape m_shape;
-    std::int64_t m_stringsInEach;
 };
 
 } // namespace
@@ -226,7 +272,7 @@ std::vector<TensorEntry> tensorsOf(const Object& dataset, const ComplexNames& co
     const Lock lock;
     const std::optional<Shape> shape = dataset.shape();
     if (!shape)
-        return {{.unsupported = "it has neither values nor a shape, as h5py.Empty makes"}};
+        return {{.unsupported = translated("it has neither values nor a shape, as h5py.Empty makes")}};
     const Handle type(H5Dget_type(dataset.open()));
     std::vector<Member> members = membersOf(type, complex);
     // Keras writes the bytes of a type that HDF5 lacks, and names it in an attribute.
@@ -235,11 +281,7 @@ std::vector<TensorEntry> tensorsOf(const Object& dataset, const ComplexNames& co
     const bool isStoredType =
         std::ranges::all_of(members, [](const Member& member) { return member.access == Member::Access::AsStored; });
 
-    std::int64_t stringsInEach = 0;
-    for (const Member& member : members)
-        stringsInEach += member.access == Member::Access::VariableText ? member.within.count() : 0;
-
-    const Dataset reader(dataset, *shape, stringsInEach);
+    const Dataset reader(dataset, *shape);
     std::shared_ptr<Storage> shared;
     const auto tensorOf = [&](const Member& member, const Layout& stored) {
         if (member.access == Member::Access::VariableText)

@@ -2,7 +2,7 @@
 #include "engine/formats/companion.h"
 #include "engine/formats/format.h"
 #include "engine/formats/hdf5/dataset.h"
-#include "engine/platform/limits.h"
+#include "engine/formats/walk_guard.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
@@ -33,23 +33,20 @@ private:
     };
 
     void visit(const Place& place, const std::string& name) {
-        m_input.job().throwIfCancelled();
-        limits::requireTensorCount(++m_visits);
-        if (std::ranges::count(m_ancestors, place.object) > 0)
+        if (!m_guard.admits(place.object))
             return;
         addAttributes(place.object, name);
         if (place.object.isDataset())
             addDataset(place, name);
         if (!place.object.isGroup())
             return;
-        m_ancestors.push_back(place.object);
-        limits::requireNesting(std::ssize(m_ancestors));
-        for (const hdf5::Link& link : place.object.links()) {
-            const std::string path = name.empty() ? link.name : fmt::format("{}/{}", name, link.name);
-            if (const std::optional<Place> target = follow(place, link, path))
-                visit(*target, path);
-        }
-        m_ancestors.pop_back();
+        m_guard.descend(place.object, [&] {
+            for (const hdf5::Link& link : place.object.links()) {
+                const std::string path = name.empty() ? link.name : fmt::format("{}/{}", name, link.name);
+                if (const std::optional<Place> target = follow(place, link, path))
+                    visit(*target, path);
+            }
+        });
     }
 
     std::optional<Place> follow(const Place& parent, const hdf5::Link& link, const std::string& name) {
@@ -57,14 +54,14 @@ private:
             const Place& start = link.file.empty() ? parent : rootOf(parent.file->path(), link.file);
             if (const std::optional<Object> target = start.object.find(link.file.empty() ? link.name : link.path))
                 return Place{*target, start.file};
-            m_file.addOtherValue(name, "<a link that leads nowhere>");
+            m_file.addOtherValue(name, translated("<a link that leads nowhere>"));
         } catch (const Error& error) {
             if (TensorEntry::concernsWholeFile(error))
                 throw;
             if (link.file.empty())
                 m_file.add({.name = name, .unsupported = error.what()});
             else
-                m_file.addOtherValue(name, fmt::format("<a link to {}>", error.what()));
+                m_file.addOtherValue(name, phrase("<a link to {}>", error.what()));
         }
         return std::nullopt;
     }
@@ -103,10 +100,9 @@ private:
 
     const Input& m_input;
     TensorFile m_file;
-    std::vector<Object> m_ancestors;
+    WalkGuard<Object> m_guard{m_input.job()};
     std::map<Object, std::vector<TensorEntry>> m_datasets;
     std::map<std::filesystem::path, Place> m_roots;
-    std::int64_t m_visits = 0;
 };
 
 const ZipArchive::Member* kerasWeights(const Input& input) {

@@ -1,14 +1,11 @@
 #include "engine/formats/hdf5/library.h"
 
-#include "engine/formats/hdf5/global_heap.h"
-#include "engine/platform/error.h"
+#include "engine/platform/checked.h"
 #include "engine/platform/text.h"
 
 #if H5_VERSION_GE(1, 13, 0)
 #include <H5FDdevelop.h>
 #endif
-
-#include <algorithm>
 
 namespace loupe::hdf5 {
 namespace {
@@ -21,6 +18,16 @@ struct DriverFile : H5FD_t {
     const Container* container = nullptr;
     haddr_t allocatedEnd = 0;
 };
+
+Screen::Request requestFor(H5FD_mem_t kind) {
+    switch (kind) {
+    case H5FD_MEM_OHDR: return Screen::Request::Header;
+    case H5FD_MEM_LHEAP: return Screen::Request::Names;
+    case H5FD_MEM_BTREE: return Screen::Request::Tree;
+    case H5FD_MEM_DRAW: return Screen::Request::Values;
+    default: return Screen::Request::Other;
+    }
+}
 
 /// It opens nothing by name, so that no file can lead the library to another.
 H5FD_class_t sourceDriver() {
@@ -49,21 +56,9 @@ H5FD_class_t sourceDriver() {
     };
     driver.read = [](H5FD_t* file, H5FD_mem_t kind, hid_t, haddr_t address, std::size_t size, void* buffer) {
         try {
-            // The library reads ahead, and expects zeros past the end.
             const Container& container = *static_cast<DriverFile*>(file)->container;
-            const Source& source = *container.source();
-            const auto offset = static_cast<std::int64_t>(std::min<haddr_t>(address, source.size()));
-            const std::size_t present = std::min<std::size_t>(size, source.size() - offset);
-            const Bytes out(static_cast<std::byte*>(buffer), size);
-            source.read(offset, out.first(present), Job());
-            std::ranges::fill(out.subspan(present), std::byte());
-            if (startsGlobalHeap(out))
-                readGlobalHeap(source, offset); // To refuse damage, on which version 1.10 overruns or never ends.
-            if (H5_VERS_MAJOR < 2 && kind == H5FD_MEM_OHDR && present >= 4) {
-                const auto base = static_cast<std::int64_t>(file->base_addr);
-                container.newLayouts().notice({&source, base}, offset - base);
-            }
-            container.newLayouts().disguise(offset, out);
+            container.screen().read(*container.source(), static_cast<std::int64_t>(file->base_addr), requestFor(kind),
+                                    address, {static_cast<std::byte*>(buffer), size});
             return 0;
         } catch (...) {
             readFailure = std::current_exception();
@@ -86,11 +81,11 @@ Handle openFile(const Container& container) {
     return Handle(file);
 }
 
-std::uint64_t userBlockBytes(hid_t file) {
+std::int64_t userBlockBytes(hid_t file) {
     const Lock lock;
     hsize_t size = 0;
     checked(H5Pget_userblock(Handle(H5Fget_create_plist(file)), &size));
-    return size;
+    return checkedSize(size);
 }
 
 std::recursive_mutex& libraryMutex() {
@@ -135,7 +130,8 @@ Handle::~Handle() {
 }
 
 Container::Container(SourcePtr source)
-    : m_source(std::move(source)), m_file(openFile(*this)), m_strings(m_source, userBlockBytes(m_file)) {}
+    : m_source(std::move(source)), m_file(openFile(*this)), m_fields(*m_source, userBlockBytes(m_file)),
+      m_strings(m_source, m_fields.base) {}
 
 Handle Container::objectAt(haddr_t address) const {
     const Lock lock;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/hdf5/new_layouts.h"
+#include "engine/formats/hdf5/screen.h"
 #include "engine/formats/hdf5/variable_strings.h"
 
 // Objects are told apart by address, which later versions of the library offer only under this name.
@@ -56,7 +56,8 @@ public:
 
     const SourcePtr& source() const { return m_source; }
     hid_t id() const { return m_file; }
-    NewLayouts& newLayouts() const { return m_newLayouts; } ///< The lock must be held.
+    Screen& screen() const { return m_screen; } ///< The lock must be held.
+    const Fields& fields() const { return m_fields; }
     const VariableStrings& strings() const { return m_strings; }
 
     /// The last few stay open. An open dataset takes memory, and a file may have millions.
@@ -64,8 +65,9 @@ public:
 
 private:
     SourcePtr m_source;
-    mutable NewLayouts m_newLayouts;
+    mutable Screen m_screen;
     Handle m_file;
+    Fields m_fields;
     VariableStrings m_strings;
     mutable std::vector<std::pair<haddr_t, Handle>> m_recent;
 };

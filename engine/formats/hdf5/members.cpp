@@ -37,7 +37,7 @@ Member integerOf(const Handle& type) {
     const std::string name = fmt::format("{}int{}", isSigned ? "" : "u", bits);
     const std::optional<DType> dtype = DType::named(name);
     if (!dtype)
-        return unreadable(type, name, "only integers of 8, 16, 32 and 64 bits are read");
+        return unreadable(type, name, translated("only integers of 8, 16, 32 and 64 bits are read"));
     if (H5Tget_precision(type) == bits)
         return asStored(type, dtype->bigEndian(H5Tget_order(type) == H5T_ORDER_BE));
     Member member = converted(isSigned ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64, *dtype);
@@ -143,10 +143,12 @@ std::vector<Member> membersOf(const Handle& type, const ComplexNames& complex, i
     }
     case H5T_OPAQUE:
         return {unreadable(type, fmt::format("void{}", H5Tget_size(type) * 8),
-                           "its elements are raw bytes of no stated type")};
-    case H5T_VLEN: return {unreadable(type, "", "it is ragged: its elements are lists of different lengths")};
-    case H5T_REFERENCE: return {unreadable(type, "reference", "its elements point to other objects of the file")};
-    default: return {unreadable(type, "", "its type is none that a tensor can have")};
+                           translated("its elements are raw bytes of no stated type"))};
+    case H5T_VLEN:
+        return {unreadable(type, "", translated("it is ragged: its elements are lists of different lengths"))};
+    case H5T_REFERENCE:
+        return {unreadable(type, "reference", translated("its elements point to other objects of the file"))};
+    default: return {unreadable(type, "", translated("its type is none that a tensor can have"))};
     }
 }
 

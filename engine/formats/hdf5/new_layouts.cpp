@@ -1,7 +1,8 @@
 #include "engine/formats/hdf5/new_layouts.h"
 
 #include "engine/platform/checked.h"
-#include "engine/platform/limits.h"
+
+#include <H5public.h>
 
 #include <array>
 
@@ -30,49 +31,17 @@ std::uint32_t checksumOf(std::string bytes) {
     return state[2];
 }
 
-bool hasLongAddresses(const Fields& file) {
-    return file.text(file.number(8, 1) < 2 ? 13 : 9, 2) == "\x08\x08";
-}
-
 } // namespace
 
-void NewLayouts::notice(const Fields& file, std::int64_t header) {
-    if (file.text(header, 4) != "OHDR" || !hasLongAddresses(file))
+void NewLayouts::notice(const ObjectHeader& header, const Fields& file) {
+    const ObjectHeader::Message* layout = header.find(ObjectHeader::Message::Kind::Layout);
+    const bool isNewAndChunked = layout && header.bodyOf(*layout).starts_with("\5\2");
+    if (H5_VERS_MAJOR >= 2 || !isNewAndChunked || !header.hasChecksums || file.addressBytes != 8 ||
+        file.lengthBytes != 8)
         return;
-    constexpr int layoutMessage = 8;
-    constexpr int continuation = 16;
-    const std::int64_t flags = file.number(header + 5, 1);
-    const std::int64_t sizeAt = 6 + (flags & 0x20 ? 16 : 0) + (flags & 0x10 ? 4 : 0);
-    const std::int64_t sizeBytes = 1 << (flags & 3);
-    const std::size_t messageStart = flags & 4 ? 6 : 4;
-
-    struct Block {
-        std::int64_t address;
-        std::int64_t firstMessage;
-        std::int64_t size; ///< Without the checksum.
-    };
-    std::vector<Block> blocks = {
-        {header, sizeAt + sizeBytes, checkedAdd(sizeAt + sizeBytes, file.number(header + sizeAt, sizeBytes))}};
-    for (std::int64_t total = 0; !blocks.empty();) {
-        const Block block = blocks.back();
-        blocks.pop_back();
-        total = checkedAdd(total, checkedAdd(block.size, 4096)); // Which also ends a cycle of blocks.
-        limits::requireHeaderBytes(total);
-        const std::string bytes = file.text(block.address, block.size);
-        for (std::size_t at = block.firstMessage; at + messageStart + 2 <= bytes.size();
-             at += messageStart + load<std::uint16_t>(&bytes[at + 1])) {
-            const std::int64_t body = block.address + static_cast<std::int64_t>(at + messageStart);
-            if (bytes[at] == continuation)
-                blocks.push_back({file.number(body), 4, checkedAdd(file.number(body + 8), -4)});
-            if (bytes[at] != layoutMessage)
-                continue;
-            if (bytes.substr(at + messageStart, 2) == "\5\2") { // Version 5, and chunked.
-                replaceVersion(file, block.address, bytes, at + messageStart);
-                m_indices.insert_or_assign(header, ChunkIndex{file, body});
-            }
-            return;
-        }
-    }
+    const ObjectHeader::Block& block = header.blocks[layout->block];
+    replaceVersion(file, block.address, block.bytes, layout->body.begin);
+    m_indices.insert_or_assign(header.blocks.front().address, ChunkIndex{file, block.address + layout->body.begin});
 }
 
 void NewLayouts::replaceVersion(const Fields& file, std::int64_t block, std::string bytes, std::size_t at) {

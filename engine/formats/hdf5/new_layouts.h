@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/hdf5/chunk_index.h"
+#include "engine/formats/hdf5/object_header.h"
 
 #include <map>
 
@@ -11,8 +12,8 @@ namespace loupe::hdf5 {
 /// it reads the type, the shape and the filters, and the chunks are looked up through a ChunkIndex.
 class NewLayouts {
 public:
-    /// Call before the library is given the bytes at an address where an object's header may start.
-    void notice(const Fields& file, std::int64_t header);
+    /// Call before the library is given that header.
+    void notice(const ObjectHeader& header, const Fields& file);
 
     /// Changes what was read at that offset of the source, where it overlaps such a layout or its checksum.
     void disguise(std::int64_t offset, Bytes read) const;

@@ -1,5 +1,6 @@
 #include "engine/formats/hdf5/object.h"
 
+#include "engine/formats/hdf5/messages.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
@@ -17,13 +18,6 @@ void requireStored(hsize_t stored, std::int64_t count, std::int64_t itemSize) {
         fail("it is damaged: it stores fewer bytes than its shape and type need");
 }
 
-/// A string of varying length is a pointer to the library, and takes this much more in the file.
-std::int64_t addressBytes(const Container& container) {
-    std::size_t size = 0;
-    checked(H5Pget_sizes(Handle(H5Fget_create_plist(container.id())), &size, nullptr));
-    return checkedSize(size);
-}
-
 template <typename Number>
 std::string numbersOf(hid_t attribute, hid_t type, std::int64_t count) {
     std::vector<Number> numbers(count);
@@ -32,7 +26,7 @@ std::string numbersOf(hid_t attribute, hid_t type, std::int64_t count) {
 }
 
 std::vector<std::string> variableStringsOf(const Container& container, hid_t attribute, std::int64_t count) {
-    requireStored(H5Aget_storage_size(attribute), count, 8 + addressBytes(container));
+    requireStored(H5Aget_storage_size(attribute), count, 8 + container.fields().addressBytes);
     std::vector<StringPlace> places(count);
     checked(H5Aread(attribute, stringPlaceType(), places.data()));
     std::vector<std::string> strings;
@@ -119,7 +113,7 @@ std::vector<Object> Object::referents() const {
     const Handle dataset = open();
     const std::int64_t count = elementCount(shape().value_or(Shape{0}));
     limits::requireTensorCount(count);
-    requireEveryElement(Handle(H5Dget_create_plist(dataset)), 0);
+    requireEveryElement(Handle(H5Dget_create_plist(dataset)));
     std::vector<hobj_ref_t> references(count);
     checked(H5Dread(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references.data()));
     std::vector<Object> objects;
@@ -139,14 +133,16 @@ std::optional<Shape> Object::shape() const {
     return Shape(lengths.begin(), lengths.end());
 }
 
-void Object::requireEveryElement(hid_t creationProperties, std::int64_t stringsInEach) const {
+void Object::requireEveryElement(hid_t creationProperties) const {
     const Lock lock;
-    if (H5Pget_layout(creationProperties) != H5D_COMPACT)
-        return;
-    const Handle dataset = open();
-    const std::int64_t inMemory = checkedSize(H5Tget_size(Handle(H5Dget_type(dataset))));
-    requireStored(H5Dget_storage_size(dataset), elementCount(shape().value_or(Shape{0})),
-                  inMemory + checkedMultiply(stringsInEach, addressBytes(*m_container)));
+    if (H5Pget_layout(creationProperties) == H5D_COMPACT)
+        requireStored(H5Dget_storage_size(open()), elementCount(shape().value_or(Shape{0})),
+                      storedItemSize().value_or(1));
+}
+
+std::optional<std::int64_t> Object::storedItemSize() const {
+    const Fields& file = m_container->fields();
+    return hdf5::storedItemSize(ObjectHeader(file, checkedSize(m_address)), file);
 }
 
 std::vector<std::string> Object::attributeNames() const {
@@ -170,9 +166,9 @@ std::string Object::attribute(const std::string& name) const {
     const Handle type(H5Aget_type(found));
     const std::int64_t count = checked(H5Sget_simple_extent_npoints(Handle(H5Aget_space(found))));
     if (count == 0)
-        return "<empty>";
+        return translated("<empty>");
     if (count > 256)
-        return fmt::format("<{} values>", grouped(count));
+        return phrase("<{} values>", grouped(count));
     switch (H5Tget_class(type)) {
     case H5T_STRING:
         if (checked(H5Tis_variable_str(type)))
@@ -185,7 +181,7 @@ std::string Object::attribute(const std::string& name) const {
     case H5T_FLOAT:
         return H5Tget_size(type) > 4 ? numbersOf<double>(found, H5T_NATIVE_DOUBLE, count)
                                      : numbersOf<float>(found, H5T_NATIVE_FLOAT, count);
-    default: return "<neither numbers nor text>";
+    default: return translated("<neither numbers nor text>");
     }
 }
 

@@ -22,7 +22,7 @@ public:
     Handle open() const { return m_container->objectAt(m_address); }
     /// Only for a dataset whose chunks the library cannot find. The lock must be held, and the dataset open.
     std::optional<ChunkIndex> chunkIndex() const {
-        return m_container->newLayouts().indexOf(static_cast<std::int64_t>(m_address));
+        return m_container->screen().newLayouts().indexOf(static_cast<std::int64_t>(m_address));
     }
     bool isGroup() const { return m_kind == H5O_TYPE_GROUP; }
     bool isDataset() const { return m_kind == H5O_TYPE_DATASET; }
@@ -40,7 +40,10 @@ public:
     std::optional<Shape> shape() const;
 
     /// Throws if a dataset keeps its values in its header, and too few of them.
-    void requireEveryElement(hid_t creationProperties, std::int64_t stringsInEach) const;
+    void requireEveryElement(hid_t creationProperties) const;
+
+    /// The bytes of one element of a dataset in the file, where they can be told.
+    std::optional<std::int64_t> storedItemSize() const;
 
     std::vector<std::string> attributeNames() const;
 

@@ -73,8 +73,8 @@ TensorEntry sparseMatrix(Shape size, const Tensor& values, const Tensor& rows, c
 }
 
 std::string whyNotRead(std::string_view className) {
-    return fmt::format("it is of the class {}, which only MATLAB can rebuild; save it as an array, a struct or a cell",
-                       quote(className));
+    return phrase("it is of the class {}, which only MATLAB can rebuild; save it as an array, a struct or a cell",
+                  quote(className));
 }
 
 } // namespace loupe::matlab

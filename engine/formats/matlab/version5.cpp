@@ -1,6 +1,7 @@
 #include "engine/formats/chunks/chunked_source.h"
 #include "engine/formats/format.h"
 #include "engine/formats/matlab/arrays.h"
+#include "engine/formats/matlab/version5_elements.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/file.h"
 #include "engine/platform/limits.h"
@@ -108,8 +109,8 @@ SourcePtr numbersOf(const std::shared_ptr<OpenFile>& open, matvar_t* array, std:
 class Walk {
 public:
     explicit Walk(const Input& input) : m_open(std::make_shared<OpenFile>(input.file())), m_job(input.job()) {
-        m_file.addMetadata("description", matlab::descriptionIn(input.head()));
-        for (std::int64_t left = countVariables(input); left > 0; --left) {
+        m_file.addMetadata(translated("description"), matlab::descriptionIn(input.head()));
+        for (std::int64_t left = matlab::countVariables(input); left > 0; --left) {
             matvar_t* variable = Mat_VarReadNextInfo(m_open->handle.get());
             m_open->variables.emplace_back(variable, Mat_VarFree);
             throwComplaint(!variable);
@@ -124,21 +125,6 @@ public:
     TensorFile takeFile() { return std::move(m_file); }
 
 private:
-    /// matio takes a file that is cut short for one with fewer variables.
-    static std::int64_t countVariables(const Input& input) {
-        constexpr std::int64_t headerBytes = 128;
-        const bool isBigEndian = input.head()[headerBytes - 1] == 'I';
-        std::int64_t count = 0;
-        for (std::int64_t at = headerBytes; at < input.source()->size(); limits::requireTensorCount(++count)) {
-            std::string size = input.source()->readText({at + 4, at + 8}, input.job());
-            if (isBigEndian)
-                std::ranges::reverse(size);
-            input.source()->requireWithin(at + 8, load<std::uint32_t>(size.data()));
-            at += std::int64_t{8} + load<std::uint32_t>(size.data());
-        }
-        return count;
-    }
-
     void visit(matvar_t* array, const std::string& name, int depth) {
         m_job.throwIfCancelled();
         limits::requireNesting(depth);

@@ -1,6 +1,7 @@
 #include "engine/formats/format.h"
 #include "engine/formats/hdf5/dataset.h"
 #include "engine/formats/matlab/arrays.h"
+#include "engine/formats/walk_guard.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
 
@@ -33,7 +34,7 @@ Tensor asMatlabSeesIt(const Tensor& stored, std::string_view className) {
 class Walk {
 public:
     explicit Walk(const Input& input) : m_job(input.job()) {
-        m_file.addMetadata("description", matlab::descriptionIn(input.head()));
+        m_file.addMetadata(translated("description"), matlab::descriptionIn(input.head()));
         const Object root = Object::rootOf(std::make_shared<hdf5::Container>(input.source()));
         for (const hdf5::Link& link : root.links())
             if (const std::optional<Object> variable = root.find(link.name); variable && !link.name.starts_with('#'))
@@ -44,24 +45,21 @@ public:
 
 private:
     void visit(const Object& object, const std::string& name) {
-        m_job.throwIfCancelled();
-        limits::requireTensorCount(++m_visits);
-        if (std::ranges::count(m_ancestors, object) > 0)
+        if (!m_guard.admits(object))
             return;
-        m_ancestors.push_back(object);
-        limits::requireNesting(std::ssize(m_ancestors));
-        const std::string className = object.attribute("MATLAB_class");
-        const bool isEmpty = object.attribute("MATLAB_empty") == "1";
-        if (className == "struct" && object.isGroup()) {
-            visitStruct(object, name);
-        } else if (className == "cell" && !isEmpty) {
-            std::int64_t number = 0;
-            for (const Object& item : object.referents())
-                visit(item, fmt::format("{}.{}", name, number++));
-        } else if (className != "cell" && className != "struct") {
-            addArray(object, className, isEmpty, name);
-        }
-        m_ancestors.pop_back();
+        m_guard.descend(object, [&] {
+            const std::string className = object.attribute("MATLAB_class");
+            const bool isEmpty = object.attribute("MATLAB_empty") == "1";
+            if (className == "struct" && object.isGroup()) {
+                visitStruct(object, name);
+            } else if (className == "cell" && !isEmpty) {
+                std::int64_t number = 0;
+                for (const Object& item : object.referents())
+                    visit(item, fmt::format("{}.{}", name, number++));
+            } else if (className != "cell" && className != "struct") {
+                addArray(object, className, isEmpty, name);
+            }
+        });
     }
 
     /// In an array of structs, each field is a dataset of references that has no class.
@@ -141,7 +139,8 @@ private:
         const std::vector<TensorEntry> parts = hdf5::tensorsOf(dataset, {"real", "imag"}, m_job);
         if (const std::optional<Tensor> values = parts.size() == 1 ? parts[0].values : std::nullopt)
             return *values;
-        fail("{}", parts.size() == 1 ? parts[0].unsupported : "it is not stored as MATLAB stores its class");
+        fail("{}",
+             parts.size() == 1 ? parts[0].unsupported : translated("it is not stored as MATLAB stores its class"));
     }
 
     template <typename List>
@@ -158,9 +157,8 @@ private:
 
     const Job& m_job;
     TensorFile m_file;
-    std::vector<Object> m_ancestors;
+    WalkGuard<Object> m_guard{m_job};
     std::map<Object, std::vector<TensorEntry>> m_arrays;
-    std::int64_t m_visits = 0;
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "engine/formats/archive/zip_archive.h"
 #include "engine/formats/format.h"
+#include "engine/formats/walk_guard.h"
 #include "engine/formats/zarr/array.h"
-#include "engine/platform/limits.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
@@ -26,10 +26,8 @@ public:
 
 private:
     void visit(const std::string& prefix) {
-        m_job.throwIfCancelled();
-        limits::requireTensorCount(++m_visits);
         const std::string identity = m_store->identity(prefix);
-        if (std::ranges::count(m_ancestors, identity) > 0)
+        if (!m_guard.admits(identity))
             return;
         const std::string name = prefix.substr(0, prefix.size() - 1);
         bool isGroup = false;
@@ -41,16 +39,15 @@ private:
             m_file.add(failure);
         if (!isGroup)
             return;
-        m_ancestors.push_back(identity);
-        limits::requireNesting(std::ssize(m_ancestors));
-        for (const std::string& folder : m_store->folders(prefix))
-            visit(fmt::format("{}{}/", prefix, folder));
-        m_ancestors.pop_back();
+        m_guard.descend(identity, [&] {
+            for (const std::string& folder : m_store->folders(prefix))
+                visit(fmt::format("{}{}/", prefix, folder));
+        });
     }
 
     std::unique_ptr<JsonDocument> documentAt(const std::string& prefix, const std::string& file) const {
         const SourcePtr source = m_store->open(prefix + file);
-        return source ? std::make_unique<JsonDocument>(*source, Range{0, source->size()}, "its " + file, m_job)
+        return source ? std::make_unique<JsonDocument>(*source, Range{0, source->size()}, phrase("its {}", file), m_job)
                       : nullptr;
     }
 
@@ -111,9 +108,8 @@ private:
     std::string m_stem;
     const Job& m_job;
     TensorFile m_file;
-    std::vector<std::string> m_ancestors;
+    WalkGuard<std::string> m_guard{m_job};
     std::map<std::string, std::vector<TensorEntry>> m_arrays;
-    std::int64_t m_visits = 0;
 };
 
 /// The folder of an archive that has the topmost node.

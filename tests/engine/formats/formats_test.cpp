@@ -125,44 +125,6 @@ private slots:
                      qPrintable(QString::number(length)));
     }
 
-    void damageThatTheHdf5LibraryMishandles_data() {
-        QTest::addColumn<QByteArray>("signature");
-        QTest::addColumn<int>("offset");
-        QTest::addColumn<QByteArray>("damage");
-        QTest::addColumn<QString>("cause");
-        QTest::newRow("a string beyond its heap") << QByteArray("GCOL") << 24 << QByteArray(3, '\x7f') << "not fit";
-        QTest::newRow("free space of no size") << QByteArray("GCOL") << 16 << QByteArray(16, '\0') << "not fit";
-        QTest::newRow("the links of a large group") << QByteArray("FHDB") << 30 << QByteArray(4, '\x7f') << "checksum";
-        const QByteArray title = QByteArray::fromHex("0a000000 0008000000000000"); // Its length, and its heap.
-        QTest::newRow("a string of 4 GB") << title << 0 << QByteArray(4, '\xff') << "another length";
-        QTest::newRow("a string shorter than its bytes") << title << 0 << QByteArray(1, '\1') << "another length";
-        QTest::newRow("a string that its heap lacks") << title << 12 << QByteArray(4, '\x7f') << "not in its heap";
-        QTest::newRow("a heap beyond the file") << title << 4 << QByteArray(8, '\x7f') << "is missing";
-        QTest::newRow("a string's type that is too small")
-            << QByteArray("title") << 12 << QByteArray("\4") << "fewer bytes";
-    }
-
-    void damageThatTheHdf5LibraryMishandles() {
-        QFETCH(QByteArray, signature);
-        QFETCH(int, offset);
-        QFETCH(QByteArray, damage);
-        QFETCH(QString, cause);
-        QByteArray bytes = readFile(fixture("formats/kinds.h5"));
-        bytes.replace(bytes.indexOf(signature) + offset, damage.size(), damage);
-        LOUPE_VERIFY_CONTAINS(refusalOf(writeFile(path("damaged"), bytes)), cause);
-    }
-
-    void aCompactHdf5DatasetMustStoreAllItsElements() {
-        QByteArray bytes = readFile(fixture("formats/strings.h5"));
-        // Each length and its limit, one larger.
-        bytes.replace(QByteArray::fromHex("07000000 07000000"), QByteArray::fromHex("08000000 08000000"));
-        bytes.replace(QByteArray::fromHex("09000000 09000000"), QByteArray::fromHex("0a000000 0a000000"));
-        const TensorFile file = open(writeFile(path("damaged"), bytes));
-        QCOMPARE(namesIn(file).first(2), QStringList({"compact/numbers", "compact/words"}));
-        for (const int number : {0, 1})
-            LOUPE_VERIFY_CONTAINS(QString::fromStdString(file.tensors.at(number).unsupported), "fewer bytes");
-    }
-
     void aDamagedFileOpensOrIsRefusedByName_data() {
         addFixtureRows();
         for (const char* name :

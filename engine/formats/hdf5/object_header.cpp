@@ -1,0 +1,91 @@
+#include "engine/formats/hdf5/object_header.h"
+
+#include "engine/platform/error.h"
+#include "engine/platform/limits.h"
+
+#include <set>
+
+namespace loupe::hdf5 {
+namespace {
+
+constexpr std::string_view signature = "OHDR";
+constexpr std::string_view name = translatable("its header");
+constexpr std::int64_t checksumBytes = 4;
+
+struct Prefix {
+    std::int64_t bytes;
+    std::int64_t messageBytes;    ///< In the first block.
+    std::int64_t bytesAfterFlags; ///< Before the body of each message.
+};
+
+Prefix prefixOf(const Fields& file, std::int64_t address, const std::string& start) {
+    if (!start.starts_with(signature))
+        return {16, load<std::uint32_t>(&start[8]), 3};
+    const int flags = static_cast<unsigned char>(start[5]);
+    const std::int64_t sizeAt = 6 + (flags & 0x20 ? 16 : 0) + (flags & 0x10 ? 4 : 0);
+    const std::int64_t sizeBytes = 1 << (flags & 3);
+    return {sizeAt + sizeBytes, file.number(address + sizeAt, sizeBytes), flags & 4 ? 2 : 0};
+}
+
+} // namespace
+
+bool ObjectHeader::startsAt(std::string_view bytes) {
+    return bytes.starts_with('\1') || bytes.starts_with(signature);
+}
+
+ObjectHeader::ObjectHeader(const Fields& file, std::int64_t address) {
+    const Record whole({}, name);
+    const std::int64_t end = file.source->size() - file.base;
+    whole.require(address >= 0 && address <= end - 12);
+    const std::string start = file.text(address, 12);
+    whole.require(startsAt(start));
+    hasChecksums = start.starts_with(signature);
+    const Prefix prefix = prefixOf(file, address, start);
+
+    std::set<std::int64_t> seen;
+    std::int64_t total = 0;
+    const auto addBlock = [&](std::int64_t at, std::int64_t size) {
+        whole.require(at >= 0 && size > 0 && size <= end - at && size <= end - total && seen.insert(at).second);
+        limits::requireHeaderBytes(total += size);
+        blocks.push_back({at, file.text(at, size)});
+    };
+    whole.require(prefix.messageBytes >= 0 && prefix.messageBytes <= end);
+    addBlock(address, prefix.bytes + prefix.messageBytes);
+
+    const std::int64_t kindBytes = hasChecksums ? 1 : 2;
+    for (std::size_t number = 0, firstNew = 0; number < blocks.size(); ++number) {
+        const std::int64_t size = std::ssize(blocks[number].bytes);
+        Record block(blocks[number].bytes, name);
+        block.take(number == 0 ? prefix.bytes : hasChecksums ? std::ssize(signature) : 0);
+        // Version 2 may leave a gap that is too small for a message.
+        while (block.remaining() >= (hasChecksums ? 4 + prefix.bytesAfterFlags : 1)) {
+            const auto kind = static_cast<Message::Kind>(block.number(kindBytes));
+            const std::int64_t length = block.number(2);
+            const bool isShared = block.number(1) & 2;
+            block.take(prefix.bytesAfterFlags);
+            const std::int64_t begin = size - block.remaining();
+            block.take(length);
+            messages.push_back({kind, isShared, number, {begin, begin + length}});
+        }
+        for (; firstNew < messages.size(); ++firstNew) {
+            if (messages[firstNew].kind != Message::Kind::Continuation)
+                continue;
+            Record continuation(bodyOf(messages[firstNew]), name);
+            const std::int64_t at = continuation.number(file.addressBytes);
+            const std::int64_t length = continuation.number(file.lengthBytes);
+            continuation.require(length > 0);
+            addBlock(at, length - (hasChecksums ? checksumBytes : 0));
+        }
+    }
+}
+
+const ObjectHeader::Message* ObjectHeader::find(Message::Kind kind) const {
+    const auto found = std::ranges::find(messages, kind, &Message::kind);
+    return found != messages.end() ? &*found : nullptr;
+}
+
+std::string_view ObjectHeader::bodyOf(const Message& message) const {
+    return std::string_view(blocks[message.block].bytes).substr(message.body.begin, message.body.size());
+}
+
+} // namespace loupe::hdf5
