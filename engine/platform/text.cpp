@@ -1,7 +1,5 @@
 #include "engine/platform/text.h"
 
-#include "engine/platform/language.h"
-
 #include "engine/platform/error.h"
 
 #include <fmt/format.h>

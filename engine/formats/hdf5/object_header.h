@@ -14,7 +14,7 @@ struct ObjectHeader {
     };
 
     struct Message {
-        enum class Kind : std::uint16_t {
+        enum class Kind : std::uint16_t { // NOLINT(performance-enum-size): version 1 has two bytes for it.
             Shape = 1,
             Type = 3,
             OldFillValue = 4,
