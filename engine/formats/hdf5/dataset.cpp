@@ -1,25 +1,17 @@
 #include "engine/formats/hdf5/dataset.h"
 
 #include "engine/formats/chunks/chunked_source.h"
-#include "engine/formats/chunks/codecs.h"
+#include "engine/formats/hdf5/chunking.h"
 #include "engine/formats/text_tensor.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
-#include "engine/platform/memory.h"
-#include "engine/platform/scoped_value.h"
-#include "engine/platform/text.h"
 #include "engine/tensor/computed_source.h"
-
-#include <array>
 
 namespace loupe::hdf5 {
 namespace {
 
-constexpr std::int64_t slabBytes = 1 << 20;
 constexpr std::string_view needsVersion2 = translatable(
     "HDF5 2 wrote it with libver=\"latest\", and for its type or its filters, only a build with HDF5 2 can read that");
-
-using Lengths = std::vector<hsize_t>;
 
 /// Has the library read `box` into the corner of a row-major array of the shape `room`.
 void readBox(const Object& dataset, hid_t type, const Box& box, const Shape& room, void* out) {
@@ -34,117 +26,6 @@ void readBox(const Object& dataset, hid_t type, const Box& box, const Shape& roo
         checked(H5Sselect_hyperslab(to, H5S_SELECT_SET, Lengths(room.size()).data(), nullptr, count.data(), nullptr));
     }
     checked(H5Dread(opened, type, to, from, H5P_DEFAULT, out));
-}
-
-/// How a dataset is cut up and encoded.
-struct Chunking {
-    Shape shape;
-    Shape chunk;
-    std::optional<std::vector<Codec>> codecs = {}; ///< Empty if only the library can decode it.
-    std::int64_t storedItemSize = 0;
-
-    Box boxAt(const Index& place) const {
-        Box box{place, chunk};
-        for (std::size_t axis = 0; axis < place.size(); ++axis) {
-            box.start[axis] *= chunk[axis];
-            box.shape[axis] = std::min(chunk[axis], shape[axis] - box.start[axis]);
-        }
-        return box;
-    }
-
-    Shape gridOver(const Shape& lengths) const {
-        Shape grid(lengths.size());
-        std::ranges::transform(lengths, chunk, grid.begin(), divideRoundingUp);
-        return grid;
-    }
-
-    /// With small chunks joined, since each read that converts has the library clear a megabyte.
-    Chunking joined(std::int64_t itemSize) const {
-        const std::int64_t bytes = checkedMultiply(elementCount(chunk), std::max(itemSize, storedItemSize));
-        Shape together = slabsOf(gridOver(shape), std::max<std::int64_t>(bytes, 1024), slabBytes);
-        std::ranges::transform(together, chunk, together.begin(), std::multiplies());
-        return {shape, together};
-    }
-};
-
-std::vector<Codec> applied(const std::vector<Codec>& codecs, std::uint32_t skipped) {
-    std::vector<Codec> kept;
-    for (std::size_t number = 0; number < codecs.size(); ++number)
-        if (!(skipped >> number & 1))
-            kept.push_back(codecs[number]);
-    return kept;
-}
-
-/// Decodes outside the lock, so that many threads can. False if the chunk is not there.
-bool readEncoded(const Object& dataset, const Index& start, const std::vector<Codec>& codecs, Bytes out) {
-    std::string stored;
-    std::uint32_t skipped = 0;
-    {
-        const Lock lock;
-        const Handle opened = dataset.open();
-        const Lengths offset(start.begin(), start.end());
-        hsize_t size = 0;
-        if (H5Dget_chunk_storage_size(opened, offset.data(), &size) < 0 || size == 0)
-            return false;
-        dataset.container().source()->requireWithin(0, checkedSize(size));
-        stored.resize(size);
-        const ScopedValue expecting(dataset.container().screen().chunkBytes, {std::ssize(stored)});
-        checked(H5Dread_chunk(opened, H5P_DEFAULT, offset.data(), &skipped, stored.data()));
-    }
-    decodeInto(stored, applied(codecs, skipped), out);
-    return true;
-}
-
-/// Before the library reads chunks, which it takes to be whole whatever their index says or their filters give.
-/// `box` starts where a chunk does.
-void requireWholeChunks(const Object& dataset, const Chunking& chunking, const Box& box, const Job& job) {
-    if (!chunking.codecs)
-        return;
-    requireChunkWithinLimit(chunking.chunk, chunking.storedItemSize);
-    const Shape grid = chunking.gridOver(box.shape);
-    Scratch scratch;
-    const Bytes chunk = scratch.take(elementCount(chunking.chunk) * chunking.storedItemSize);
-    for (std::int64_t number = 0; number < elementCount(grid); ++number) {
-        job.throwIfCancelled();
-        Index start = indexAt(grid, number);
-        for (std::size_t axis = 0; axis < start.size(); ++axis)
-            start[axis] = box.start[axis] + start[axis] * chunking.chunk[axis];
-        readEncoded(dataset, start, *chunking.codecs, chunk);
-    }
-}
-
-std::optional<Codec::Kind> codecOf(H5Z_filter_t filter) {
-    switch (filter) { // The numbers are those that The HDF Group has registered.
-    case H5Z_FILTER_DEFLATE: return Codec::Kind::Deflate;
-    case H5Z_FILTER_SHUFFLE: return Codec::Kind::Shuffle;
-    case H5Z_FILTER_FLETCHER32: return Codec::Kind::Fletcher32;
-    case 32000: return Codec::Kind::Lzf;
-    case 32001: return Codec::Kind::Blosc;
-    case 32015: return Codec::Kind::Zstandard;
-    default: return std::nullopt;
-    }
-}
-
-std::optional<std::vector<Codec>> codecsOf(hid_t properties, std::int64_t itemSize) {
-    unsigned options = 0;
-    checked(H5Pget_chunk_opts(properties, &options));
-    bool needsLibrary = options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS;
-    std::vector<Codec> codecs;
-    for (int number = 0; number < checked(H5Pget_nfilters(properties)); ++number) {
-        std::array<char, 64> name = {};
-        const H5Z_filter_t filter = checked(
-            H5Pget_filter2(properties, number, nullptr, nullptr, nullptr, name.size() - 1, name.data(), nullptr));
-        if (const std::optional<Codec::Kind> kind = codecOf(filter)) {
-            requireAvailable(*kind);
-            codecs.push_back({*kind, itemSize});
-        } else if (H5Zfilter_avail(filter) > 0) {
-            needsLibrary = true;
-        } else {
-            fail("it is encoded with the HDF5 plug-in {}, number {}; save it with gzip, LZF, Zstandard or Blosc",
-                 quote(name.data()), filter);
-        }
-    }
-    return needsLibrary ? std::nullopt : std::optional(codecs);
 }
 
 class Dataset {
@@ -167,7 +48,7 @@ public:
         Chunking chunking{m_shape, slabsOf(m_shape, itemSize, slabBytes)};
         std::optional<std::int64_t> written = isWritten ? std::nullopt : std::optional(0);
         if (layout == H5D_CHUNKED) {
-            chunking = storedChunking(isStoredType ? itemSize : m_object.storedItemSize());
+            chunking = Chunking::of(m_properties, m_shape, isStoredType ? itemSize : m_object.storedItemSize());
             if (const std::optional<ChunkIndex> index = m_object.chunkIndex())
                 return sourceThrough(*index, chunking, type, isStoredType);
             if (count > limits::expandedElements) // Counting reads the whole index of chunks.
@@ -195,8 +76,8 @@ public:
             fail("{}", translated(needsVersion2));
         limits::requireTextBytes(checkedMultiply(elementCount(whole), sizeof(std::string)));
         if (H5Pget_layout(m_properties) == H5D_CHUNKED)
-            requireWholeChunks(m_object, storedChunking(m_object.storedItemSize()), {Index(m_shape.size()), m_shape},
-                               job);
+            requireWholeChunks(m_object, Chunking::of(m_properties, m_shape, m_object.storedItemSize()),
+                               {Index(m_shape.size()), m_shape}, job);
         const std::int64_t count = elementCount(m_shape);
         constexpr std::int64_t together = 4096;
         const VariableStrings& strings = m_object.container().strings();
@@ -214,13 +95,6 @@ public:
     }
 
 private:
-    Chunking storedChunking(std::optional<std::int64_t> itemSize) const {
-        Lengths chunk(m_shape.size());
-        checked(H5Pget_chunk(m_properties, static_cast<int>(chunk.size()), chunk.data()));
-        const std::optional<std::vector<Codec>> codecs = codecsOf(m_properties, itemSize.value_or(0));
-        return {m_shape, Shape(chunk.begin(), chunk.end()), itemSize ? codecs : std::nullopt, itemSize.value_or(0)};
-    }
-
     SourcePtr sourceThrough(const ChunkIndex& index, const Chunking& chunking, const Handle& type,
                             bool isStoredType) const {
         if (!chunking.codecs || !isStoredType)

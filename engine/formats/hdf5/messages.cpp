@@ -77,13 +77,20 @@ void checkAttribute(Record attribute, const Fields& file) {
         attribute.take(attribute.product(extent->count, type->size));
 }
 
+/// Even what the library would refuse, since it then frees the unset entries of its table of links.
 void checkLink(Record link, const Fields& file) {
-    link.take(1);
+    constexpr std::int64_t hard = 0;
+    constexpr std::int64_t soft = 1;
+    constexpr std::int64_t external = 64; // Those above are the user's own.
+    const std::int64_t version = link.number(1);
     const std::int64_t flags = link.number(1);
-    const bool isHard = link.number(flags & 8 ? 1 : 0) == 0;
-    link.take((flags & 4 ? 8 : 0) + (flags & 16 ? 1 : 0));
-    link.take(link.number(1 << (flags & 3)));
-    link.take(isHard ? file.addressBytes : link.number(2));
+    const std::int64_t kind = link.number(flags & 8 ? 1 : 0);
+    link.take(flags & 4 ? 8 : 0);
+    const std::int64_t encoding = link.number(flags & 16 ? 1 : 0);
+    const std::string_view name = link.take(link.number(1 << (flags & 3)));
+    const std::string_view target = link.take(kind == hard ? file.addressBytes : link.number(2));
+    link.require(version == 1 && flags < 32 && encoding <= 1 && !name.empty() &&
+                 (kind >= external || (kind <= soft && !target.empty())));
 }
 
 void checkExternalFiles(Record list, const Fields& file) {

@@ -11,16 +11,17 @@ bool isInFile(const Fields& file, std::int64_t address, std::int64_t bytes) {
     return address >= 0 && bytes >= 0 && bytes <= file.source->size() - file.base - address;
 }
 
-/// The names of a group's links lie in a heap, whose free blocks form a list.
-void checkNames(const Fields& file, std::string_view read) {
+/// The names of a group's links lie in a heap, whose free blocks form a list. Gives the address of its last byte.
+std::int64_t checkNames(const Fields& file, std::string_view read) {
     constexpr std::int64_t endOfList = 1;
     Record heap(read.substr(8), translatable("its list of names"));
     const std::int64_t size = heap.number(file.lengthBytes);
     std::int64_t block = heap.number(file.lengthBytes);
     const std::int64_t names = heap.number(file.addressBytes);
-    heap.require(isInFile(file, names, size));
+    heap.require(size > 0 && isInFile(file, names, size));
     for (std::set<std::int64_t> seen; block != endOfList; block = file.number(names + block, file.lengthBytes))
         heap.require(block >= 0 && block <= size - 2 * file.lengthBytes && seen.insert(block).second);
+    return names + size - 1;
 }
 
 /// The children of a node must be one level lower, or they could lead back to it.
@@ -67,10 +68,19 @@ void Screen::read(const Source& source, std::int64_t base, Request request, std:
     else if (request == Request::Header)
         passHeader(file(), offset - base, text);
     else if (request == Request::Names && text.size() > 8 && text.starts_with(std::string_view("HEAP\0", 5)))
-        checkNames(file(), text);
+        passNames(file(), text);
     else if (request == Request::Tree && text.starts_with("TREE"))
         checkTree(file(), text);
+    if (request == Request::Names)
+        std::for_each(m_unendedNames.lower_bound(offset), m_unendedNames.lower_bound(offset + std::ssize(out)),
+                      [&](std::int64_t last) { out[last - offset] = std::byte(); });
     m_newLayouts.disguise(offset, out);
+}
+
+/// A sound heap may end in what is left of a removed name, so it is given an end and not refused.
+void Screen::passNames(const Fields& file, std::string_view read) {
+    if (const std::int64_t last = checkNames(file, read); file.number(last, 1) != 0)
+        m_unendedNames.insert(file.base + last);
 }
 
 /// The library reads a guess at a header's length, then what is left of the first block, and then each other block.

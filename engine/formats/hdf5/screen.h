@@ -24,10 +24,12 @@ public:
 
 private:
     void passHeader(const Fields& file, std::int64_t address, std::string_view read);
+    void passNames(const Fields& file, std::string_view read);
 
     std::optional<Fields> m_file;
     NewLayouts m_newLayouts;
-    std::set<std::int64_t> m_sequels; ///< Where the library will read the rest of the last header.
+    std::set<std::int64_t> m_sequels;      ///< Where the library will read the rest of the last header.
+    std::set<std::int64_t> m_unendedNames; ///< The last bytes of heaps, where they are not zero.
 };
 
 } // namespace loupe::hdf5

@@ -77,7 +77,7 @@ private slots:
         add("a chunk that is shorter than its type needs", hex("01000000") + single, 9, "10", "holds");
 
         whole = readFile(fixture("formats/parts.h5"));
-        add("a free block that follows itself", "HEAP", 32 + 48, "30", "its list of names");
+        add("a free block that follows itself", "HEAP", 32 + 64, "40", "its list of names");
         add("a node that is its own child", hex("54524545 01010200"), 48, "381a", "its index is not");
         add("a chunk that its index makes longer", hex("54524545 01000d00"), 25, "10", "its index gives");
         add("a chunk of strings that is too short", hex("54524545 01000100"), 24, "08", "its index gives");
@@ -86,6 +86,9 @@ private slots:
         add("a fill value that its heap lacks", hex("10000000 05000000"), 18, "10", "its fill value");
         add("chunks with too few axes", hex("03020300 10000000"), 2, "02", "its layout");
         add("a length beyond its limit", hex("46000000 00000000 46000000"), 1, "10", "its shape");
+        add("a link of no known version", "outside", -4, "07", "a link is not");
+        add("a link of no known kind", "outside", -2, "07", "a link is not");
+        add("a chunk that says that it holds 4 GB", hex("58020000"), 3, "ff", "a chunk is not");
         add("a message beyond its header", hex("0b007000 01000000"), 3, "10", "its header");
 
         whole = readFile(fixture("formats/strings.h5"));
@@ -97,6 +100,18 @@ private slots:
         QFETCH(QByteArray, damaged);
         QFETCH(QString, cause);
         LOUPE_VERIFY_CONTAINS(complaintsOf(damaged), cause);
+    }
+
+    void aNameEndsWithItsHeap() {
+        QByteArray bytes = readFile(fixture("formats/strings.h5"));
+        const qsizetype heap = bytes.indexOf("HEAP");
+        const qsizetype end =
+            load<std::int32_t>(bytes.data() + heap + 16) + load<std::int32_t>(bytes.data() + heap + 8);
+        const qsizetype name = bytes.indexOf("compact", heap) + 7;
+        bytes.replace(heap + 12, 4, word(1)); // It has no free block.
+        bytes.replace(name, end - name, QByteArray(end - name, 'x'));
+        const TensorFile file = openTensorFile(writeFile(m_folder.filePath("file"), bytes).toStdString(), Job());
+        QCOMPARE(file.tensors.at(0).name, "compact" + std::string(end - name - 1, 'x') + "/numbers");
     }
 
     void inMatlab_data() {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/formats/chunks/codecs.h"
+#include "engine/formats/hdf5/object.h"
+#include "engine/tensor/computed_source.h"
+
+namespace loupe::hdf5 {
+
+using Lengths = std::vector<hsize_t>;
+
+/// What one read through the library should cover.
+inline constexpr std::int64_t slabBytes = 1 << 20;
+
+/// How a dataset is cut up and encoded.
+struct Chunking {
+    /// From a chunked dataset's creation properties. Throws for a filter that nothing here can undo.
+    static Chunking of(hid_t properties, const Shape& shape, std::optional<std::int64_t> storedItemSize);
+
+    Box boxAt(const Index& place) const;
+    Shape gridOver(const Shape& lengths) const;
+
+    /// With small chunks joined, since each read that converts has the library clear a megabyte.
+    Chunking joined(std::int64_t itemSize) const;
+
+    Shape shape;
+    Shape chunk;
+    std::optional<std::vector<Codec>> codecs = {}; ///< Empty if only the library can decode it.
+    std::int64_t storedItemSize = 0;
+    bool statesItsSize = false; ///< Whether each chunk starts with the size that it is decoded to.
+};
+
+/// Without those for which `skipped` has a bit.
+std::vector<Codec> applied(const std::vector<Codec>& codecs, std::uint32_t skipped);
+
+/// Decodes outside the lock, so that many threads can. False if the chunk is not there.
+bool readEncoded(const Object& dataset, const Index& start, const std::vector<Codec>& codecs, Bytes out);
+
+/// Before the library reads chunks, which it takes to be whole whatever their index says or their filters give.
+/// `box` starts where a chunk does.
+void requireWholeChunks(const Object& dataset, const Chunking& chunking, const Box& box, const Job& job);
+
+} // namespace loupe::hdf5
