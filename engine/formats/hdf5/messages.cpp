@@ -88,9 +88,14 @@ void checkLink(Record link, const Fields& file) {
     link.take(flags & 4 ? 8 : 0);
     const std::int64_t encoding = link.number(flags & 16 ? 1 : 0);
     const std::string_view name = link.take(link.number(1 << (flags & 3)));
-    const std::string_view target = link.take(kind == hard ? file.addressBytes : link.number(2));
+    Record target = link.part(kind == hard ? file.addressBytes : link.number(2));
     link.require(version == 1 && flags < 32 && encoding <= 1 && !name.empty() &&
-                 (kind >= external || (kind <= soft && !target.empty())));
+                 (kind >= external || (kind <= soft && target.remaining() > 0)));
+    if (kind == external) { // Its flags, a file and a path.
+        target.take(1);
+        target.skipName(1);
+        target.skipName(1);
+    }
 }
 
 void checkExternalFiles(Record list, const Fields& file) {
@@ -152,6 +157,7 @@ std::optional<std::int64_t> checkLayout(Record layout, std::optional<Extent> ext
 }
 
 void checkFilters(Record filters, std::optional<std::int64_t> chunkCount, std::optional<StoredType> type) {
+    constexpr std::int64_t szip = 4;
     constexpr std::int64_t bitPacking = 5;
     constexpr std::int64_t scaleAndOffset = 6;
     const bool isPadded = filters.number(1) == 1;
@@ -163,6 +169,13 @@ void checkFilters(Record filters, std::optional<std::int64_t> chunkCount, std::o
         if (nameBytes > 0)
             filters.part(nameBytes).skipName(1);
         Record values = filters.part(4 * count, isPadded ? 8 : 1);
+        if (filter == szip) { // After its options: the elements of a block, their bits, and those of a line.
+            values.take(4);
+            for (const std::int64_t most : {32, 64, 4096}) {
+                const std::int64_t value = values.number(4);
+                filters.require(value > 0 && value <= most);
+            }
+        }
         // These two make their result as large as their third and fifth values say.
         if (filter == scaleAndOffset || (filter == bitPacking && count != 3)) {
             values.take(8);

@@ -88,6 +88,8 @@ private slots:
         add("a length beyond its limit", hex("46000000 00000000 46000000"), 1, "10", "its shape");
         add("a link of no known version", "outside", -4, "07", "a link is not");
         add("a link of no known kind", "outside", -2, "07", "a link is not");
+        add("a link that names no file", "outside", 7, "00", "a link is not");
+        add("blocks of no elements", hex("737a6970 00000000 a9000000"), 12, "00", "its list of filters");
         add("a chunk that says that it holds 4 GB", hex("58020000"), 3, "ff", "a chunk is not");
         add("a message beyond its header", hex("0b007000 01000000"), 3, "10", "its header");
 
