@@ -20,8 +20,10 @@ std::optional<std::int64_t> headerOfShared(Record shared, const Fields& file) {
     const std::int64_t version = shared.number(1);
     const std::int64_t place = shared.number(1);
     shared.require(version >= 1 && version <= 3 && (place != 1 || version != 2));
-    if (version == 3 && place == 1)
-        return shared.take(8), std::nullopt;
+    if (version == 3 && place == 1) {
+        shared.take(8);
+        return std::nullopt;
+    }
     shared.take(version == 1 ? 6 + file.lengthBytes : 0);
     return shared.number(file.addressBytes);
 }
@@ -44,8 +46,10 @@ std::optional<StoredType> typeIn(Record type, bool isShared, const Fields& file)
 }
 
 std::optional<Extent> extentIn(Record shape, bool isShared, const Fields& file) {
-    if (isShared)
-        return requireInHeap(shape, file), std::nullopt;
+    if (isShared) {
+        requireInHeap(shape, file);
+        return std::nullopt;
+    }
     const std::int64_t version = shape.number(1);
     const std::int64_t rank = shape.number(1);
     const bool hasLimits = shape.number(1) & 1;
@@ -139,10 +143,13 @@ std::optional<std::int64_t> checkLayout(Record layout, std::optional<Extent> ext
     std::int64_t lengthBytes = 4;
     if (version < 3) {
         layout.take(5 + (form == 0 ? 0 : file.addressBytes));
-    } else if (form == chunked) {
-        layout.take(version == 3 ? 0 : 1);
+    } else if (form == chunked && version == 3) {
         axes = layout.number(1);
-        lengthBytes = version == 3 ? (layout.take(file.addressBytes), 4) : layout.number(1);
+        layout.take(file.addressBytes);
+    } else if (form == chunked) {
+        layout.take(1);
+        axes = layout.number(1);
+        lengthBytes = layout.number(1);
     } else {
         layout.take(form == 0 ? 2 : file.addressBytes + 4);
     }

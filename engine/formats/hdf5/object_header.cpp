@@ -53,8 +53,9 @@ ObjectHeader::ObjectHeader(const Fields& file, std::int64_t address) {
     addBlock(address, prefix.bytes + prefix.messageBytes);
 
     const std::int64_t kindBytes = hasChecksums ? 1 : 2;
-    for (std::size_t number = 0, firstNew = 0; number < blocks.size(); ++number) {
+    for (std::size_t number = 0; number < blocks.size(); ++number) {
         const std::int64_t size = std::ssize(blocks[number].bytes);
+        const std::size_t firstNew = messages.size();
         Record block(blocks[number].bytes, name);
         block.take(number == 0 ? prefix.bytes : hasChecksums ? std::ssize(signature) : 0);
         // Version 2 may leave a gap that is too small for a message.
@@ -67,10 +68,10 @@ ObjectHeader::ObjectHeader(const Fields& file, std::int64_t address) {
             block.take(length);
             messages.push_back({kind, isShared, number, {begin, begin + length}});
         }
-        for (; firstNew < messages.size(); ++firstNew) {
-            if (messages[firstNew].kind != Message::Kind::Continuation)
+        for (const Message& message : std::span(messages).subspan(firstNew)) {
+            if (message.kind != Message::Kind::Continuation)
                 continue;
-            Record continuation(bodyOf(messages[firstNew]), name);
+            Record continuation(bodyOf(message), name);
             const std::int64_t at = continuation.number(file.addressBytes);
             const std::int64_t length = continuation.number(file.lengthBytes);
             continuation.require(length > 0);

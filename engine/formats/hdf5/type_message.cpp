@@ -60,11 +60,11 @@ private:
     bool propertiesFit() {
         switch (static_cast<Class>(m_first & 15)) {
         case Class::Integer:
-        case Class::Bits: return bitField(2), true;
+        case Class::Bits: bitField(2); return true;
         case Class::Float: return floatFits();
         case Class::Time: return m_record.number(2) <= 8 * m_size;
         case Class::String: return true;
-        case Class::Opaque: return m_record.take(m_flags & 0xff), true;
+        case Class::Opaque: m_record.take(m_flags & 0xff); return true;
         case Class::Compound: return membersFit();
         case Class::Reference: return m_size >= m_file.addressBytes;
         case Class::Enumeration: return enumerationFits();
