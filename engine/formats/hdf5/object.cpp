@@ -135,9 +135,12 @@ std::optional<Shape> Object::shape() const {
 
 void Object::requireEveryElement(hid_t creationProperties) const {
     const Lock lock;
-    if (H5Pget_layout(creationProperties) == H5D_COMPACT)
-        requireStored(H5Dget_storage_size(open()), elementCount(shape().value_or(Shape{0})),
-                      storedItemSize().value_or(1));
+    if (H5Pget_layout(creationProperties) != H5D_COMPACT)
+        return;
+    const Handle dataset = open();
+    const std::int64_t inMemory = checkedSize(H5Tget_size(Handle(H5Dget_type(dataset))));
+    requireStored(H5Dget_storage_size(dataset), elementCount(shape().value_or(Shape{0})),
+                  storedItemSize().value_or(inMemory));
 }
 
 std::optional<std::int64_t> Object::storedItemSize() const {
