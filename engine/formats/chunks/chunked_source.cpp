@@ -22,10 +22,8 @@ class Chunks {
 public:
     explicit Chunks(ChunkedArray array)
         : m_array(std::move(array)), m_layout(Layout::rowMajor(m_array.chunk, m_array.itemSize)),
-          m_bytes(checkedMultiply(m_layout.count(), m_array.itemSize)) {
-        for (std::size_t axis = 0; axis < m_array.shape.size(); ++axis)
-            m_grid.push_back(divideRoundingUp(m_array.shape[axis], m_array.chunk[axis]));
-    }
+          m_bytes(checkedMultiply(m_layout.count(), m_array.itemSize)),
+          m_grid(chunkGrid(m_array.shape, m_array.chunk)) {}
 
     const ChunkedArray& array() const { return m_array; }
     const Layout& layout() const { return m_layout; }
@@ -242,6 +240,12 @@ SourcePtr chunkedSource(ChunkedArray array) {
     if (array.fill.find_first_not_of('\0') == std::string::npos)
         array.fill.clear();
     return std::make_shared<RowMajorSource>(std::make_shared<Chunks>(std::move(array)));
+}
+
+Shape chunkGrid(const Shape& shape, const Shape& chunk) {
+    Shape grid(shape.size());
+    std::ranges::transform(shape, chunk, grid.begin(), divideRoundingUp);
+    return grid;
 }
 
 Shape slabsOf(const Shape& shape, std::int64_t itemSize, std::int64_t bytes) {

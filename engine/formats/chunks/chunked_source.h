@@ -22,6 +22,9 @@ struct ChunkedArray {
 /// Its elements in row-major order. Only the chunks that a read touches are decoded, and they share a bounded cache.
 SourcePtr chunkedSource(ChunkedArray array);
 
+/// How many chunks it takes to cover each axis.
+Shape chunkGrid(const Shape& shape, const Shape& chunk);
+
 /// Boxes of about that many bytes whose elements follow one another, for an array that has no chunks of its own.
 Shape slabsOf(const Shape& shape, std::int64_t itemSize, std::int64_t bytes);
 

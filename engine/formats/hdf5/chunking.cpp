@@ -96,15 +96,9 @@ Box Chunking::boxAt(const Index& place) const {
     return box;
 }
 
-Shape Chunking::gridOver(const Shape& lengths) const {
-    Shape grid(lengths.size());
-    std::ranges::transform(lengths, chunk, grid.begin(), divideRoundingUp);
-    return grid;
-}
-
 Chunking Chunking::joined(std::int64_t itemSize) const {
     const std::int64_t bytes = checkedMultiply(elementCount(chunk), std::max(itemSize, storedItemSize));
-    Shape together = slabsOf(gridOver(shape), std::max<std::int64_t>(bytes, 1024), slabBytes);
+    Shape together = slabsOf(chunkGrid(shape, chunk), std::max<std::int64_t>(bytes, 1024), slabBytes);
     std::ranges::transform(together, chunk, together.begin(), std::multiplies());
     return {shape, together};
 }
@@ -128,7 +122,7 @@ void requireWholeChunks(const Object& dataset, const Chunking& chunking, const B
     if (!chunking.codecs && !chunking.statesItsSize)
         return;
     requireChunkWithinLimit(chunking.chunk, chunking.storedItemSize);
-    const Shape grid = chunking.gridOver(box.shape);
+    const Shape grid = chunkGrid(box.shape, chunking.chunk);
     Scratch scratch;
     const Bytes chunk = scratch.take(elementCount(chunking.chunk) * chunking.storedItemSize);
     for (std::int64_t number = 0; number < elementCount(grid); ++number) {

@@ -17,7 +17,6 @@ struct Chunking {
     static Chunking of(hid_t properties, const Shape& shape, std::optional<std::int64_t> storedItemSize);
 
     Box boxAt(const Index& place) const;
-    Shape gridOver(const Shape& lengths) const;
 
     /// With small chunks joined, since each read that converts has the library clear a megabyte.
     Chunking joined(std::int64_t itemSize) const;

@@ -117,8 +117,7 @@ Tensor variableText(const ChunkFiles& files, const Metadata& metadata, const Job
     const Shape chunk = inOrder(metadata.chunk, metadata.order);
     limits::requireTextBytes(checkedMultiply(elementCount(shape), sizeof(std::string) + metadata.fill.size()));
     std::vector<std::string> texts(elementCount(shape), metadata.fill);
-    Shape grid(shape.size());
-    std::ranges::transform(shape, chunk, grid.begin(), divideRoundingUp);
+    const Shape grid = chunkGrid(shape, chunk);
     for (std::int64_t number = 0; number < elementCount(grid); ++number) {
         job.throwIfCancelled();
         const Index place = indexAt(grid, number);
