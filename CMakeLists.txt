@@ -4,7 +4,6 @@ project(TensorLoupe VERSION 0.1.0 LANGUAGES CXX)
 option(LOUPE_WINDOW "Build the desktop application, which needs Qt" ON)
 option(LOUPE_TESTS "Build the tests and benchmarks, which need Qt Test" ON)
 option(LOUPE_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
-option(LOUPE_PRECOMPILE "Precompile the common headers, which ccache and clang-tidy cannot work with" OFF)
 option(LOUPE_FUZZ "Build the fuzzer, which needs Clang and a sanitizer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -59,6 +58,23 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   target_compile_options(loupe_settings INTERFACE -Wno-restrict) # It misfires on "text" + std::string.
 endif()
 
+# Parsing headers is most of the cost of compiling and of clang-tidy, so under CMAKE_UNITY_BUILD the sources of a folder
+# are one unit. A source that defines a macro stays alone, as do thereby those that Highway includes once per target.
+function(loupe_unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  foreach(source ${ARGN})
+    file(STRINGS ${source} macros REGEX "^#define " LIMIT_COUNT 1)
+    if(macros STREQUAL "")
+      cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)
+      cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+      cmake_path(GET path PARENT_PATH folder)
+      string(MAKE_C_IDENTIFIER ${folder} unit)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+    endif()
+  endforeach()
+endfunction()
+
 # One layer of docs/architecture.md, as the static library loupe_NAME. It takes SOURCES, and every source under FOLDER
 # whose path matches no pattern of WITHOUT.
 function(loupe_layer name)
@@ -68,14 +84,10 @@ function(loupe_layer name)
     foreach(pattern ${LAYER_WITHOUT})
       list(FILTER found EXCLUDE REGEX ${pattern})
     endforeach()
-    list(APPEND LAYER_SOURCES ${found})
   endif()
-  add_library(loupe_${name} STATIC ${LAYER_SOURCES})
+  add_library(loupe_${name} STATIC ${LAYER_SOURCES} ${found})
+  loupe_unite_by_folder(loupe_${name} ${found})
   target_link_libraries(loupe_${name} PUBLIC loupe_settings ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
-  if(LOUPE_PRECOMPILE)
-    target_precompile_headers(loupe_${name} PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <ranges>
-                              <unordered_map> <variant> <fmt/format.h> $<$<STREQUAL:${name},ui>:<qcustomplot.h$<ANGLE-R>>)
-  endif()
   if(LOUPE_FUZZ AND name MATCHES "^(formats|script|model|workspace)$") # Those that parse.
     target_compile_options(loupe_${name} PRIVATE -fsanitize=fuzzer-no-link)
   endif()

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy on each source of a finished Ninja build, except those that passed with the very same inputs."""
+"""Runs clang-tidy on each unit of a finished Ninja build, except those that passed with the very same inputs.
+
+A unit is what one run of the compiler read: in a unity build, the sources of a folder.
+"""
 
 import argparse
 import functools
@@ -8,11 +11,32 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = "clang-tidy-19"
+
+
+@dataclass
+class Unit:
+    file: Path
+    command: str
+    inputs: list[Path]
+    sources: list[Path]  # Those of the inputs that are the project's own, and no headers.
+
+    def settings(self) -> list[Path]:
+        """The nearest first. They go by the sources, since a generated unit lies in the build folder."""
+        files = (folder / ".clang-tidy" for folder in self.sources[0].parents if folder.is_relative_to(ROOT))
+        return list(filter(Path.exists, files))
+
+    def key(self, version: str) -> str:
+        key = hashlib.sha256((version + self.command.replace(str(ROOT), "")).encode())
+        for path in [*self.settings(), *self.inputs]:
+            key.update(digest_of(path))
+        return key.hexdigest()
 
 
 def output_of(*command: str | Path) -> str:
@@ -21,28 +45,31 @@ def output_of(*command: str | Path) -> str:
 
 @functools.cache
 def digest_of(path: Path) -> bytes:
-    return hashlib.sha256(path.read_bytes()).digest()
+    return hashlib.sha256(path.read_bytes().replace(bytes(ROOT), b"")).digest()
 
 
-def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
-    """What the compiler read for each source, which Ninja lists first."""
-    found = {}
+def units_of(build: Path) -> list[Unit]:
+    inputs = {}
     for block in output_of("ninja", "-C", build, "-t", "deps").split("\n\n"):
         if paths := [build / line.strip() for line in block.splitlines()[1:]]:
-            found[paths[0].resolve()] = paths
-    return found
+            inputs[paths[0].resolve()] = paths  # Ninja lists the unit first.
+    units: list[Unit] = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        file = Path(entry["file"]).resolve()
+        if any(unit.file == file for unit in units):  # Built again, for another instruction set.
+            continue
+        read = {path.resolve() for path in inputs[file] if path.suffix == ".cpp"}
+        if sources := sorted(path for path in read if path.is_relative_to(ROOT) and not path.is_relative_to(build)):
+            units.append(Unit(file, entry["command"], inputs[file], sources))
+    return units
 
 
-def key_of(source: Path, command: str, inputs: list[Path], version: str) -> str:
-    settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
-    key = hashlib.sha256((version + command.replace(str(ROOT), "")).encode())
-    for path in [*filter(Path.exists, settings), *inputs]:
-        key.update(digest_of(path))
-    return key.hexdigest()
-
-
-def passes(source: Path, build: Path, stamp: Path) -> bool:
-    result = subprocess.run([TIDY, "--quiet", "-p", build, source], capture_output=True, text=True, check=False)
+def passes(unit: Unit, build: Path, stamp: Path) -> bool:
+    with tempfile.TemporaryDirectory() as database:  # Of this one command, since clang-tidy runs all that a file has.
+        entry = {"directory": str(build), "command": unit.command, "file": str(unit.file)}
+        Path(database, "compile_commands.json").write_text(json.dumps([entry]))
+        command: list[str | Path] = [TIDY, "--quiet", "-p", database, f"--config-file={unit.settings()[0]}", unit.file]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         stamp.touch()
     else:
@@ -59,17 +86,13 @@ def main() -> int:
     options.cache.mkdir(parents=True, exist_ok=True)
 
     version = output_of(TIDY, "--version")
-    inputs = inputs_by_source(build)
-    stamps = {
-        source: options.cache / key_of(source, entry["command"], inputs[source], version)
-        for entry in json.loads((build / "compile_commands.json").read_text())
-        if not (source := Path(entry["file"]).resolve()).is_relative_to(build)
-    }
-    due = [source for source, stamp in stamps.items() if not stamp.exists()]
+    units = sorted(units_of(build), key=lambda unit: -len(unit.inputs))  # So that no core is left with a long one.
+    due = [(unit, stamp) for unit in units if not (stamp := options.cache / unit.key(version)).exists()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        failed = list(pool.map(lambda source: passes(source, build, stamps[source]), due)).count(False)
-    print(f"clang-tidy: {len(stamps)} sources, {len(due)} not in the cache, {failed} failed")
-    return 1 if failed or not stamps else 0
+        failed = list(pool.map(lambda each: passes(each[0], build, each[1]), due)).count(False)
+    sources = {source for unit in units for source in unit.sources}
+    print(f"clang-tidy: {len(sources)} sources in {len(units)} units, {len(due)} not in the cache, {failed} failed")
+    return 1 if failed or not units else 0
 
 
 if __name__ == "__main__":

@@ -1,20 +1,4 @@
-loupe_layer(cli
-  SOURCES
-    cli/command_line.cpp
-    cli/convert.cpp
-    cli/devices.cpp
-    cli/diff.cpp
-    cli/json_records.cpp
-    cli/lessons.cpp
-    cli/ls.cpp
-    cli/output.cpp
-    cli/progress_line.cpp
-    cli/results.cpp
-    cli/run.cpp
-    cli/show.cpp
-    cli/stats.cpp
-    cli/storage.cpp
-    cli/trace.cpp
+loupe_layer(cli FOLDER cli
   PUBLIC loupe_workspace
   PRIVATE CLI11::CLI11 TBB::tbb)
 target_compile_definitions(loupe_cli PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")

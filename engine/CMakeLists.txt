@@ -37,11 +37,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 endif()
 
+loupe_layer(health FOLDER health PUBLIC loupe_analysis loupe_formats)
+
 loupe_layer(model FOLDER model PUBLIC loupe_formats loupe_graph loupe_ops PRIVATE loupe_analysis)
 
 add_subdirectory(script)
 
 loupe_layer(workspace FOLDER workspace
-  PUBLIC loupe_analysis loupe_model loupe_script
+  PUBLIC loupe_health loupe_model loupe_script
   PRIVATE simdjson::simdjson TBB::tbb)
 include(workspace/lessons.cmake)

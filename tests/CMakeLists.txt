@@ -1,4 +1,5 @@
 set(CMAKE_AUTOMOC ON)
+add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-O0>) # Tests build in half the time, and spend theirs in the product.
 
 loupe_layer(test_support FOLDER support WITHOUT random_user window_driver
   PUBLIC loupe_vulkan loupe_workspace Qt6::Test TBB::tbb
@@ -9,67 +10,44 @@ set(environment QT_QPA_PLATFORM=offscreen QTEST_DISABLE_STACK_DUMP=1 QTEST_FUNCT
   XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp
   ASAN_OPTIONS=allocator_may_return_null=1) # As malloc does, when a damaged file has a library ask for too much.
 
-# The Qt Test program in PATH_test.cpp, with any further libraries that it needs.
-function(loupe_test path)
-  get_filename_component(name ${path} NAME)
-  add_executable(${name}_test ${path}_test.cpp)
-  target_link_libraries(${name}_test PRIVATE loupe_test_support ${ARGN})
-  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests) # As deep as bin/.
-  target_compile_options(${name}_test PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>) # It builds in half the time.
-  add_test(NAME ${path} COMMAND ${name}_test)
-  set_tests_properties(${path} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+# A program with every PATH_test.cpp that the patterns find. CTest runs each as PATH, in a process of its own.
+function(loupe_test_program program)
+  cmake_parse_arguments(PARSE_ARGV 1 TESTS "" "MAIN" "PATTERNS;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${TESTS_PATTERNS})
+  add_executable(${program} ${TESTS_MAIN} ${sources})
+  loupe_unite_by_folder(${program} ${sources})
+  target_link_libraries(${program} PRIVATE ${TESTS_LIBRARIES})
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests) # As deep as bin/.
+  foreach(source ${sources})
+    string(REPLACE _test.cpp "" path ${source})
+    cmake_path(GET path FILENAME name)
+    add_test(NAME ${path} COMMAND ${program} ${name})
+    set_tests_properties(${path} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+  endforeach()
 endfunction()
 
-loupe_test(layers)
-loupe_test(engine/limits)
-loupe_test(engine/platform/platform)
-loupe_test(engine/tensor/footprint)
-loupe_test(engine/tensor/layout)
-loupe_test(engine/tensor/storage)
-loupe_test(engine/formats/chunks)
-loupe_test(engine/formats/formats)
-loupe_test(engine/formats/images)
-loupe_test(engine/formats/library_damage)
-loupe_test(engine/formats/tables)
-loupe_test(engine/cpu/kernels)
-loupe_test(engine/vulkan/device loupe_volk)
-loupe_test(engine/vulkan/shaders)
-loupe_test(engine/graph/scene)
-loupe_test(engine/model/model)
-foreach(name files gradients javascript libraries promises python reference)
-  loupe_test(engine/script/${name})
-endforeach()
-add_test(NAME engine/script/promises_on_vulkan COMMAND promises_test)
+loupe_test_program(engine_tests MAIN engine_tests.cpp PATTERNS engine/*_test.cpp app/*_test.cpp
+  LIBRARIES loupe_test_support loupe_cli loupe_volk)
+target_compile_definitions(engine_tests PRIVATE QT_NO_EMIT) # oneTBB has a function of that name.
+add_test(NAME engine/script/promises_on_vulkan COMMAND engine_tests promises)
 set_tests_properties(engine/script/promises_on_vulkan PROPERTIES ENVIRONMENT "${environment};LOUPE_BACKEND=vulkan" TIMEOUT 1800 COST 1000)
-loupe_test(engine/analysis/difference)
-loupe_test(engine/analysis/sharing)
-loupe_test(engine/analysis/statistics)
-loupe_test(engine/analysis/tile)
-foreach(name compact_copy console_graph conversion history lesson session workspace_file)
-  loupe_test(engine/workspace/${name})
-endforeach()
 # It reads off its own memory, in which AddressSanitizer would keep what has been freed.
 set_tests_properties(engine/workspace/history PROPERTIES
   ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::quarantine_size_mb=8)
-loupe_test(app/command_line loupe_cli)
 
 add_executable(tabled_words manual/tabled_words.cpp)
 target_link_libraries(tabled_words PRIVATE loupe_workspace)
 
 if(LOUPE_FUZZ)
   add_executable(fuzz fuzz/fuzz.cpp)
-  target_link_libraries(fuzz PRIVATE loupe_workspace TBB::tbb -fsanitize=fuzzer)
+  target_link_libraries(fuzz PRIVATE loupe_test_support -fsanitize=fuzzer)
 endif()
 
 if(LOUPE_WINDOW)
   loupe_layer(window_driver SOURCES support/random_user.cpp support/window_driver.cpp PUBLIC loupe_test_support loupe_ui Qt6::Svg)
-  foreach(name arrangement backend compare console controls diagram endurance graph lessons picture overview tensor window
-               workspace)
-    loupe_test(ui/${name} loupe_window_driver)
-  endforeach()
-  loupe_test(app/launch)
-  add_dependencies(launch_test tensorloupe)
-  add_dependencies(workspace_test tensorloupe)
+  loupe_unite_by_folder(loupe_window_driver support/random_user.cpp support/window_driver.cpp)
+  loupe_test_program(window_tests MAIN window_tests.cpp PATTERNS ui/*_test.cpp LIBRARIES loupe_window_driver)
+  add_dependencies(window_tests tensorloupe)
 
   add_executable(screenshots manual/screenshots.cpp)
   target_link_libraries(screenshots PRIVATE loupe_window_driver)

@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 
 #include "app/cli/arguments.h"
+#include "app/cli/check.h"
 #include "app/cli/command.h"
 #include "app/cli/convert.h"
 #include "app/cli/devices.h"
@@ -21,7 +22,7 @@
 namespace loupe::cli {
 namespace {
 
-constexpr int differenceStatus = 1;
+constexpr int findingStatus = 1;
 constexpr int errorStatus = 2;
 
 struct Options {
@@ -39,6 +40,7 @@ struct Options {
     Tolerance tolerance;
     std::vector<std::string> rules;
     Conversion conversion;
+    CheckRequest check;
     RawLayout raw{.dtype = {}};
     std::string rawShape = "-1";
     std::string byteOrder = "little";
@@ -77,6 +79,8 @@ void runCommand(const Command& command, const Options& options, Output& out, std
     try {
         const auto tensors = selectTensors(file, options.names, R"(; "tensorloupe-cli ls" lists the names)");
         withThreads(options, [&] { command.run({file, tensors, options.json, out, err}); });
+        out.flush();
+        warn(err, file.warnings(), toUtf8(file.path));
     } catch (const std::exception& exception) {
         throw asError(exception).in(printable(toUtf8(file.path)));
     }
@@ -86,7 +90,7 @@ bool runDiff(const Options& options, Output& out, std::FILE* err) {
     for (const double bound : {options.tolerance.relative, options.tolerance.absolute})
         if (std::isnan(bound) || bound < 0)
             fail("--rtol and --atol must be numbers of zero or more");
-    Comparison::Options settings{options.tolerance};
+    Comparison::Options settings{.tolerance = options.tolerance, .patterns = options.names};
     std::ranges::transform(options.rules, std::back_inserter(settings.rules), NameRule::parse);
     TensorFile first = openInput(options);
     bool agree = false;
@@ -118,9 +122,19 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
         addRawOptions(subcommand, options);
         addCommonOptions(subcommand);
     }
+    CLI::App& checking =
+        *app.add_subcommand("check", "Read every value, and say what is wrong; exit with 1 on a fault");
+    checking.add_option("PATH", options.check.paths, "Files, or folders with all the files of tensors in them")
+        ->required();
+    checking.add_option("--fail-on", options.check.failOn, "The least that gives the status 1 (default: fault)")
+        ->check(CLI::IsMember({"fault", "warning"}));
+    checking.add_option("--ignore", options.check.ignored, "KIND, or KIND:GLOB for some tensors or files")
+        ->allow_extra_args(false);
+    addCommonOptions(checking);
     CLI::App& compare = *app.add_subcommand("diff", "Compare two files tensor by tensor; exit with 1 if they differ");
     compare.add_option("A", options.file, "The original, which errors are relative to")->required();
     compare.add_option("B", options.other, "A file of any format")->required();
+    compare.add_option("NAME", options.names, "Tensors of either: an exact name, or else a glob (default: all)");
     compare.add_option("--rtol", options.tolerance.relative, "Elements match if |a - b| <= atol + rtol * |b|");
     compare.add_option("--atol", options.tolerance.absolute, "Both are 0 by default");
     compare.add_option("--rename", options.rules, "FROM=TO, to pair the names of A with those of B")
@@ -174,8 +188,11 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
     for (const Command& command : commands)
         if (app.got_subcommand(command.name))
             return runCommand(command, options, out, err);
+    if (checking.parsed())
+        return withThreads(options,
+                           [&] { status = checkPaths(options.check, options.json, out, err) ? 0 : findingStatus; });
     if (compare.parsed()) {
-        status = runDiff(options, out, err) ? 0 : differenceStatus;
+        status = runDiff(options, out, err) ? 0 : findingStatus;
         return;
     }
     if (conversion.parsed())

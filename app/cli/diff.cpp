@@ -2,6 +2,7 @@
 
 #include "app/cli/json_records.h"
 #include "app/cli/progress_line.h"
+#include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <fmt/ranges.h>
@@ -37,8 +38,10 @@ void writeRecord(const Line& line, Output& out) {
     if (line.isTransformed())
         out.print(R"(, "transform": "{}")", line.outcome.transform.permutesRows() ? "row_permutation" : "transpose");
     if (const std::optional<Difference>& found = line.outcome.difference) {
-        out.print(R"(, "mismatches": {}, "max_abs": {}, "rel_l2": {}, "cosine": {})", found->mismatches,
-                  toJson(found->maxAbs), toJson(found->relativeError), found->cosine ? toJson(*found->cosine) : "null");
+        out.print(R"(, "mismatches": {}, "non_finite": {}, "max_abs": {}, "rel_l2": {}, "cosine": {})",
+                  found->mismatches, found->finiteOnOneSide, found->hasFigures ? toJson(found->maxAbs) : "null",
+                  found->hasFigures ? toJson(found->relativeError) : "null",
+                  found->cosine ? toJson(*found->cosine) : "null");
         if (found->worst)
             out.print(R"(, "worst": [{}])", fmt::join(*found->worst, ", "));
     }
@@ -77,23 +80,27 @@ void writeTable(const std::vector<Line>& lines, const std::vector<std::uint32_t>
         columns.push_back({title, Table::Align::Right});
     Table table(columns);
     std::array<std::int64_t, statusNames.size()> counts = {};
+    std::int64_t unread = 0;
     bool hasRows = false;
     for (const std::uint32_t number : ranking) {
         const Line& line = lines[number];
-        ++counts.at(static_cast<std::size_t>(line.outcome.status));
+        ++(line.outcome.unsupported.empty() ? counts.at(static_cast<std::size_t>(line.outcome.status)) : unread);
         if (line.outcome.status == Status::Equal && !line.isRenamed() && !line.isTransformed())
             continue;
         std::vector<std::string> cells = {line.name(), line.status()};
         if (const std::optional<Difference>& found = line.outcome.difference)
-            cells.insert(cells.end(), {grouped(found->mismatches), roundedText(found->maxAbs, 4),
-                                       roundedText(found->relativeError, 4),
-                                       found->cosine ? fmt::format("{:.6f}", *found->cosine) : "-"});
+            cells.insert(cells.end(),
+                         {grouped(found->mismatches), found->hasFigures ? roundedText(found->maxAbs, 4) : "-",
+                          found->hasFigures ? roundedText(found->relativeError, 4) : "-",
+                          found->cosine ? fmt::format("{:.6f}", *found->cosine) : "-"});
         table.addRow(std::move(cells), remarkOn(line));
         hasRows = true;
     }
     if (hasRows)
         table.writeTo(out);
     std::vector<std::string> totals;
+    if (unread > 0)
+        totals.push_back(fmt::format("{} not read", grouped(unread)));
     for (std::size_t status = 0; status < counts.size(); ++status)
         if (counts.at(status) > 0)
             totals.push_back(fmt::format("{} {}", grouped(counts.at(status)), statusNames.at(status)));
@@ -107,6 +114,14 @@ bool diff(TensorFile a, TensorFile b, const Comparison::Options& options, bool j
     const auto second = std::make_shared<const TensorFile>(std::move(b));
     Comparison comparison({first}, {second}, options);
     comparison.run(ProgressLine(err).job());
+    std::vector<std::string> warnings;
+    bool allWasRead = true;
+    for (const auto& file : {first, second}) {
+        for (const std::string& warning : file->warnings())
+            warnings.push_back(fmt::format("{}: {}", validUtf8(toUtf8(file->path)), warning));
+        allWasRead = allWasRead && std::ranges::none_of(file->caveats, &Caveat::hidesValues);
+    }
+    warn(err, warnings);
     std::vector<Line> lines;
     lines.reserve(comparison.pairs().size());
     for (const Pairing& pair : comparison.pairs())
@@ -118,12 +133,13 @@ bool diff(TensorFile a, TensorFile b, const Comparison::Options& options, bool j
             out.write(&line == lines.data() ? "\n" : ",\n");
             writeRecord(line, out);
         }
-        out.write("\n]}\n");
+        out.print("\n], \"warnings\": {}}}\n", jsonStrings(warnings));
     } else {
         writeTable(lines, comparison.ranking(), out);
     }
-    return std::ranges::all_of(
-        lines, [](const Line& line) { return line.outcome.status >= Status::Close && !line.isTransformed(); });
+    return (allWasRead || !options.patterns.empty()) && std::ranges::all_of(lines, [](const Line& line) {
+               return line.outcome.status >= Status::Close && !line.isTransformed();
+           });
 }
 
 } // namespace loupe::cli

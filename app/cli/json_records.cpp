@@ -54,7 +54,8 @@ std::string writeJsonValues(Output& out, const Tensor& tensor) {
     return reason;
 }
 
-void writeJsonRecords(const Request& request, const std::function<std::string(std::size_t)>& addFields) {
+void writeJsonRecords(const Request& request, const std::function<std::string(std::size_t)>& addFields,
+                      std::string_view moreFields) {
     Output& out = request.out;
     out.print("{{\"format\": {}, \"tensors\": [", jsonString(request.file.format));
     for (std::size_t number = 0; number < request.tensors.size(); ++number) {
@@ -69,7 +70,7 @@ void writeJsonRecords(const Request& request, const std::function<std::string(st
             out.print(", \"unsupported\": {}", jsonString(reason));
         out.write("}");
     }
-    out.write("\n]}\n");
+    out.print("\n], \"warnings\": {}{}}}\n", jsonStrings(request.file.warnings()), moreFields);
 }
 
 } // namespace loupe::cli

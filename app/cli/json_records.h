@@ -12,6 +12,8 @@ std::string writeJsonValues(Output& out, const Tensor& tensor);
 
 /// Writes the document that docs/command-line.md describes. `addFields` writes what the command adds to the record
 /// of the tensor with that number, each field after a comma, and returns why it could not, or nothing.
-void writeJsonRecords(const Request& request, const std::function<std::string(std::size_t)>& addFields);
+/// `moreFields` are of the document, likewise.
+void writeJsonRecords(const Request& request, const std::function<std::string(std::size_t)>& addFields,
+                      std::string_view moreFields = {});
 
 } // namespace loupe::cli

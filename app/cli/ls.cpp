@@ -7,10 +7,37 @@
 namespace loupe::cli {
 namespace {
 
-void runLs(const Request& request) {
-    if (request.json)
-        return writeJsonRecords(request, [](std::size_t) { return std::string(); });
+std::string jsonObjectOf(const std::vector<Property>& properties) {
+    std::string fields;
+    for (const Property& property : properties)
+        fields +=
+            fmt::format("{}\n{}: {}", fields.empty() ? "" : ",", jsonString(property.name), jsonString(property.value));
+    return '{' + fields + '}';
+}
 
+void writeProperties(const char* title, const std::vector<Property>& properties, Output& out) {
+    constexpr std::size_t mostListed = 60;
+    if (properties.empty())
+        return;
+    Table table({{title}});
+    for (const Property& property : std::span(properties).first(std::min(properties.size(), mostListed)))
+        table.addRow({property.name}, elided(property.value, 100));
+    if (properties.size() > mostListed)
+        table.addRow({fmt::format("and {} more, which --json lists", properties.size() - mostListed)});
+    table.writeTo(out);
+    out.write("\n");
+}
+
+void runLs(const Request& request) {
+    const TensorFile& file = request.file;
+    if (request.json)
+        return writeJsonRecords(
+            request, [](std::size_t) { return std::string(); },
+            fmt::format(R"(, "metadata": {}, "other_values": {}, "properties_left_out": {})",
+                        jsonObjectOf(file.wholeMetadata()), jsonObjectOf(file.otherValues), file.omittedProperties));
+
+    writeProperties("metadata", file.metadata, request.out);
+    writeProperties("other values", file.otherValues, request.out);
     Table table({{"name"}, {"dtype"}, {"shape"}, {"size", Table::Align::Right}});
     std::unordered_map<std::int64_t, const TensorEntry*> firstOfStorage;
     for (const TensorEntry* entry : request.tensors) {

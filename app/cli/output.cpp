@@ -59,6 +59,20 @@ void Table::writeTo(Output& out) const {
     }
 }
 
+void warn(std::FILE* err, const std::vector<std::string>& warnings, std::string_view place) {
+    for (const std::string& warning : warnings)
+        std::fputs(
+            fmt::format("warning: {}{}{}\n", printable(place), place.empty() ? "" : ": ", printable(warning)).c_str(),
+            err);
+}
+
+std::string jsonStrings(const std::vector<std::string>& texts) {
+    std::string list;
+    for (const std::string& text : texts)
+        list += (list.empty() ? "" : ", ") + jsonString(text);
+    return '[' + list + ']';
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }

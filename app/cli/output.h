@@ -54,6 +54,12 @@ private:
     std::vector<Row> m_rows;
 };
 
+/// One line for each, on the stream for errors.
+void warn(std::FILE* err, const std::vector<std::string>& warnings, std::string_view place = {});
+
+/// `["a", "b"]`
+std::string jsonStrings(const std::vector<std::string>& texts);
+
 /// "1 tensor", "1,200 tensors".
 std::string counted(std::int64_t count, std::string_view noun);
 

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
-#include "engine/analysis/sharing.h"
 #include "engine/platform/text.h"
 #include "engine/tensor/overlap.h"
+#include "engine/tensor/sharing.h"
 
 #include <fmt/ranges.h>
 
@@ -50,7 +50,7 @@ Report reportOn(const Request& request) {
     return report;
 }
 
-void writeJson(const Report& report, const Request& request) {
+void writeStorageJson(const Report& report, const Request& request) {
     Output& out = request.out;
     out.write("{\"storages\": [");
     for (std::string_view separator; const auto& [number, storage] : report.storages) {
@@ -76,7 +76,7 @@ std::string remarkOn(const Tensor& view, StorageUse::Sharing sharing) {
     return fmt::to_string(fmt::join(remarks, ", "));
 }
 
-void writeTable(const Report& report, const Request& request) {
+void writeStorageTable(const Report& report, const Request& request) {
     using enum Table::Align;
     Table table({{"storage", Right},
                  {"bytes", Right},
@@ -108,7 +108,7 @@ void writeTable(const Report& report, const Request& request) {
 }
 
 void runStorage(const Request& request) {
-    (request.json ? writeJson : writeTable)(reportOn(request), request);
+    (request.json ? writeStorageJson : writeStorageTable)(reportOn(request), request);
 }
 
 } // namespace

@@ -71,9 +71,10 @@ void writeTable(const graph::Graph& graph, Output& out) {
         for (const int output : node.outputs) {
             const graph::Value& value = graph.values[output];
             if (const auto& spread = value.spread)
-                table.addRow({value.name, node.op, value.dtype, value.shape.value_or(""), roundedText(spread->low, 4),
-                              roundedText(spread->high, 4), grouped(spread->nan), grouped(spread->inf),
-                              node.seconds ? graph::durationText(*node.seconds) : ""});
+                table.addRow({value.name, node.op, value.dtype, value.shape.value_or(""),
+                              spread->hasRange ? roundedText(spread->low, 4) : "-",
+                              spread->hasRange ? roundedText(spread->high, 4) : "-", grouped(spread->nan),
+                              grouped(spread->inf), node.seconds ? graph::durationText(*node.seconds) : ""});
             else
                 table.addRow({value.name, node.op}, node.problem.empty() ? "not run" : node.problem);
         }

@@ -25,9 +25,14 @@ void encodeEach(std::span<const double> values, Bytes out, const Encode& encode)
         store(&out[at * sizeof(encode(0))], encode(values[at]));
 }
 
-std::int64_t toFloats(std::span<const double> values, Scalar type, Bytes out) {
+struct Lost {
+    std::int64_t overflowed = 0;
+    std::int64_t zeroed = 0;
+};
+
+Lost toFloats(std::span<const double> values, Scalar type, Bytes out) {
     switch (type) {
-    case Scalar::Float64: encodeEach(values, out, [](double x) { return x; }); return 0;
+    case Scalar::Float64: encodeEach(values, out, [](double x) { return x; }); return {};
     case Scalar::Float32: encodeEach(values, out, [](double x) { return static_cast<float>(x); }); break;
     case Scalar::Float16: encodeEach(values, out, [](double x) { return floatToFloat16(towardsNarrower(x)); }); break;
     case Scalar::BFloat16: encodeEach(values, out, [](double x) { return floatToBfloat16(towardsNarrower(x)); }); break;
@@ -35,16 +40,18 @@ std::int64_t toFloats(std::span<const double> values, Scalar type, Bytes out) {
     }
     Scratch scratch;
     const std::span<const float> results = simd::asFloats(type, out, scratch);
-    std::int64_t overflows = 0;
-    for (std::size_t at = 0; at < values.size(); ++at)
-        overflows += static_cast<int>(std::isfinite(values[at])) & static_cast<int>(!std::isfinite(results[at]));
-    return overflows;
+    Lost lost;
+    for (std::size_t at = 0; at < values.size(); ++at) {
+        lost.overflowed += static_cast<int>(std::isfinite(values[at])) & static_cast<int>(!std::isfinite(results[at]));
+        lost.zeroed += static_cast<int>(values[at] != 0) & static_cast<int>(results[at] == 0);
+    }
+    return lost;
 }
 
 template <typename To, typename From>
-std::int64_t saturate(std::span<const From> values, Bytes out) {
+Lost saturate(std::span<const From> values, Bytes out) {
     using Limits = std::numeric_limits<To>;
-    std::int64_t overflows = 0;
+    Lost lost;
     for (std::size_t at = 0; at < values.size(); ++at) {
         const From value = values[at];
         bool fits = false;
@@ -52,17 +59,18 @@ std::int64_t saturate(std::span<const From> values, Bytes out) {
             fits = std::in_range<To>(value);
         else
             fits = std::trunc(value) >= Limits::min() && value < std::ldexp(1.0, Limits::digits);
-        overflows += !fits;
+        lost.overflowed += !fits;
+        lost.zeroed += fits && value != 0 && static_cast<To>(value) == 0;
         const To end = value > 0 ? Limits::max() : value <= 0 ? Limits::min() : 0;
         store(&out[at * sizeof(To)], fits ? static_cast<To>(value) : end);
     }
-    return overflows;
+    return lost;
 }
 
 template <typename From>
-std::int64_t toIntegers(std::span<const From> values, Scalar type, Bytes out) {
+Lost toIntegers(std::span<const From> values, Scalar type, Bytes out) {
     switch (type) {
-    case Scalar::Bool: std::ranges::transform(values, out.begin(), [](From x) { return std::byte{x != 0}; }); return 0;
+    case Scalar::Bool: std::ranges::transform(values, out.begin(), [](From x) { return std::byte{x != 0}; }); return {};
     case Scalar::Int8: return saturate<std::int8_t>(values, out);
     case Scalar::Int16: return saturate<std::int16_t>(values, out);
     case Scalar::Int32: return saturate<std::int32_t>(values, out);
@@ -79,10 +87,10 @@ std::span<const T> viewOf(ByteView bytes) {
     return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
-std::int64_t convert(Scalar from, ByteView elements, Scalar to, Bytes out) {
+Lost convert(Scalar from, ByteView elements, Scalar to, Bytes out) {
     if (from == to) {
         std::ranges::copy(elements, out.begin());
-        return 0;
+        return {};
     }
     if (!isInexact(to) && from == Scalar::UInt64)
         return toIntegers(viewOf<std::uint64_t>(elements), to, out);
@@ -102,11 +110,13 @@ std::int64_t convert(Scalar from, ByteView elements, Scalar to, Bytes out) {
 
 } // namespace
 
-Tensor castLazily(const Tensor& tensor, Scalar type, const Overflows& overflows) {
+Tensor castLazily(const Tensor& tensor, Scalar type, const std::shared_ptr<CastLosses>& losses) {
     return computedTensor(type, tensor.shape(), [=](std::int64_t first, Bytes out, const Job& job) {
         Scratch scratch;
         const Range run{first, first + std::ssize(out) / sizeOf(type)};
-        *overflows += convert(tensor.scalar(), readRun(TensorReader(tensor, job), run, scratch), type, out);
+        const Lost lost = convert(tensor.scalar(), readRun(TensorReader(tensor, job), run, scratch), type, out);
+        losses->overflowed += lost.overflowed;
+        losses->zeroed += lost.zeroed;
     });
 }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t boxBytes = 256 << 10; // Those of both tensors stay in the level 2 cache.
 constexpr std::int64_t tileSide = 512;
 constexpr std::int64_t blockElements = 4096;
-constexpr std::int64_t mostShares = 256;
+constexpr std::int64_t mostSharesOfBoxes = 256;
 
 /// The slowest first. Those that have no step come before all.
 std::vector<int> axesByStride(const Layout& layout) {
@@ -105,7 +105,8 @@ double quotient(Tally::Wide above, Tally::Wide below) {
 }
 
 Difference figuresOf(const Tally& tally) {
-    Difference difference{tally.mismatches, tally.incomparable, tally.largestError};
+    Difference difference{tally.mismatches, tally.incomparable, tally.finiteOnOneSide, tally.hasFinitePair,
+                          tally.largestError};
     const Tally::Wide normA = tally.squaresA.root();
     const Tally::Wide normB = tally.squaresB.root();
     if (tally.largestError > 0)
@@ -125,7 +126,7 @@ Difference differenceOf(const Tensor& a, const Tensor& b, Tolerance tolerance, c
     readerA.requireVisitable(a.layout());
     readerB.requireVisitable(b.layout());
     const Boxes boxes(a.layout(), b.layout(), std::max(a.type().size(), b.type().size()));
-    const std::int64_t perShare = divideRoundingUp(boxes.count(), mostShares);
+    const std::int64_t perShare = divideRoundingUp(boxes.count(), mostSharesOfBoxes);
     std::vector<Share> shares(divideRoundingUp(boxes.count(), perShare));
     parallelFor(std::ssize(shares), readerA.sequential() || readerB.sequential(), [&](std::int64_t share) {
         Scratch forA;

@@ -53,9 +53,11 @@ void addPair(Tally& tally, const Element& first, const Element& second, Toleranc
         const bool isText = std::holds_alternative<std::string>(first) || std::holds_alternative<std::string>(second);
         const bool agree = isText ? first == second : a == b || (isNan(a) && isNan(b));
         tally.incomparable += !agree;
+        tally.finiteOnOneSide += isFinite(a) != isFinite(b);
         tally.mismatches += !agree;
         return;
     }
+    tally.hasFinitePair = true;
     const Complex error = subtract(first, second);
     tally.mismatches += std::abs(error) > tolerance.absolute + tolerance.relative * std::abs(b);
     tally.largestError = std::max(tally.largestError, std::abs(error));
@@ -129,6 +131,7 @@ Tally Tally::of(const DType& typeA, ByteView a, const DType& typeB, ByteView b, 
         const simd::Distance sums = simd::distance(first, second, tolerance);
         if (!isSound(sums, typeA, typeB))
             return false;
+        tally.hasFinitePair = true;
         tally.mismatches = sums.mismatches;
         tally.largestError = sums.largestError;
         tally.squaresA.add(sums.squaresA);
@@ -174,6 +177,8 @@ std::int64_t Tally::worstOf(const DType& typeA, ByteView a, const DType& typeB, 
 void Tally::merge(const Tally& other) {
     mismatches += other.mismatches;
     incomparable += other.incomparable;
+    finiteOnOneSide += other.finiteOnOneSide;
+    hasFinitePair = hasFinitePair || other.hasFinitePair;
     largestError = std::max(largestError, other.largestError);
     for (Wide Tally::* sum : {&Tally::squaresA, &Tally::squaresB, &Tally::squaredErrors, &Tally::products})
         (this->*sum).add((other.*sum).mantissa, (other.*sum).exponent);

@@ -33,6 +33,8 @@ struct Tally {
 
     std::int64_t mismatches = 0;
     std::int64_t incomparable = 0; ///< Pairs that differ, and are not two finite numbers.
+    std::int64_t finiteOnOneSide = 0;
+    bool hasFinitePair = false;
 
     // Of the pairs that are finite.
     double largestError = 0;

@@ -11,7 +11,7 @@
 namespace loupe {
 namespace {
 
-constexpr std::int64_t pieceBytes = 320 << 10;
+constexpr std::int64_t tilePieceBytes = 320 << 10;
 constexpr std::int64_t widestStrip = 24 << 10; // In columns. A piece and the running results share the level 2 cache.
 constexpr std::int64_t elementsPerTask = 1 << 19;
 
@@ -74,7 +74,7 @@ private:
     void shrinkStrip(const Layout& strip, Point corner) const {
         const std::int64_t height = strip.shape[0];
         const std::int64_t width = strip.shape[1] * strip.shape[2];
-        const std::int64_t rowsPerPiece = std::max<std::int64_t>(1, pieceBytes / (width * std::int64_t{sizeof(T)}));
+        const std::int64_t rowsPerPiece = std::max<std::int64_t>(1, tilePieceBytes / (width * std::int64_t{sizeof(T)}));
         const Point cell = m_area.cellSize;
         const Point from{corner.row - m_area.rows.begin, corner.column - m_area.columns.begin};
 

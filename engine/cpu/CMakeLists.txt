@@ -1,12 +1,15 @@
+set(LOUPE_EIGEN_OPTIMISATION -O2 CACHE STRING "In any type of build, since Eigen is very slow without it")
+
 # Eigen picks its instructions when it is compiled, so it is built once for each instruction set. Each build is a shared
 # library that exports one function: in static ones, the linker would mix up the templates that they have in common.
+# One build would not do: without AVX2, solving 1,000 equations takes over twice as long.
 function(loupe_eigen_module level)
   set(module loupe_eigen_${level})
   add_library(${module} SHARED eigen/decompositions.cpp)
   target_link_libraries(${module} PRIVATE loupe_settings Eigen3::Eigen)
   target_compile_definitions(${module} PRIVATE LOUPE_EIGEN_ENTRY=${module} EIGEN_NO_IO EIGEN_NO_DEBUG)
   # A sanitizer would only check Eigen itself here, at several minutes of compiling.
-  target_compile_options(${module} PRIVATE "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2;-fno-sanitize=all>"
+  target_compile_options(${module} PRIVATE "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:${LOUPE_EIGEN_OPTIMISATION};-fno-sanitize=all>"
                          "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>" ${ARGN})
   set_target_properties(${module} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

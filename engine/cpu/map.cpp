@@ -6,7 +6,7 @@
 namespace loupe::cpu {
 namespace {
 
-constexpr std::int64_t tileElements = 4096; // Those of every operand fit the first cache together.
+constexpr std::int64_t mappedTileElements = 4096; // Those of every operand fit the first cache together.
 constexpr std::int64_t squareTileSide = 128;
 
 /// How the elements are cut into tiles. Layout 0 is the output's, and the inputs' follow.
@@ -22,7 +22,7 @@ public:
         // An input that lies across the output is read in squares, so that all of each cache line is used.
         const bool crosswise =
             m_rows.strides[scattered] != 0 && std::abs(m_rows.strides[scattered]) < std::abs(*widest);
-        const std::int64_t area = crosswise ? squareTileSide * squareTileSide : tileElements;
+        const std::int64_t area = crosswise ? squareTileSide * squareTileSide : mappedTileElements;
         m_width = std::min(m_columns.length, crosswise ? area / std::min(m_rows.length, squareTileSide) : area);
         m_height = std::min(m_rows.length, area / m_width);
         m_across = divideRoundingUp(m_columns.length, m_width);

@@ -8,7 +8,7 @@ namespace {
 
 using kernel::Reduction;
 
-constexpr std::int64_t tileElements = 1 << 14;
+constexpr std::int64_t reducedTileElements = 1 << 14;
 constexpr std::int64_t longestRow = 4096;
 constexpr std::int64_t taskElements = 1 << 18;
 constexpr std::int64_t enoughTasks = 32;
@@ -46,10 +46,10 @@ public:
                                                     : m_side.length >= worthAVector && sideIsTighter;
         if (m_byColumns) {
             m_groupSize = std::min(m_side.length, longestRow);
-            m_stepLength = std::min(m_along.length, tileElements / m_groupSize);
+            m_stepLength = std::min(m_along.length, reducedTileElements / m_groupSize);
         } else {
             m_stepLength = std::min(m_along.length, longestRow);
-            m_groupSize = std::min(m_side.length, sideIsTighter ? worthAVector : tileElements / m_stepLength);
+            m_groupSize = std::min(m_side.length, sideIsTighter ? worthAVector : reducedTileElements / m_stepLength);
         }
         m_groupsPerSide = divideRoundingUp(m_side.length, m_groupSize);
         m_stepsAlong = divideRoundingUp(m_along.length, m_stepLength);

@@ -16,7 +16,8 @@ struct Signature {
     std::string_view description;
 };
 
-constexpr std::string_view otherPickle = translatable("it is a Python pickle, but not one that torch.save wrote");
+constexpr std::string_view otherPickle =
+    translatable("it is a Python pickle, and TensorLoupe reads only those that torch.save wrote");
 
 constexpr auto signatures = std::to_array<Signature>({
     {"\x1f\x8b", translatable("it is compressed with gzip; unpack it first")},
@@ -54,6 +55,26 @@ std::string describePlaceholder(std::string_view head) {
 
 namespace {
 
+/// By a member that gives it away. The first that fits counts, since all of PyTorch's have the last.
+std::string_view describeArchive(const ZipArchive& zip) {
+    constexpr std::string_view exported =
+        translatable("it is a program from torch.export, which TensorLoupe cannot read; save its state_dict instead");
+    constexpr auto telltales = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"/archive_format", exported},
+        {"serialized_exported_program.json", exported},
+        {"/.data/extern_modules",
+         translatable("it is a torch.package, which TensorLoupe cannot read; save the model's state_dict instead")},
+        {"/.data/serialization_id",
+         translatable(
+             "it is a PyTorch checkpoint with no data.pkl, as torch.save leaves when it fails part of the way")},
+    });
+    for (const auto& [ending, description] : telltales)
+        for (const ZipArchive::Member& member : zip.members())
+            if (member.name.ends_with(ending))
+                return description;
+    return {};
+}
+
 /// Empty if nothing is known of it.
 std::string describeForeignFile(const Input& input) {
     const std::string_view head = input.head();
@@ -73,11 +94,12 @@ std::string describeForeignFile(const Input& input) {
         return phrase("it is cut short: it ends after byte {}", head.size());
     if (head.find_first_not_of('\0') == std::string_view::npos)
         return translated("it starts with nothing but zeros, as an unfinished download does");
-    if (input.zip() && std::ranges::any_of(input.zip()->members(), [](const ZipArchive::Member& member) {
-            return member.name.ends_with("/.data/serialization_id");
-        }))
-        return translated(
-            "it is a PyTorch checkpoint with no data.pkl, as torch.save leaves when it fails part of the way");
+    if (const std::string_view archive = input.zip() ? describeArchive(*input.zip()) : ""; !archive.empty())
+        return translated(archive);
+    if (head.substr(4).starts_with("TFL3"))
+        return translated("it is a TensorFlow Lite model, which TensorLoupe cannot read");
+    if (extensionOf(input.path()) == ".msgpack")
+        return translated("it is MessagePack, as Flax saves, which TensorLoupe cannot read");
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))
             return translated(signature.description);
@@ -89,9 +111,9 @@ std::string describeForeignFile(const Input& input) {
 void refuseForeignFile(const Input& input) {
     if (const std::string description = describeForeignFile(input); !description.empty())
         fail("{}", description);
-    throw Error(Error::Kind::NoFormat,
-                translated("it is in no format that is known, or its first bytes are damaged; if it has no "
-                           "header, open it as raw bytes"));
+    throw Error(
+        Error::Kind::NoFormat,
+        translated("it starts like no format that is known to TensorLoupe; if it has no header, open it as raw bytes"));
 }
 
 } // namespace loupe

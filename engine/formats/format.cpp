@@ -7,8 +7,11 @@
 
 namespace loupe {
 
-Input::Input(std::shared_ptr<const File> file, const Job& job, Reading reading)
-    : m_file(std::move(file)), m_source(fileSource(m_file)), m_job(&job), m_reading(reading),
+Input::Input(std::shared_ptr<const File> file, Range part, const Job& job, Reading reading)
+    : m_file(std::move(file)),
+      m_source(part.size() == m_file->size() ? fileSource(m_file)
+                                             : subSource(fileSource(m_file), part.begin, part.size())),
+      m_job(&job), m_reading(reading),
       m_head(m_source->readText({0, std::min<std::int64_t>(m_source->size(), 1024)}, job)) {}
 
 Input::~Input() = default;

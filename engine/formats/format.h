@@ -7,10 +7,10 @@ namespace loupe {
 class JsonDocument;
 class ZipArchive;
 
-/// A file that is being recognised and indexed.
+/// A file that is being recognised and indexed, or a part of one in which several were saved in a row.
 class Input {
 public:
-    Input(std::shared_ptr<const File> file, const Job& job, Reading reading);
+    Input(std::shared_ptr<const File> file, Range part, const Job& job, Reading reading);
     ~Input();
     Input(const Input&) = delete;
     Input& operator=(const Input&) = delete;

@@ -1,13 +1,19 @@
 #include "engine/formats/model_folder.h"
 
 #include "engine/formats/registry.h"
+#include "engine/formats/walk_guard.h"
+#include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <array>
+#include <set>
 
 namespace loupe {
 namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
 
 /// Those of Transformers come in the order that it prefers. A repository often has the same weights in several of
 /// these.
@@ -19,14 +25,22 @@ constexpr std::array conventionalNames = {
     ".zarray",           ".zgroup",
 };
 
-std::vector<std::string> namesEndingIn(const std::vector<std::string>& names,
-                                       const std::vector<std::string_view>& extensions) {
-    std::vector<std::string> matching;
-    std::ranges::copy_if(names, std::back_inserter(matching), [&](const std::string& name) {
-        const std::string low = lowered(name);
-        return std::ranges::any_of(extensions, [&](auto end) { return low.ends_with(fmt::format(".{}", end)); });
-    });
-    return matching;
+/// Of files that are sure to hold tensors, though no reader claims the name.
+constexpr auto otherExtensions =
+    std::to_array<std::string_view>({"distcp", "joblib", "msgpack", "nemo", "ot", "pkl", "pt2", "tflite"});
+
+/// Of files that a folder has for other reasons too: a vocabulary, a log, a figure.
+constexpr auto casualExtensions = std::to_array<std::string_view>({"csv", "jpeg", "jpg", "png", "tsv", "txt"});
+
+bool endsInAny(const std::string& name, std::span<const std::string_view> extensions) {
+    const std::string low = lowered(name);
+    return std::ranges::any_of(extensions, [&](auto end) { return low.ends_with(fmt::format(".{}", end)); });
+}
+
+bool namesTensorFile(const std::string& name) {
+    static const std::vector<std::string_view> known = knownExtensions();
+    return name == "model.json" || name == "saved_model.pb" || name.find(".data-0") != std::string::npos ||
+           endsInAny(name, otherExtensions) || (endsInAny(name, known) && !endsInAny(name, casualExtensions));
 }
 
 /// A split GGUF file is opened by its first part.
@@ -35,34 +49,138 @@ bool isLaterPart(const std::string& name) {
            name.find("-00001-of-") == std::string::npos;
 }
 
-} // namespace
+bool leadsToOtherFiles(const std::string& name) {
+    constexpr auto extensions = std::to_array<std::string_view>({"index", "json", "onnx", "pb"});
+    return endsInAny(name, extensions);
+}
 
-std::filesystem::path findModelIn(const std::filesystem::path& folder) {
+bool holdsAny(const fs::path& folder, std::initializer_list<const char*> names) {
+    std::error_code ignored;
+    return std::ranges::any_of(names, [&](const char* name) { return fs::exists(folder / name, ignored); });
+}
+
+bool isOrbaxCheckpoint(const fs::path& folder) {
+    return holdsAny(folder, {"_CHECKPOINT_METADATA", "_METADATA", "manifest.ocdbt"});
+}
+
+bool isZarrStore(const fs::path& folder) {
+    return holdsAny(folder, {"zarr.json", ".zarray", ".zgroup"});
+}
+
+/// In natural order, and without those that are hidden.
+Names namesIn(const fs::path& folder) {
     std::error_code problem;
-    std::vector<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, problem))
+    Names names;
+    for (const auto& entry : fs::directory_iterator(folder, problem))
         if (std::string name = toUtf8(entry.path().filename()); !name.starts_with('.'))
             names.push_back(std::move(name));
     if (problem)
         throw Error(Error::Kind::System, phrase("cannot list the folder: {}", problem.message()));
     std::ranges::sort(names, naturalLess);
+    return names;
+}
 
+Names namesThat(Names names, const std::function<bool(const std::string&)>& fits) {
+    std::erase_if(names, std::not_fn(fits));
+    return names;
+}
+
+bool isCasual(const std::string& name) {
+    return endsInAny(name, casualExtensions);
+}
+
+class FolderSearch {
+public:
+    FolderSearch(bool (*fits)(const std::string&), const Job& job) : m_fits(fits), m_guard(job) {}
+
+    void visit(const fs::path& folder) {
+        Names names;
+        try {
+            if (!m_guard.admits(fs::canonical(folder)))
+                return;
+            if (isZarrStore(folder) || isOrbaxCheckpoint(folder))
+                return found.push_back(folder);
+            names = namesIn(folder);
+        } catch (const Error& error) {
+            if (error.kind() != Error::Kind::System)
+                throw;
+            return found.push_back(folder); // Opening it will say what is in the way.
+        }
+        std::error_code ignored;
+        const auto folders = std::ranges::stable_partition(
+            names, [&](const std::string& name) { return !fs::is_directory(folder / pathFromUtf8(name), ignored); });
+        std::stable_partition(names.begin(), folders.begin(), leadsToOtherFiles);
+        for (const std::string& name : std::span(names.begin(), folders.begin()))
+            if (m_fits(name))
+                found.push_back(folder / pathFromUtf8(name));
+        m_guard.descend(fs::canonical(folder), [&] {
+            for (const std::string& name : folders)
+                visit(folder / pathFromUtf8(name));
+        });
+    }
+
+    std::vector<fs::path> found;
+
+private:
+    bool (*m_fits)(const std::string&);
+    WalkGuard<fs::path> m_guard;
+};
+
+} // namespace
+
+fs::path findModelIn(const fs::path& folder) {
+    const Names names = namesIn(folder);
     for (const char* name : conventionalNames)
-        if (std::filesystem::exists(std::filesystem::symlink_status(folder / name, problem)))
+        if (std::error_code ignored; fs::exists(fs::symlink_status(folder / name, ignored)))
             return folder / name;
+    if (isOrbaxCheckpoint(folder))
+        fail("it is an Orbax checkpoint, which TensorLoupe cannot read");
+    if (std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(".distcp"); }))
+        fail("it is a distributed checkpoint, whose pieces TensorLoupe cannot put together; open one .distcp file, "
+             "or check them all with \"tensorloupe-cli check\"");
 
-    std::vector<std::string> candidates = namesEndingIn(names, {"index.json"});
+    Names candidates = namesThat(names, [](const std::string& name) { return lowered(name).ends_with(".index.json"); });
     if (candidates.empty())
-        candidates = namesEndingIn(names, knownExtensions());
-    std::erase_if(candidates, isLaterPart);
-    if (const auto tables = namesEndingIn(candidates, {"txt", "csv", "tsv"}); tables.size() < candidates.size())
-        std::erase_if(candidates, [&](const std::string& name) { return std::ranges::count(tables, name) > 0; });
+        candidates = namesThat(names, [known = knownExtensions()](const std::string& name) {
+            return endsInAny(name, known) && !isCasual(name) && !isLaterPart(name);
+        });
     if (candidates.empty())
-        fail("the folder holds no file of tensors");
+        candidates = namesThat(names, namesTensorFile);
+    if (candidates.empty())
+        candidates = namesThat(names, isCasual);
+    if (std::error_code ignored; candidates.empty())
+        fail("the folder holds no file of tensors{}",
+             std::ranges::any_of(
+                 names, [&](const std::string& name) { return fs::is_directory(folder / pathFromUtf8(name), ignored); })
+                 ? translated(" itself; open one of the folders in it")
+                 : "");
     if (candidates.size() > 1)
         fail("the folder holds {} files that could be the model, among them {} and {}; open one of them",
              candidates.size(), quote(candidates[0]), quote(candidates[1]));
     return folder / pathFromUtf8(candidates[0]);
+}
+
+std::vector<fs::path> neighboursOf(const TensorFile& model, const fs::path& folder) {
+    if (model.chunks)
+        return {};
+    std::set<fs::path> own;
+    for (const auto& file : model.files)
+        own.insert(file->path().filename());
+    std::vector<fs::path> others;
+    for (const std::string& name : namesThat(namesIn(folder), namesTensorFile))
+        if (!own.contains(pathFromUtf8(name)))
+            others.push_back(folder / pathFromUtf8(name));
+    return others;
+}
+
+std::vector<fs::path> tensorFilesUnder(const fs::path& folder, const Job& job) {
+    for (const auto fits : {namesTensorFile, isCasual}) {
+        FolderSearch search(fits, job);
+        search.visit(folder);
+        if (!search.found.empty())
+            return std::move(search.found);
+    }
+    fail("the folder holds no file of tensors");
 }
 
 } // namespace loupe

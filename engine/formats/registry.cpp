@@ -1,5 +1,6 @@
 #include "engine/formats/registry.h"
 
+#include "engine/formats/archive/zip_sequence.h"
 #include "engine/formats/foreign_files.h"
 #include "engine/formats/format.h"
 #include "engine/formats/model_folder.h"
@@ -48,14 +49,55 @@ const Format& rawFormat() {
     return raw;
 }
 
+/// Reads on while what follows is of the same format, as several calls of np.save on one open file leave it.
+void readTrailingParts(TensorFile& index, const Format& format, const Input& first) {
+    constexpr std::int64_t fewestForValues = 64;
+    const std::int64_t end = first.file()->size();
+    while (index.trailingBytes > 0) {
+        first.job().throwIfCancelled();
+        const std::int64_t begin = end - index.trailingBytes;
+        const Input rest(first.file(), {begin, end}, first.job(), first.reading());
+        std::string cause = translated("they are in no format that could follow there");
+        try {
+            if (format.recognises(rest)) {
+                index.addPart(format.readIndex(rest));
+                continue;
+            }
+            if (index.trailingBytes < fewestForValues || rest.head().find_first_not_of('\0') == std::string_view::npos)
+                cause.clear(); // Padding.
+        } catch (const Error& error) {
+            if (error.kind() != Error::Kind::Input)
+                throw;
+            cause = error.what();
+        }
+        if (!cause.empty())
+            index.caveats.push_back(
+                {phrase("its last {} bytes were not read: {}", grouped(index.trailingBytes), cause), true});
+        index.strayBytes += std::exchange(index.trailingBytes, 0);
+    }
+}
+
 TensorFile readIndex(const std::filesystem::path& path, bool isShard, const Job& job, Reading reading) {
     const auto file = std::make_shared<const File>(path);
-    const Input input(file, job, reading);
+    std::vector<Range> parts = reading == Reading::RawBytes ? std::vector<Range>() : archivesIn(*fileSource(file), job);
+    if (parts.empty())
+        parts.push_back({0, file->size()});
+    if (parts.size() > 1 && reading == Reading::Structure)
+        fail("it is {} archives in a row, as a shard of a distributed checkpoint is; loupe.load reads them all",
+             grouped(std::ssize(parts)));
+    const Input input(file, parts.front(), job, reading);
     const Format* format = reading == Reading::RawBytes ? &rawFormat() : &formatOf(input);
     if (isShard && format->id == shardIndexFormat().id)
         fail("it is another index, not a file of tensors");
 
     TensorFile index = format->readIndex(input);
+    for (const Range part : std::span(parts).subspan(1)) {
+        const Input next(file, part, job, reading);
+        index.addPart(formatOf(next).readIndex(next));
+    }
+    index.trailingBytes += file->size() - parts.back().end;
+    if (reading == Reading::Entries)
+        readTrailingParts(index, *format, input);
     if (index.path.empty())
         index.path = path;
     if (index.format.empty())
@@ -101,6 +143,8 @@ TensorFile openTensorFile(const std::filesystem::path& path, const Job& job, Rea
         TensorFile index = readIndex(file, false, job, reading);
         makeNamesUnique(index.tensors);
         numberStorages(index.tensors);
+        if (file != path)
+            index.neighbours = neighboursOf(index, path);
         return index;
     } catch (const Cancelled&) {
         throw;

@@ -101,7 +101,8 @@ TensorFile readSafetensors(const Input& input) {
         dataBytes = std::max(dataBytes, record.data.end);
     const SourcePtr data = subSource(source, dataStart, dataBytes);
 
-    file.strayBytes = source->size() - dataStart;
+    file.strayBytes = dataBytes;
+    file.trailingBytes = source->size() - dataStart - dataBytes;
     file.tensors.reserve(records.size());
     std::int64_t claimed = 0;
     for (const Record& record : records) {

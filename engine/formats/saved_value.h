@@ -17,6 +17,12 @@ struct SavedValue {
     };
 
     std::variant<std::monostate, bool, std::int64_t, double, std::string, Tensor, Sequence, Dict> held;
+    bool requiresGrad = false;
 };
+
+struct TensorFile;
+
+/// Of a checkpoint that was read for its structure. Throws for an object that only its class could rebuild.
+SavedValue structureOf(const TensorFile& file, const Job& job);
 
 } // namespace loupe

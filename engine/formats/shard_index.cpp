@@ -32,10 +32,21 @@ WeightMap readWeightMap(const JsonDocument& json) {
 }
 
 void addShard(TensorFile& model, TensorFile shard, std::string_view location,
-              const std::vector<std::string_view>& promised) {
+              const std::vector<std::string_view>& promised, const std::unordered_set<std::string_view>& indexed) {
     std::unordered_set<std::string_view> missing(promised.begin(), promised.end());
-    for (const TensorEntry& entry : shard.tensors)
+    const std::unordered_set<std::string_view> own = missing;
+    std::int64_t staleCopies = 0;
+    for (TensorEntry& entry : shard.tensors) {
         missing.erase(entry.name);
+        if (indexed.contains(entry.name) && !own.contains(entry.name)) {
+            entry.name += fmt::format(" (in {})", location);
+            ++staleCopies;
+        }
+    }
+    if (staleCopies > 0)
+        shard.caveats.push_back({phrase("the index places {} of its tensors in other shards, so these copies, which "
+                                        "a loader may or may not use, have the shard's name after their own",
+                                        grouped(staleCopies))});
     model.addShard(std::move(shard));
     for (const std::string_view name : promised)
         if (missing.contains(name))
@@ -50,7 +61,11 @@ TensorFile readShardIndex(const Input& input) {
         for (const auto [name, value] : metadata)
             model.addMetadata(name, jsonToText(value));
 
-    for (const auto& [location, names] : readWeightMap(json)) {
+    const WeightMap weightMap = readWeightMap(json);
+    std::unordered_set<std::string_view> indexed;
+    for (const auto& [location, names] : weightMap)
+        indexed.insert(names.begin(), names.end());
+    for (const auto& [location, names] : weightMap) {
         input.job().checkpoint();
         TensorFile shard;
         try {
@@ -61,7 +76,7 @@ TensorFile readShardIndex(const Input& input) {
         } catch (const Error& error) {
             throw error.in(phrase("shard {}", quote(location)));
         }
-        addShard(model, std::move(shard), location, names);
+        addShard(model, std::move(shard), location, names, indexed);
     }
     return model;
 }

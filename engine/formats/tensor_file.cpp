@@ -1,7 +1,8 @@
 #include "engine/formats/tensor_file.h"
 
-#include "engine/platform/file.h"
+#include "engine/platform/folder.h"
 #include "engine/platform/limits.h"
+#include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <array>
@@ -30,18 +31,32 @@ void TensorFile::add(TensorEntry entry) {
     tensors.push_back(std::move(entry));
 }
 
-void TensorFile::addShard(TensorFile shard) {
-    for (TensorEntry& entry : shard.tensors)
+void TensorFile::takeContents(TensorFile& other) {
+    for (TensorEntry& entry : other.tensors)
         add(std::move(entry));
+    for (const Property& property : other.otherValues)
+        addOtherValue(property.name, property.value);
+    caveats.insert(caveats.end(), other.caveats.begin(), other.caveats.end());
+    strayBytes += other.strayBytes;
+    isNested = isNested || other.isNested;
+}
+
+void TensorFile::addShard(TensorFile shard) {
     if (shards++ == 0) {
         format = shard.format;
         for (const Property& property : shard.wholeMetadata())
             addMetadata(property.name, property.value);
     }
-    for (const Property& property : shard.otherValues)
-        addOtherValue(property.name, property.value);
-    strayBytes += shard.strayBytes;
+    for (Caveat& caveat : shard.caveats)
+        caveat.text = phrase("shard {}: {}", quote(toUtf8(shard.path.filename())), caveat.text);
+    takeContents(shard);
     files.insert(files.end(), shard.files.begin(), shard.files.end());
+}
+
+void TensorFile::addPart(TensorFile part) {
+    limits::requireTensorCount(++parts);
+    takeContents(part);
+    trailingBytes = part.trailingBytes;
 }
 
 bool TensorFile::holdsArrays() const {
@@ -79,15 +94,30 @@ void TensorFile::addProperty(std::vector<Property>& list, std::string_view name,
 }
 
 std::int64_t TensorFile::sizeOnDisk() const {
-    std::int64_t size = chunkBytes;
+    if (chunks)
+        return chunks->size();
+    std::int64_t size = 0;
     for (const auto& file : files)
         size += file->size();
     return size;
 }
 
+std::vector<std::string> TensorFile::warnings() const {
+    std::vector<std::string> texts;
+    std::ranges::transform(caveats, std::back_inserter(texts), &Caveat::text);
+    if (!neighbours.empty())
+        texts.push_back(phrase("the folder also holds {}{}, which {} not read",
+                               quote(toUtf8(neighbours.front().filename())),
+                               neighbours.size() > 1 ? phrase(" and {} more", neighbours.size() - 1) : "",
+                               neighbours.size() > 1 ? translated("were") : translated("was")));
+    return texts;
+}
+
 void TensorFile::requireUnchanged() const {
     for (const auto& file : files)
         file->requireUnchanged();
+    if (chunks)
+        chunks->requireUnchanged();
 }
 
 } // namespace loupe

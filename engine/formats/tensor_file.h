@@ -1,14 +1,17 @@
 #pragma once
 
+#include "engine/formats/caveat.h"
 #include "engine/formats/property.h"
-#include "engine/formats/saved_value.h"
 #include "engine/platform/error.h"
+#include "engine/tensor/tensor.h"
 
 #include <filesystem>
 
 namespace loupe {
 
 class File;
+class Folder;
+struct PickledCheckpoint;
 
 namespace graph {
 struct Graph;
@@ -32,6 +35,7 @@ struct TensorEntry {
     std::int64_t bytes = 0;       ///< What its elements take in the file.
     std::int64_t blockLength = 0; ///< Of a block-quantized type: how many elements of a row are encoded together.
     std::vector<std::string> columnNames; ///< Of a table: none, or one for each column.
+    bool requiresGrad = false;
 
     // Set by the registry.
     std::int64_t storage = -1; ///< The same for views of one storage, and -1 if there is none.
@@ -67,7 +71,7 @@ struct TensorEntry {
     }
 };
 
-/// In place of its index, a PyTorch file can be read as the object that was saved, and any file as one tensor of bytes.
+/// `Structure` reads just what one call of np.load or torch.load would, and keeps a checkpoint's containers.
 enum class Reading : std::uint8_t { Entries, Structure, RawBytes };
 
 /// The index of a file, or of all the shards of a model.
@@ -78,11 +82,16 @@ struct TensorFile {
     std::vector<Property> metadata;
     std::vector<Property> otherValues;
     std::int64_t omittedProperties = 0;
-    std::int64_t strayBytes = 0; ///< Data that belongs to no storage.
+    std::vector<Caveat> caveats;
+    std::int64_t strayBytes = 0;    ///< Data that belongs to no storage.
+    std::int64_t trailingBytes = 0; ///< Those after the end of what a reader read. The registry sees to them.
+    std::int64_t parts = 1;         ///< How many files of the format were saved one after another in it.
+    bool isNested = false;          ///< Whether the names are paths through a checkpoint's containers.
     std::vector<std::shared_ptr<const File>> files;
-    std::int64_t shards = 0;             ///< 0 for a single file.
-    std::int64_t chunkBytes = 0;         ///< In files of their own, which are opened only to be read.
-    std::optional<SavedValue> structure; ///< Only if it was asked for.
+    std::int64_t shards = 0;                       ///< 0 for a single file.
+    std::shared_ptr<const Folder> chunks;          ///< Files of their own, which are opened only to be read.
+    std::vector<std::filesystem::path> neighbours; ///< If a folder was opened: its other files of tensors, not read.
+    std::shared_ptr<const PickledCheckpoint> structure; ///< Only if it was asked for.
     std::shared_ptr<const onnx::Model> model;
     // For the values of a run: its graph, and the file of its model.
     std::shared_ptr<const graph::Graph> graph;
@@ -93,6 +102,9 @@ struct TensorFile {
 
     /// Takes over the tensors of one shard. Shards repeat their metadata, so only the first one's is kept.
     void addShard(TensorFile shard);
+
+    /// Takes over all of a file that follows this one's last part.
+    void addPart(TensorFile part);
 
     /// These keep the first several thousand, shortened, and count the rest.
     void addMetadata(std::string_view name, std::string_view value);
@@ -110,10 +122,14 @@ struct TensorFile {
 
     std::int64_t sizeOnDisk() const;
 
+    /// All that whoever reads its tensors alone should be told: the caveats, and which neighbours were not read.
+    std::vector<std::string> warnings() const;
+
     /// Throws FileChanged if any of its files has changed since it was indexed.
     void requireUnchanged() const;
 
 private:
+    void takeContents(TensorFile& other);
     void addProperty(std::vector<Property>& list, std::string_view name, std::string_view value);
 
     std::int64_t m_nameBytes = 0;

@@ -17,6 +17,8 @@ struct Spread {
     std::int64_t nan = 0;
     std::int64_t inf = 0;
 
+    bool hasRange = true; ///< False if none is finite.
+
     bool isFinite() const { return nan == 0 && inf == 0; }
 };
 

@@ -186,7 +186,7 @@ std::string literalOf(const Tensor& tensor) {
 graph::Spread spreadOf(const Tensor& tensor, const Job& job) {
     const Statistics found = statistics(tensor, ComplexPart::Magnitude, job);
     const bool any = found.finite > 0;
-    return {any ? toDouble(found.min) : 0, any ? toDouble(found.max) : 0, found.nan, found.inf};
+    return {any ? toDouble(found.min) : 0, any ? toDouble(found.max) : 0, found.nan, found.inf, any};
 }
 
 } // namespace loupe::model

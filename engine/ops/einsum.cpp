@@ -11,7 +11,7 @@ namespace {
 /// One for each axis. Those that "..." stands for are negative: the last of them is −1.
 using Labels = std::vector<int>;
 
-struct Term {
+struct Factor {
     Tensor tensor;
     Labels labels;
 
@@ -53,7 +53,7 @@ Labels labelsOf(std::string_view text, int dottedAxes) {
 }
 
 /// A label that comes twice takes the diagonal.
-Term termOf(const Tensor& tensor, std::string_view text) {
+Factor termOf(const Tensor& tensor, std::string_view text) {
     const Labels labels = labelsOf(text, tensor.rank() - static_cast<int>(labelsOf(text, 0).size()));
     if (std::ssize(labels) != tensor.rank())
         fail("the subscripts {} do not fit a tensor of rank {}", quote(text), tensor.rank());
@@ -73,9 +73,9 @@ Term termOf(const Tensor& tensor, std::string_view text) {
     return {tensor.viewAs(std::move(layout)), distinct};
 }
 
-void broadcastTerms(std::vector<Term>& terms) {
+void broadcastTerms(std::vector<Factor>& terms) {
     std::map<int, std::int64_t> lengths;
-    for (const Term& term : terms) {
+    for (const Factor& term : terms) {
         for (int axis = 0; axis < term.tensor.rank(); ++axis) {
             const std::int64_t length = term.tensor.shape()[axis];
             std::int64_t& known = lengths.try_emplace(term.labels[axis], length).first->second;
@@ -84,7 +84,7 @@ void broadcastTerms(std::vector<Term>& terms) {
             known = length == 1 ? known : length;
         }
     }
-    for (Term& term : terms) {
+    for (Factor& term : terms) {
         Shape shape;
         for (const int label : term.labels)
             shape.push_back(lengths[label]);
@@ -92,7 +92,7 @@ void broadcastTerms(std::vector<Term>& terms) {
     }
 }
 
-Term summed(const Term& term, const std::function<bool(int)>& isNeeded, Scalar type) {
+Factor summed(const Factor& term, const std::function<bool(int)>& isNeeded, Scalar type) {
     Labels kept;
     Labels dropped;
     for (const int label : term.labels)
@@ -101,7 +101,7 @@ Term summed(const Term& term, const std::function<bool(int)>& isNeeded, Scalar t
 }
 
 /// One batched matrix product.
-Term contracted(const Term& a, const Term& b, const std::function<bool(int)>& isNeeded, Scalar type) {
+Factor contracted(const Factor& a, const Factor& b, const std::function<bool(int)>& isNeeded, Scalar type) {
     Labels batch;
     Labels inner;
     Labels rows;
@@ -109,7 +109,7 @@ Term contracted(const Term& a, const Term& b, const std::function<bool(int)>& is
     for (const int label : a.labels)
         (!b.has(label) ? rows : isNeeded(label) ? batch : inner).push_back(label);
     std::ranges::copy_if(b.labels, std::back_inserter(columns), [&](int label) { return !a.has(label); });
-    const auto matrices = [&](const Term& term, const Labels& down, const Labels& across) {
+    const auto matrices = [&](const Factor& term, const Labels& down, const Labels& across) {
         return reshape(
             permute(term.tensor, term.axesOf(joined(batch, down, across))),
             {elementCount(term.lengths(batch)), elementCount(term.lengths(down)), elementCount(term.lengths(across))});
@@ -130,7 +130,7 @@ Tensor einsum(std::string_view equation, const std::vector<Tensor>& operands, Sc
     const std::string inputs = text.substr(0, arrow);
     if (std::ranges::count(inputs, ',') + 1 != std::ssize(operands))
         fail("the equation {} does not have {} operands", quote(equation), operands.size());
-    std::vector<Term> terms;
+    std::vector<Factor> terms;
     std::map<int, int> termsWith;
     for (std::size_t start = 0; const Tensor& operand : operands) {
         const std::size_t end = inputs.find(',', start);
@@ -154,13 +154,13 @@ Tensor einsum(std::string_view equation, const std::vector<Tensor>& operands, Sc
             fail("each letter after the arrow of {} must come once, and also before it", quote(equation));
 
     const auto isNeeded = [&](int label) { return termsWith[label] > 0 || std::ranges::count(output, label) > 0; };
-    const auto take = [&](const Term& term) {
+    const auto take = [&](const Factor& term) {
         for (const int label : term.labels)
             --termsWith[label];
     };
     take(terms.front());
-    Term result = summed(terms.front(), isNeeded, type);
-    for (const Term& term : std::span(terms).subspan(1)) {
+    Factor result = summed(terms.front(), isNeeded, type);
+    for (const Factor& term : std::span(terms).subspan(1)) {
         take(term);
         result = contracted(
             result,

@@ -5,8 +5,6 @@
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
-#include <random>
-
 namespace loupe {
 namespace {
 
@@ -99,30 +97,19 @@ void File::failChanged(std::string_view how) const {
     throw Error(Error::Kind::FileChanged, phrase("{} was {} while it was open", quote(toUtf8(m_path.filename())), how));
 }
 
-NewFile::NewFile(const std::filesystem::path& path)
-    : m_path(replaceable(path)),
-      m_draft(m_path.parent_path() / fmt::format(".tensorloupe-{:08x}.part", std::random_device()())),
-      m_handle(m_draft) {}
-
-NewFile::~NewFile() {
-    std::error_code ignored;
-    std::filesystem::remove(m_draft, ignored);
-}
+NewFile::NewFile(const std::filesystem::path& path) : m_path(replaceable(path)), m_draft(m_path) {}
 
 void NewFile::write(ByteView bytes) {
-    m_handle.writeAt(m_position, bytes);
+    m_draft.writeAt(m_position, bytes);
     m_position += std::ssize(bytes);
     m_size = std::max(m_size, m_position);
 }
 
 void NewFile::commit() {
-    m_handle.sync();
-    std::error_code problem;
-    if (const auto before = std::filesystem::status(m_path, problem); !problem) {
+    m_draft.sync();
+    if (std::error_code absent; std::filesystem::exists(m_path, absent))
         File::holdAllAt(m_path);
-        std::filesystem::permissions(m_draft, before.permissions(), problem);
-    }
-    os::replaceFile(m_draft, m_path);
+    m_draft.replaceTarget();
 }
 
 } // namespace loupe

@@ -39,9 +39,6 @@ private:
 class NewFile {
 public:
     explicit NewFile(const std::filesystem::path& path);
-    ~NewFile();
-    NewFile(const NewFile&) = delete;
-    NewFile& operator=(const NewFile&) = delete;
 
     std::int64_t position() const { return m_position; }
     std::int64_t size() const { return m_size; }
@@ -51,8 +48,7 @@ public:
 
 private:
     std::filesystem::path m_path;
-    std::filesystem::path m_draft;
-    os::NewFileHandle m_handle;
+    os::Draft m_draft;
     std::int64_t m_position = 0;
     std::int64_t m_size = 0;
 };

@@ -43,25 +43,28 @@ private:
     std::intptr_t m_native;
 };
 
-/// A file that did not exist, open for writing.
-class NewFileHandle {
+/// A file that is being written, to take the place of `target`. Until then nobody can read it who cannot read the
+/// target, and it goes when the process does. Throws if the target is read-only.
+class Draft {
 public:
-    explicit NewFileHandle(const std::filesystem::path& path);
-    ~NewFileHandle();
-    NewFileHandle(const NewFileHandle&) = delete;
-    NewFileHandle& operator=(const NewFileHandle&) = delete;
+    explicit Draft(std::filesystem::path target);
+    ~Draft();
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
 
     void writeAt(std::int64_t offset, ByteView bytes) const;
 
     /// Returns when all is on the disk.
     void sync() const;
 
-private:
-    std::intptr_t m_native;
-};
+    /// Also if the target is open. It keeps the target's permissions.
+    void replaceTarget();
 
-/// Renames `from`, also if a file that is open has that name already.
-void replaceFile(const std::filesystem::path& from, const std::filesystem::path& to);
+private:
+    std::filesystem::path m_target;
+    std::filesystem::path m_path; ///< Empty while it has no name.
+    std::intptr_t m_native = -1;
+};
 
 std::int64_t physicalMemory();
 

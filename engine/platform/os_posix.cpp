@@ -2,6 +2,7 @@
 
 #include "engine/platform/error.h"
 #include "engine/platform/os_exit.h"
+#include "engine/platform/paths.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -12,7 +13,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 namespace loupe::os {
@@ -32,6 +36,32 @@ FileStamp stampFrom(const struct stat& status) {
     // Unsigned, because a date beyond the year 2262 may wrap and still tell two versions apart.
     const std::uint64_t nanoseconds = static_cast<std::uint64_t>(modified.tv_sec) * 1'000'000'000 + modified.tv_nsec;
     return {status.st_size, static_cast<std::int64_t>(nanoseconds), status.st_ino};
+}
+
+/// The drafts that have names. A handler of signals can take no lock, so there are only so many places.
+std::array<std::atomic<const char*>, 64> namedDrafts;
+
+void removeDraftsAndEnd(int signal) {
+    for (const auto& draft : namedDrafts)
+        if (const char* path = draft)
+            ::unlink(path);
+    ::signal(signal, SIG_DFL);
+    ::raise(signal);
+}
+
+void removeAtSignal(const char* path) {
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ})
+        if (struct sigaction now{}; ::sigaction(signal, nullptr, &now) == 0 && now.sa_handler == SIG_DFL)
+            ::signal(signal, removeDraftsAndEnd);
+    for (auto& draft : namedDrafts)
+        if (const char* vacant = nullptr; draft.compare_exchange_strong(vacant, path))
+            return;
+}
+
+void keepAtSignal(const char* path) {
+    for (auto& draft : namedDrafts)
+        if (draft == path)
+            draft = nullptr;
 }
 
 } // namespace
@@ -92,17 +122,38 @@ bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
     return true;
 }
 
-NewFileHandle::NewFileHandle(const std::filesystem::path& path)
-    : m_native(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
-    if (m_native < 0)
+Draft::Draft(std::filesystem::path target) : m_target(std::move(target)) {
+    struct stat status{};
+    const bool exists = ::stat(m_target.c_str(), &status) == 0;
+    // The system would let root write, but whoever took the permission away meant it.
+    if (exists && ((status.st_mode & 0222) == 0 || ::faccessat(AT_FDCWD, m_target.c_str(), W_OK, AT_EACCESS) != 0))
+        throw Error(Error::Kind::System, translated("cannot write it: it is read-only"));
+    const mode_t mode = exists ? 0600 : 0666;
+#ifdef O_TMPFILE
+    // A file without a name goes even if the process is killed. It is given one through /proc.
+    if (::access("/proc/self/fd", F_OK) == 0)
+        m_native = ::open((m_target.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+#endif
+    if (m_native >= 0)
+        return;
+    m_path = draftPathFor(m_target); // As on NFS and macOS.
+    removeAtSignal(m_path.c_str());
+    m_native = ::open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (m_native < 0) {
+        keepAtSignal(m_path.c_str());
         failSystem(translatable("write it"), errno);
+    }
 }
 
-NewFileHandle::~NewFileHandle() {
+Draft::~Draft() {
     ::close(static_cast<int>(m_native));
+    if (!m_path.empty()) {
+        ::unlink(m_path.c_str());
+        keepAtSignal(m_path.c_str());
+    }
 }
 
-void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
+void Draft::writeAt(std::int64_t offset, ByteView bytes) const {
 #ifdef __linux__
     // The disk starts on each finished stretch while the next is made, so that little is left for sync().
     constexpr std::int64_t stretch = 8 << 20;
@@ -120,13 +171,27 @@ void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
     }
 }
 
-void NewFileHandle::sync() const {
+void Draft::sync() const {
     if (::fsync(static_cast<int>(m_native)) != 0)
         failSystem(translatable("write it"), errno);
 }
 
-void replaceFile(const std::filesystem::path& from, const std::filesystem::path& to) {
-    if (::rename(from.c_str(), to.c_str()) != 0)
+void Draft::replaceTarget() {
+    const auto descriptor = static_cast<int>(m_native);
+    if (struct stat before{}; ::stat(m_target.c_str(), &before) == 0) {
+        // What the target allowed its group is not meant for another.
+        const bool keepsGroup = ::fchown(descriptor, before.st_uid, before.st_gid) == 0 ||
+                                ::fchown(descriptor, static_cast<uid_t>(-1), before.st_gid) == 0;
+        ::fchmod(descriptor, before.st_mode & (keepsGroup ? 0777 : 0707));
+    }
+    if (m_path.empty()) {
+        m_path = draftPathFor(m_target);
+        removeAtSignal(m_path.c_str());
+        const std::string link = fmt::format("/proc/self/fd/{}", descriptor);
+        if (::linkat(AT_FDCWD, link.c_str(), AT_FDCWD, m_path.c_str(), AT_SYMLINK_FOLLOW) != 0)
+            failSystem(translatable("write it"), errno);
+    }
+    if (::rename(m_path.c_str(), m_target.c_str()) != 0)
         failSystem(translatable("write it"), errno);
 }
 

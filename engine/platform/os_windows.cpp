@@ -52,6 +52,11 @@ std::intptr_t openFile(const std::filesystem::path& path, DWORD access, DWORD di
     return reinterpret_cast<std::intptr_t>(file);
 }
 
+void setDeletedOnClose(std::intptr_t file, bool isDeleted) {
+    FILE_DISPOSITION_INFO disposition = {static_cast<BOOLEAN>(isDeleted)};
+    ::SetFileInformationByHandle(handleOf(file), FileDispositionInfo, &disposition, sizeof disposition);
+}
+
 using OwnedHandle = std::unique_ptr<void, decltype(&::CloseHandle)>;
 
 FileStamp stampFrom(HANDLE file) {
@@ -142,14 +147,20 @@ bool FileHandle::readAt(std::int64_t offset, Bytes out) const {
     return true;
 }
 
-NewFileHandle::NewFileHandle(const std::filesystem::path& path)
-    : m_native(openFile(path, GENERIC_WRITE, CREATE_NEW, translatable("write it"))) {}
-
-NewFileHandle::~NewFileHandle() {
-    ::CloseHandle(handleOf(m_native));
+Draft::Draft(std::filesystem::path target) : m_target(std::move(target)), m_path(draftPathFor(m_target)) {
+    const DWORD attributes = ::GetFileAttributesW(longForm(m_target).c_str());
+    if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0)
+        throw Error(Error::Kind::System, translated("cannot write it: it is read-only"));
+    m_native = openFile(m_path, GENERIC_WRITE | DELETE, CREATE_NEW, translatable("write it"));
+    setDeletedOnClose(m_native, true); // Then nobody else can open it, and it goes even if the process is killed.
 }
 
-void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
+Draft::~Draft() {
+    ::CloseHandle(handleOf(m_native));
+    ::DeleteFileW(longForm(m_path).c_str());
+}
+
+void Draft::writeAt(std::int64_t offset, ByteView bytes) const {
     while (!bytes.empty()) {
         OVERLAPPED place = placeAt(offset);
         DWORD count = 0;
@@ -161,15 +172,16 @@ void NewFileHandle::writeAt(std::int64_t offset, ByteView bytes) const {
     }
 }
 
-void NewFileHandle::sync() const {
+void Draft::sync() const {
     if (!::FlushFileBuffers(handleOf(m_native)))
         failSystem(translatable("write it"));
 }
 
 /// Windows will not replace a file that is open, but lets it be renamed and then removed.
-void replaceFile(const std::filesystem::path& from, const std::filesystem::path& to) {
-    const std::wstring source = longForm(from);
-    const std::wstring target = longForm(to);
+void Draft::replaceTarget() {
+    setDeletedOnClose(m_native, false);
+    const std::wstring source = longForm(m_path);
+    const std::wstring target = longForm(m_target);
     if (::MoveFileExW(source.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING))
         return;
     const DWORD refusal = ::GetLastError();

@@ -4,6 +4,7 @@
 #include "engine/platform/text.h"
 
 #include <algorithm>
+#include <random>
 
 namespace loupe {
 
@@ -27,6 +28,10 @@ std::filesystem::path companionPath(const std::filesystem::path& model, std::str
     if (relative.has_root_path() || *relative.begin() == "..")
         fail("its path leaves the model's folder, so it is not opened");
     return model.parent_path() / relative;
+}
+
+std::filesystem::path draftPathFor(const std::filesystem::path& target) {
+    return target.parent_path() / fmt::format("tensorloupe-{:08x}.part", std::random_device()());
 }
 
 } // namespace loupe

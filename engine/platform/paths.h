@@ -16,4 +16,7 @@ std::string extensionOf(const std::filesystem::path& path);
 /// Only the spelling is judged: links are followed wherever they lead, as the Hugging Face cache is made of them.
 std::filesystem::path companionPath(const std::filesystem::path& model, std::string_view location);
 
+/// A new name beside `target`. It is not hidden, so that a draft that a power cut leaves behind is seen.
+std::filesystem::path draftPathFor(const std::filesystem::path& target);
+
 } // namespace loupe

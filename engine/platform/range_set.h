@@ -11,6 +11,7 @@ namespace loupe {
 class RangeSet {
 public:
     bool empty() const { return m_ends.empty(); }
+    std::size_t rangeCount() const { return m_ends.size(); }
     void add(Range range);
     void remove(Range range);
 

@@ -86,7 +86,7 @@ void Interpreter::run(const Passage& passage, const Job& job, const Listener& li
     dispatcher.choice = backend();
     const ScopedValue counting(Traffic::counted, &m_runtime.traffic);
     const ScopedValue recorder(m_runtime.recorder, listener.recorder);
-    m_runtime.print = listener.print;
+    const ScopedValue printing(m_runtime.print, listener.print);
     m_runtime.language = passage.program->language;
     if (!changes)
         return runStatements(passage, listener);

@@ -48,6 +48,7 @@ public:
 
     /// Has np, torch, F, tf and loupe go without an import, as in the window.
     void importLibraries() { m_librariesImported = true; }
+    void follow(Edition edition) { m_runtime.edition = edition; }
     void setFileAccess(std::shared_ptr<FileAccess> files) { m_runtime.files = std::move(files); }
 
     /// Throws if it is a device that cannot be opened. With `fixed`, a script cannot choose another.

@@ -5,6 +5,14 @@
 
 namespace loupe::script {
 
+/// Where the console's behaviour has changed, a step that was stored replays as it ran. Each value is the version of
+/// the workspace format that brought the change.
+enum class Edition : std::uint8_t {
+    /// torch.load drops requires_grad, mmap_mode has no effect, and a model's inputs come from NumPy's random numbers.
+    First = 1,
+    Latest = 2,
+};
+
 enum class Language : std::uint8_t { Python, JavaScript };
 
 inline Language languageOf(const std::filesystem::path& script) {

@@ -8,7 +8,7 @@
 namespace loupe {
 namespace {
 
-constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
+constexpr float quietNan = std::numeric_limits<float>::quiet_NaN();
 
 /// Which bit patterns of a format are not finite numbers.
 enum class Specials : std::uint8_t { Ieee, NanIsAllOnes, NanIsNegativeZero, None };
@@ -29,10 +29,10 @@ float decode(unsigned bits, FloatFormat format) {
     const float sign = (bits & signBit) != 0 ? -1.0F : 1.0F;
 
     if (format.specials == Specials::Ieee && exponent == (1 << format.exponentBits) - 1)
-        return mantissa == 0 ? sign * std::numeric_limits<float>::infinity() : notANumber;
+        return mantissa == 0 ? sign * std::numeric_limits<float>::infinity() : quietNan;
     if ((format.specials == Specials::NanIsAllOnes && magnitude == signBit - 1) ||
         (format.specials == Specials::NanIsNegativeZero && bits == signBit))
-        return notANumber;
+        return quietNan;
     const auto significand = static_cast<float>(exponent == 0 ? mantissa : mantissa + implicitOne);
     return sign * std::ldexp(significand, std::max(exponent, 1) - format.bias - format.mantissaBits);
 }
@@ -69,7 +69,7 @@ FloatFormat float8Format(Scalar type) {
 
 float float8ToFloat(Scalar type, unsigned bits) {
     if (type == Scalar::Float8E8M0FNU)
-        return bits == 0xff ? notANumber : std::ldexp(1.0F, static_cast<int>(bits) - 127);
+        return bits == 0xff ? quietNan : std::ldexp(1.0F, static_cast<int>(bits) - 127);
     return decode(bits, float8Format(type));
 }
 

@@ -34,6 +34,7 @@ public:
     SubSource(SourcePtr whole, std::int64_t offset, std::int64_t size)
         : Source(size), m_whole(std::move(whole)), m_offset(offset) {}
 
+    void verify(const Job& job) const override { m_whole->verify(job); }
     bool sequential() const override { return m_whole->sequential(); }
 
 private:

@@ -29,6 +29,9 @@ public:
     void read(std::int64_t offset, Bytes out, const Job& job) const;
     std::string readText(Range range, const Job& job) const;
 
+    /// If a checksum covers it, reads what has not been read of that yet, and throws unless it matches.
+    virtual void verify(const Job& /*job*/) const {}
+
     /// Whether it is much cheaper to read from front to back on one thread, as a compressed stream is.
     virtual bool sequential() const { return false; }
 

@@ -9,7 +9,7 @@
 namespace loupe {
 namespace {
 
-constexpr std::int64_t pageBytes = 64 << 10;
+constexpr std::int64_t keptPageBytes = 64 << 10;
 
 thread_local WriteJournal* currentJournal = nullptr;
 
@@ -67,7 +67,7 @@ void WriteJournal::save(Storage& storage, Range range, bool inPlace) {
     if (!inPlace && !entry->second.buffer)
         entry->second.buffer = storage.m_buffer;
     if (!storage.inMemory()) // Its overlay gets new pages, and the buffer before keeps the old ones.
-        m_kept->m_bytes += range.size() + (isFirst ? pageBytes : 0);
+        m_kept->m_bytes += range.size() + (isFirst ? keptPageBytes : 0);
 }
 
 void WriteJournal::savePages(const std::shared_ptr<SharedBuffer>& buffer, Range range) {
@@ -76,12 +76,12 @@ void WriteJournal::savePages(const std::shared_ptr<SharedBuffer>& buffer, Range 
     const auto [entry, isFirst] = m_kept->m_buffers.try_emplace(buffer->id);
     Overwritten::OfBuffer& kept = entry->second;
     if (isFirst)
-        kept = {buffer, std::vector<bool>(divideRoundingUp(size, pageBytes))};
+        kept = {buffer, std::vector<bool>(divideRoundingUp(size, keptPageBytes))};
     const auto pages = kept.hasPage.begin();
-    const auto end = pages + divideRoundingUp(range.end, pageBytes);
-    for (auto first = pages + range.begin / pageBytes; (first = std::find(first, end, false)) != end;) {
+    const auto end = pages + divideRoundingUp(range.end, keptPageBytes);
+    for (auto first = pages + range.begin / keptPageBytes; (first = std::find(first, end, false)) != end;) {
         const auto last = std::find(first, end, true);
-        const Range run{(first - pages) * pageBytes, std::min((last - pages) * pageBytes, size)};
+        const Range run{(first - pages) * keptPageBytes, std::min((last - pages) * keptPageBytes, size)};
         kept.runs.emplace_back(run.begin, buffer->contents.copyOf(run, *m_job));
         m_kept->m_bytes += run.size();
         std::fill(first, last, true);

@@ -7,7 +7,7 @@ namespace {
 using Role = Nest::Role;
 
 // As in shaders/product.comp.
-enum Slot : std::uint8_t { Result, Left, Right };
+enum ProductSlot : std::uint8_t { Result, Left, Right };
 enum Named : std::uint8_t { Down, Along, TapDown, TapAlong, Row, Channel };
 
 constexpr std::int64_t mostDepth = 8192;        // lavapipe ends a shader's loops after 65,535 turns in all.

@@ -7,7 +7,7 @@ using kernel::Reduction;
 using Role = Nest::Role;
 
 // The slots of shaders/reduce.comp.
-enum Slot : std::uint8_t { Results, ResultPositions, Input, Positions };
+enum ReductionSlot : std::uint8_t { Results, ResultPositions, Input, Positions };
 
 constexpr std::int64_t enoughInvocations = 1 << 18;
 constexpr std::int64_t shortestRun = 8;   // Of one invocation.
@@ -44,10 +44,10 @@ void reduceTile(const Call& call, const Nest& tile, Reduction reduction, Scalar 
     std::erase_if(second.others, [](const Nest::Axis& axis) { return axis.role == Role::Serial; });
     Nest::Axis alongParts{parts, {}, Role::Serial};
     second.operands[Positions] = Nest::operandOf({});
-    for (const Slot slot : {Results, ResultPositions}) {
+    for (const ReductionSlot slot : {Results, ResultPositions}) {
         if (slot == ResultPositions && !locates(reduction))
             continue;
-        const Slot read = slot == Results ? Input : Positions;
+        const ReductionSlot read = slot == Results ? Input : Positions;
         first.operands[slot] = second.operands[read] =
             Nest::operandOf(call.temporary(slot == Results ? type : Scalar::Int32, {parts, results}));
         first.operands[slot].window = Range{0, parts * results};

@@ -11,7 +11,7 @@
 namespace loupe {
 namespace {
 
-using Kind = ops::BackendChoice::Kind;
+using BackendKind = ops::BackendChoice::Kind;
 using Tensors = std::span<script::TensorValue* const>;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -49,7 +49,7 @@ public:
 
     void runOnCpu() {
         replay(
-            {Kind::Cpu},
+            {BackendKind::Cpu},
             [&](const graph::Node& node, Tensors outputs) {
                 Seen& seen = m_seen[node.key] = {node.op};
                 for (const script::TensorValue* output : outputs)
@@ -117,7 +117,7 @@ private:
 } // namespace
 
 BackendComparison compareBackends(History& history, const Job& job) {
-    const ops::BackendChoice choice{Kind::Vulkan, history.interpreter().backend().device};
+    const ops::BackendChoice choice{BackendKind::Vulkan, history.interpreter().backend().device};
     const kernel::DeviceInfo device = history.interpreter().backends().open(choice);
     Comparer comparer(history, job);
     comparer.comparison = {device.name, device.kind == kernel::DeviceInfo::Kind::Software};

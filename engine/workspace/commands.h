@@ -18,6 +18,7 @@ namespace command {
 struct Run {
     std::string source;
     script::Language language;
+    bool keepsUndoneSteps = false; ///< For what is no new line of work, such as opening a table.
 };
 
 /// In the language that its extension names.
@@ -33,6 +34,7 @@ struct RunOn {
     std::string before;
     std::string after;
     std::string variable = {}; ///< If given, the result is assigned to it, or to one like it that is not in use.
+    bool keepsUndoneSteps = false;
 };
 
 /// The interface opens and closes files without waiting for the console, which then runs the statement for it.

@@ -3,8 +3,10 @@
 #include "engine/analysis/error_maps.h"
 #include "engine/analysis/statistics.h"
 #include "engine/formats/tensor_file.h"
+#include "engine/platform/os.h"
 #include "engine/platform/parallel.h"
 #include "engine/platform/paths.h"
+#include "engine/platform/text.h"
 
 #include <cmath>
 #include <ranges>
@@ -24,6 +26,29 @@ std::vector<std::string_view> namesOf(const Comparison::Side& side) {
 bool isLone(const Comparison::Side& side) {
     const auto& tensors = side.file->tensors;
     return side.tensor || (tensors.size() == 1 && tensors.front().name == toUtf8(side.file->path.stem()));
+}
+
+/// As in selectTensors, a pattern is an exact name if there is one, and else a glob.
+std::vector<Pairing> pairsNamed(const std::vector<std::string>& patterns, const std::vector<Pairing>& pairs,
+                                const TensorFile& a, const TensorFile& b) {
+    std::vector<bool> chosen(pairs.size());
+    const auto choose = [&](const auto& fits) {
+        bool any = false;
+        for (std::size_t number = 0; number < pairs.size(); ++number)
+            if (const Pairing& pair = pairs[number];
+                (pair.a && fits(a.tensors[*pair.a].name)) || (pair.b && fits(b.tensors[*pair.b].name)))
+                chosen[number] = any = true;
+        return any;
+    };
+    for (const std::string& pattern : patterns)
+        if (!choose([&](const std::string& name) { return name == pattern; }) &&
+            !choose([&](const std::string& name) { return os::matchesGlob(pattern, name); }))
+            fail("no tensor of either file is named or matches {}", quote(pattern));
+    std::vector<Pairing> named;
+    for (std::size_t number = 0; number < pairs.size(); ++number)
+        if (chosen[number])
+            named.push_back(pairs[number]);
+    return named;
 }
 
 /// A pair in the arrangement of A, of which one side is block-quantized.
@@ -53,6 +78,8 @@ Comparison::Comparison(Side a, Side b, const Options& options)
         pair.a = pair.a && a.tensor ? a.tensor : pair.a;
         pair.b = pair.b && b.tensor ? b.tensor : pair.b;
     }
+    if (!options.patterns.empty())
+        m_pairs = pairsNamed(options.patterns, m_pairs, *a.file, *b.file);
     m_a = std::move(a.file);
     m_b = std::move(b.file);
     m_outcomes.resize(m_pairs.size());
@@ -109,7 +136,8 @@ std::vector<std::uint32_t> Comparison::ranking() const {
     std::ranges::stable_sort(ranked, {}, [this](std::uint32_t number) {
         const Outcome& outcome = m_outcomes[number];
         const std::optional<Difference>& found = outcome.difference;
-        return std::tuple(outcome.status, !found, found && found->incomparable == 0, found ? -found->relativeError : 0);
+        return std::tuple(outcome.unsupported.empty(), outcome.status, found && found->incomparable == 0,
+                          found ? -found->relativeError : 0);
     });
     return ranked;
 }

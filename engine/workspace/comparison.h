@@ -33,6 +33,7 @@ public:
     struct Options {
         Tolerance tolerance;
         std::vector<NameRule> rules;
+        std::vector<std::string> patterns = {}; ///< Names or globs, of either side, or none for all.
     };
 
     /// The numbers of the tensors that viewOf gives. Text has only two, and only a quantized pair has all.
@@ -49,7 +50,7 @@ public:
     /// Null until the run has reached that pair.
     const Outcome* outcome(std::size_t pair) const { return m_done[pair] ? &m_outcomes[pair] : nullptr; }
 
-    /// The pairs that have an outcome, the worst first.
+    /// The pairs that have an outcome, the worst first. One that could not be read may be worse than any.
     std::vector<std::uint32_t> ranking() const;
 
     /// A compared pair as a file, with B in the arrangement of A. Nothing is read.

@@ -62,7 +62,10 @@ void Console::perform(const Command& command, ConsoleRun& run) {
 
 void Console::publish(ConsoleRun& run) {
     run.update([&](ConsoleRun::News& news) {
-        m_history.report(news.history ? *news.history : news.history.emplace(ConsoleRun::HistoryNews()));
+        ConsoleRun::HistoryNews& history =
+            news.history ? *news.history : news.history.emplace(ConsoleRun::HistoryNews());
+        m_history.report(history);
+        history.waiting = waitingSteps();
         news.backend = m_history.interpreter().backend();
     });
     m_publisher.publish(m_history.interpreter(), run);
@@ -79,9 +82,22 @@ script::Completions Console::complete(std::string_view line, Language language) 
     return m_history.interpreter().complete(line, language);
 }
 
-void Console::runScript(std::string_view source, Language language, ConsoleRun& run) {
+std::size_t Console::waitingSteps() const {
+    return m_obstacle ? std::min(m_destination, m_history.size()) - std::min(m_destination, m_history.position()) : 0;
+}
+
+void Console::runScript(std::string_view source, Language language, ConsoleRun& run, bool keepsUndoneSteps) {
     for (const Passage& passage : Passage::split(source, language)) {
-        m_history.append(passage, Mode::Asked, run.job(), &run);
+        const std::size_t waiting = waitingSteps();
+        const auto keepWaiting = [&] { m_destination = waiting > 0 ? m_history.position() + waiting : 0; };
+        try {
+            m_history.append(passage, Mode::Asked, run.job(), &run,
+                             keepsUndoneSteps || waiting > 0 ? History::Future::Kept : History::Future::Replaced);
+        } catch (...) {
+            keepWaiting();
+            throw;
+        }
+        keepWaiting();
         publish(run);
         if (std::chrono::steady_clock::now() - m_graphPublished > std::chrono::milliseconds(200))
             publishGraph(run);
@@ -90,7 +106,7 @@ void Console::runScript(std::string_view source, Language language, ConsoleRun& 
 
 void Console::carryOut(const command::Run& command, ConsoleRun& run) {
     m_publisher.showVariables(true);
-    runScript(command.source, command.language, run);
+    runScript(command.source, command.language, run, command.keepsUndoneSteps);
 }
 
 void Console::carryOut(const command::RunFile& command, ConsoleRun& run) {
@@ -101,6 +117,8 @@ void Console::carryOut(const command::RunFile& command, ConsoleRun& run) {
     if (!command.stepwise)
         return runScript(source, language, run);
     const std::vector<Passage> passages = Passage::split(source, language);
+    if (waitingSteps() > 0)
+        fail("steps of the workspace are waiting for a file; locate it, or do without it, first");
     m_history.dropFuture();
     for (const Passage& passage : passages)
         m_history.queue({passage.code, language, passage.endsScript}, passage, Mode::Asked);
@@ -124,17 +142,37 @@ void Console::carryOut(const command::RunOn& command, ConsoleRun& run) {
     for (int number = 2; m_history.interpreter().variables().find(variable); ++number)
         variable = command.variable + std::to_string(number);
     runScript((variable.empty() ? "" : variable + " = ") + command.before + tensor + command.after, Language::Python,
-              run);
+              run, command.keepsUndoneSteps);
 }
 
 /// The window has done it already, so it must not fail because a variable has taken the module's name.
 void Console::runNote(const std::string& code, ConsoleRun& run) {
     const script::Value* module = m_history.interpreter().variables().find("loupe");
-    runScript(module && !module->is<script::Module>() ? "import loupe\n" + code : code, Language::Python, run);
+    runScript(module && !module->is<script::Module>() ? "import loupe\n" + code : code, Language::Python, run, true);
+}
+
+/// Returns whether it is the very file that the next step waits for, wherever it is now.
+bool Console::resumeWith(const TensorFile& opened, ConsoleRun& run) {
+    if (!m_obstacle || waitingSteps() == 0)
+        return false;
+    const std::string missing = m_obstacle->path;
+    const auto isAwaited = [&](const FileUse& use) {
+        return use.path == missing && StepFiles::isTheSame(use, opened, run.job());
+    };
+    if (std::ranges::none_of(m_history[m_history.position()].files, isAwaited))
+        return false;
+    if (missing != toUtf8(opened.path))
+        m_history.relocate(missing, toUtf8(opened.path));
+    run.update([](ConsoleRun::News& news) { news.resumed = true; });
+    reportFailure(run, [&] { travel(m_destination, run); });
+    return true;
 }
 
 void Console::carryOut(const command::NoteOpened& command, ConsoleRun& run) {
     m_publisher.adopt(command.id, command.index, command.listing);
+    if (resumeWith(*command.index, run) && std::ranges::count(m_history.interpreter().openFiles().files(),
+                                                              command.index->path, &script::OpenFile::path) > 0)
+        return;
     m_history.files().opened = command.index;
     runNote(Step::codeFor(FileUse::Purpose::Read, command.listing->path), run);
 }
@@ -146,7 +184,13 @@ void Console::carryOut(const command::NoteClosed& command, ConsoleRun& run) {
 void Console::travel(std::size_t target, ConsoleRun& run) {
     m_destination = std::min(target, m_history.size());
     const std::size_t from = m_history.position();
-    m_history.travel(m_destination, run.job(), &run);
+    m_obstacle.reset();
+    try {
+        m_history.travel(m_destination, run.job(), &run);
+    } catch (const Error&) {
+        m_obstacle = m_history.files().trouble;
+        throw;
+    }
     if (from <= m_destination)
         return;
 
@@ -164,6 +208,7 @@ void Console::carryOut(const command::Restart& /*command*/, ConsoleRun& run) {
     m_history.restart(script::Runtime::randomSeed(), {});
     m_publisher.showVariables(false);
     m_lesson = nullptr;
+    m_obstacle.reset();
     run.update([](ConsoleRun::News& news) { news.restarted = true; });
 }
 
@@ -175,7 +220,10 @@ void Console::carryOut(const command::Load& command, ConsoleRun& run) {
     m_publisher.showVariables(!std::ranges::all_of(file.steps, &Step::onlyOpensOrCloses));
     for (Step& step : file.steps)
         m_history.queue(std::move(step), std::nullopt, Mode::Loaded);
-    run.update([&](ConsoleRun::News& news) { news.view = std::move(file.view); });
+    run.update([&](ConsoleRun::News& news) {
+        news.view = std::move(file.view);
+        news.revision = file.revision;
+    });
     travel(file.position, run);
 }
 

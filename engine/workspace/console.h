@@ -32,8 +32,10 @@ private:
     void carryOut(const command::FindFault& command, ConsoleRun& run);
     void carryOut(const command::CompareBackends& command, ConsoleRun& run);
 
-    void runScript(std::string_view source, script::Language language, ConsoleRun& run);
+    void runScript(std::string_view source, script::Language language, ConsoleRun& run, bool keepsUndoneSteps = false);
     void runNote(const std::string& code, ConsoleRun& run);
+    bool resumeWith(const TensorFile& opened, ConsoleRun& run);
+    std::size_t waitingSteps() const;
     void travel(std::size_t target, ConsoleRun& run);
     void publish(ConsoleRun& run);
     void publishGraph(ConsoleRun& run);
@@ -41,6 +43,7 @@ private:
     Publisher m_publisher;
     History m_history;
     std::size_t m_destination = 0; ///< Of the latest journey through the history, which a file may have stopped.
+    std::optional<FileTrouble> m_obstacle; ///< That file.
     std::shared_ptr<const Lesson> m_lesson;
     std::chrono::steady_clock::time_point m_graphPublished;
 };

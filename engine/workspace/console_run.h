@@ -37,6 +37,7 @@ public:
         std::map<std::size_t, std::shared_ptr<const Step>> steps; ///< Those that are new or have changed.
         std::size_t size = 0;
         std::size_t position = 0;
+        std::size_t waiting = 0; ///< How many steps after the position were not undone, but wait for a file.
         std::uint64_t seed = 0;
     };
 
@@ -56,7 +57,9 @@ public:
         std::optional<ops::BackendChoice> backend;
         bool restarted = false; ///< Whether the workspace was replaced, before those passages.
         std::optional<std::map<std::string, std::string>> view; ///< Of a workspace that was loaded.
-        std::vector<std::string> withheld;                      ///< Files that a replay did not write.
+        std::string revision;                                   ///< Of its file.
+        bool resumed = false;              ///< Whether a file that steps were waiting for has turned up.
+        std::vector<std::string> withheld; ///< Files that a replay did not write.
 
         // How it ended, if it did not end well.
         std::optional<Error> error;

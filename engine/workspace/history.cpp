@@ -92,7 +92,7 @@ void History::keep(Entry& entry) {
     keepWithinBudget();
 }
 
-void History::append(const script::Passage& passage, Mode mode, const Job& job, ConsoleRun* heard) {
+void History::append(const script::Passage& passage, Mode mode, const Job& job, ConsoleRun* heard, Future future) {
     Entry entry{std::make_shared<const Step>(Step{passage.code, passage.program->language, passage.endsScript}),
                 passage, mode};
     const std::exception_ptr failure = execute(entry, job, heard);
@@ -100,15 +100,29 @@ void History::append(const script::Passage& passage, Mode mode, const Job& job, 
         Step step = *entry.step;
         step.fails = failure != nullptr;
         entry.step = std::make_shared<const Step>(std::move(step));
-        if (const std::size_t dropped = size() - m_position; dropped > 0 && heard)
-            heard->say(Kind::Remark, dropped == 1
-                                         ? translated("This took the place of the step that came next.")
-                                         : phrase("This took the place of the {} steps that came next.", dropped));
-        dropFuture();
-        keep(m_entries.emplace_back(std::move(entry)));
+        if (future == Future::Replaced && !entry.step->onlyOpensOrCloses()) {
+            if (const std::size_t dropped = size() - m_position; dropped > 0 && heard)
+                heard->say(Kind::Remark, dropped == 1
+                                             ? translated("This took the place of the step that came next.")
+                                             : phrase("This took the place of the {} steps that came next.", dropped));
+            dropFuture();
+        }
+        makeRoomAtPosition();
+        keep(*m_entries.insert(m_entries.begin() + static_cast<std::ptrdiff_t>(m_position), std::move(entry)));
     }
     if (failure)
         std::rethrow_exception(failure);
+}
+
+/// What the later steps changed no longer fits what is there, so they will run again.
+void History::makeRoomAtPosition() {
+    for (std::size_t number = m_position; number < size(); ++number) {
+        m_entries[number].changes = {};
+        m_entries[number].fragment = {};
+        m_unreported.insert(number + 1);
+    }
+    m_endKept = m_position;
+    m_redoBytes = 0;
 }
 
 void History::queue(Step step, std::optional<script::Passage> passage, Mode mode) {

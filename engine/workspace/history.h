@@ -44,9 +44,13 @@ public:
     /// With no steps, no variables and no open files.
     void restart(std::uint64_t seed, const std::filesystem::path& folder);
 
-    /// Runs a new step, in place of those after the position. If it fails, it throws, and what it changed stays.
+    /// What a new step does to those after the position. One that only opens or closes a file always keeps them.
+    enum class Future : std::uint8_t { Replaced, Kept };
+
+    /// Runs a new step. If it fails, it throws, and what it changed stays.
     /// One that changes nothing leaves no trace if it fails, or if there are steps to redo. `heard` may be null.
-    void append(const script::Passage& passage, Mode mode, const Job& job, ConsoleRun* heard);
+    void append(const script::Passage& passage, Mode mode, const Job& job, ConsoleRun* heard,
+                Future future = Future::Replaced);
 
     /// Puts a step at the end, to be run when it is reached. `passage` is its code, if that has been parsed.
     void queue(Step step, std::optional<script::Passage> passage, Mode mode);
@@ -83,6 +87,7 @@ private:
     /// Returns the error that the step stopped with, if any.
     std::exception_ptr execute(Entry& entry, const Job& job, ConsoleRun* heard);
     void keep(Entry& entry);
+    void makeRoomAtPosition();
     void forward(const Job& job, ConsoleRun* heard);
     void back();
     void settle();

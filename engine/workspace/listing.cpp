@@ -1,10 +1,10 @@
 #include "engine/workspace/listing.h"
 
-#include "engine/analysis/sharing.h"
 #include "engine/formats/tensor_file.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
+#include "engine/tensor/sharing.h"
 
 #include <map>
 #include <numeric>
@@ -34,7 +34,7 @@ TensorInfo infoOf(const TensorEntry& entry, const TensorFile& file, bool sharded
         info.valueType = entry.values->type();
         info.elements = entry.values->count();
     } else {
-        info.concerns.add(Concern::Undecodable);
+        info.findings.add(FindingKind::Unread);
     }
     if (entry.stored)
         info.layout = entry.stored->layout();
@@ -63,9 +63,9 @@ void noteStorageUse(Listing& listing, const TensorFile& file, std::span<const st
         info.viewsOfStorage = std::ssize(views);
         const bool tied = use.sharing[view] == StorageUse::Sharing::Tied;
         if (use.unusedBytes > 0 && !isComputed)
-            info.concerns.add(Concern::UnusedBytes);
+            info.findings.add(FindingKind::UnusedBytes);
         if (use.sharing[view] != StorageUse::Sharing::None && !isComputed)
-            info.concerns.add(tied ? Concern::Tied : Concern::Overlapping);
+            info.findings.add(tied ? FindingKind::Tied : FindingKind::Overlap);
         if (!tied || tiedStarts.insert(views[view]->extent().begin).second)
             listing.elements += static_cast<double>(info.elements);
     }
@@ -101,7 +101,9 @@ Listing listingOf(const TensorFile& file, const Job& job) {
                     .unusedBytes = file.strayBytes,
                     .metadata = file.metadata,
                     .otherValues = file.otherValues,
-                    .omittedProperties = file.omittedProperties};
+                    .omittedProperties = file.omittedProperties,
+                    .caveats = file.caveats};
+    std::ranges::transform(file.neighbours, std::back_inserter(listing.neighbours), toUtf8);
     listing.tensors.reserve(file.tensors.size());
     for (std::uint64_t revision = 0; const TensorEntry& entry : file.tensors)
         listing.tensors.emplace_back(infoOf(entry, file, listing.shards > 0)).revision = ++revision;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "engine/formats/caveat.h"
 #include "engine/formats/property.h"
+#include "engine/health/finding.h"
 #include "engine/tensor/dtype.h"
 #include "engine/tensor/layout.h"
 #include "engine/tensor/residency.h"
-#include "engine/workspace/concerns.h"
 #include "engine/workspace/name_tree.h"
 
 namespace loupe {
@@ -38,7 +39,7 @@ struct TensorInfo {
     std::int64_t storageBytes = 0;
     std::int64_t unusedBytes = 0;    ///< Of its storage, by any tensor.
     std::int64_t viewsOfStorage = 1; ///< Itself included.
-    Concerns concerns;
+    FindingKinds findings;
     Kind kind = Kind::Torch;
     Place place = Place::File;
     Residency residency;
@@ -74,6 +75,8 @@ struct Listing {
     std::vector<Property> metadata;
     std::vector<Property> otherValues;
     std::int64_t omittedProperties = 0;
+    std::vector<Caveat> caveats;
+    std::vector<std::string> neighbours; ///< The paths of the other files of tensors, if a folder was opened.
 };
 
 Listing listingOf(const TensorFile& file, const Job& job);

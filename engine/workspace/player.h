@@ -27,6 +27,7 @@ public:
     void play(Step& step, const script::Passage& passage, StepFiles::Mode mode, const Job& job,
               const script::Listener& listener, script::Changes* changes = nullptr) {
         m_files->begin(step, mode);
+        m_interpreter.follow(step.edition);
         m_interpreter.run(passage, job, listener, changes);
     }
 

@@ -17,16 +17,16 @@ constexpr std::size_t laneCount = 3;
 constexpr int startersPerLane = 4;
 constexpr std::size_t starterStackBytes = 8 << 20; // Readers recurse to the nesting limit; macOS gives only 512 kB.
 
-struct Lane {
-    tbb::task_arena arena;
-    std::condition_variable hasWork;
-    std::deque<std::function<void()>> queue;
-    std::atomic<int> unfinished = 0;
-};
-
 } // namespace
 
 struct Pool::State {
+    struct Lane {
+        tbb::task_arena arena;
+        std::condition_variable hasWork;
+        std::deque<std::function<void()>> queue;
+        std::atomic<int> unfinished = 0;
+    };
+
     // A worker that gives way sleeps inside its task, so each lane needs workers of its own.
     explicit State(int threads)
         : workerLimit(tbb::global_control::max_allowed_parallelism, (laneCount + 1) * (threads - 1) + 1),
@@ -78,13 +78,13 @@ Pool::~Pool() {
         const std::scoped_lock lock(m_state->mutex);
         m_state->stopping = true;
     }
-    for (Lane& lane : m_state->lanes)
+    for (State::Lane& lane : m_state->lanes)
         lane.hasWork.notify_all();
     m_state->starters.clear();
 }
 
 void Pool::submit(Priority priority, std::function<void()> task) {
-    Lane& lane = m_state->lanes[static_cast<std::size_t>(priority)];
+    State::Lane& lane = m_state->lanes[static_cast<std::size_t>(priority)];
     {
         const std::scoped_lock lock(m_state->mutex);
         lane.queue.push_back(std::move(task));

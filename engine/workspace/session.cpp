@@ -131,11 +131,20 @@ Ticket Session::scan(FileId file, std::vector<std::uint32_t> tensors, int histog
         for (const std::uint32_t number : tensors)
             entries.push_back(&index.tensors.at(number));
         index.requireUnchanged();
-        loupe::scan(entries, histogramBins, job, [&](std::size_t entry, const Measurement& measurement) {
-            results->put(tensors[entry], measurement);
-        });
+        loupe::scan(
+            index, entries, {.histogramBins = histogramBins, .examines = true}, job,
+            [&](std::size_t entry, const Measurement& measurement) { results->put(tensors[entry], measurement); });
         index.requireUnchanged();
         return std::monostate();
+    };
+    return withFile(Priority::Background, file, run, std::move(reply));
+}
+
+Ticket Session::siblingFindings(FileId file, std::vector<double> scales, Reply<SiblingFindings> reply) {
+    const auto run = [scales = std::move(scales)](const TensorFile& index, const Job& job) {
+        SiblingFindings findings = findingsAmongSiblings(index, scales, job);
+        index.requireUnchanged();
+        return findings;
     };
     return withFile(Priority::Background, file, run, std::move(reply));
 }

@@ -1,17 +1,18 @@
 #pragma once
 
 #include "engine/analysis/search.h"
-#include "engine/analysis/sharing.h"
 #include "engine/analysis/tile.h"
+#include "engine/health/scan.h"
+#include "engine/health/siblings.h"
 #include "engine/kernel/device_info.h"
 #include "engine/script/completions.h"
+#include "engine/tensor/sharing.h"
 #include "engine/workspace/commands.h"
 #include "engine/workspace/comparison.h"
 #include "engine/workspace/console_run.h"
 #include "engine/workspace/conversion.h"
 #include "engine/workspace/ids.h"
 #include "engine/workspace/listing.h"
-#include "engine/workspace/scan.h"
 #include "engine/workspace/storage_scene.h"
 #include "engine/workspace/ticket.h"
 
@@ -70,6 +71,8 @@ public:
 
     Ticket scan(FileId file, std::vector<std::uint32_t> tensors, int histogramBins,
                 std::shared_ptr<ScanResults> results, Reply<std::monostate> reply);
+
+    Ticket siblingFindings(FileId file, std::vector<double> scales, Reply<SiblingFindings> reply);
 
     Ticket statistics(TensorId tensor, ComplexPart part, Reply<Statistics> reply);
     Ticket histogram(TensorId tensor, ComplexPart part, double low, double high, int bins, Reply<Histogram> reply);

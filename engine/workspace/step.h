@@ -44,6 +44,7 @@ struct Step {
     bool fails = false; ///< It stopped with an error, and what it had changed by then stayed.
     std::vector<FileUse> files = {};
     std::optional<MemoryUse> memory = {}; ///< Empty until it has run.
+    script::Edition edition = script::Edition::Latest;
 };
 
 /// Why a step cannot be replayed.

@@ -1,7 +1,7 @@
 #include "engine/workspace/step_files.h"
 
 #include "engine/formats/registry.h"
-#include "engine/platform/file.h"
+#include "engine/platform/folder.h"
 #include "engine/platform/text.h"
 
 #include <random>
@@ -12,25 +12,46 @@ namespace {
 
 using Purpose = FileUse::Purpose;
 
+constexpr std::uint64_t emptyHash = 0xcbf29ce484222325; // FNV-1a
+
+std::uint64_t hashed(std::uint64_t hash, ByteView bytes) {
+    for (const std::byte byte : bytes)
+        hash = (hash ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3;
+    return hash;
+}
+
+std::uint64_t hashed(std::uint64_t hash, const File& file, bool byContents) {
+    std::vector<std::byte> bytes(byContents ? file.size() : sizeof(std::int64_t));
+    if (byContents)
+        file.read(0, bytes);
+    else // In seconds, which any file system keeps.
+        store(bytes.data(), os::stampOf(file.path()).modifiedNanoseconds / 1'000'000'000);
+    return hashed(hash, bytes);
+}
+
 /// The size, and a hash of the contents if they are quick to read, or else of the times they were written.
 /// Empty if it has changed since it was indexed, as a file may that the window opened while the console was busy.
-std::string fingerprintOf(const TensorFile& index) try {
+std::string fingerprintOf(const TensorFile& index, const Job& job) try {
     constexpr std::int64_t mostHashed = 16 << 20;
-    std::uint64_t hash = 0xcbf29ce484222325; // FNV-1a
-    std::vector<std::byte> bytes;
     const std::int64_t size = index.sizeOnDisk();
-    for (const auto& file : index.files) {
-        bytes.resize(size <= mostHashed ? file->size() : sizeof(std::int64_t));
-        if (size <= mostHashed)
-            file->read(0, bytes);
-        else // In seconds, which any file system keeps.
-            store(bytes.data(), os::stampOf(file->path()).modifiedNanoseconds / 1'000'000'000);
-        for (const std::byte byte : bytes)
-            hash = (hash ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3;
-    }
-    return fmt::format("{}-{:016x}", size, hash);
-} catch (const Error&) {
+    std::uint64_t hash = emptyHash;
+    for (const auto& file : index.files)
+        hash = hashed(hash, *file, size <= mostHashed);
+    if (!index.chunks)
+        return fmt::format("{}-{:016x}", size, hash);
+    std::uint64_t ofChunks = 0;
+    index.chunks->forEachFile(job, [&](const std::filesystem::path& path) {
+        const std::u8string name = path.lexically_relative(index.chunks->path()).generic_u8string();
+        ofChunks += hashed(hashed(emptyHash, std::as_bytes(std::span(name))), File(path), size <= mostHashed);
+    });
+    return fmt::format("{}-{:016x}-{:016x}", size, hash, ofChunks);
+} catch (const std::runtime_error&) {
     return {};
+}
+
+/// The first format of workspaces has no hash of chunks.
+bool fits(const std::string& fingerprint, const FileUse& use) {
+    return !use.fingerprint.empty() && fingerprint.starts_with(use.fingerprint);
 }
 
 } // namespace
@@ -101,8 +122,8 @@ std::shared_ptr<const TensorFile> StepFiles::open(FileUse& use, Reading reading,
             trouble = {use.path, false};
         throw;
     }
-    const std::string now = fingerprintOf(*index);
-    if (expected && now != use.fingerprint && !m_written.contains(use.path)) {
+    const std::string now = fingerprintOf(*index, job);
+    if (expected && !fits(now, use) && !m_written.contains(use.path)) {
         const std::string message =
             phrase("{}: it has changed since this statement first read it", printable(use.path));
         if (!warn) {
@@ -115,13 +136,17 @@ std::shared_ptr<const TensorFile> StepFiles::open(FileUse& use, Reading reading,
     return index;
 }
 
+bool StepFiles::isTheSame(const FileUse& use, const TensorFile& index, const Job& job) {
+    return fits(fingerprintOf(index, job), use);
+}
+
 void StepFiles::verify(const FileUse& use, const Job& job) {
     m_written.clear(); // Nothing is written again, so what was written last counts.
     FileUse copy = use;
     if (use.fingerprint.empty())
         return;
     try { // It may have been read as raw bytes, and be of no format. A single file has one fingerprint either way.
-        if (fingerprintOf(openTensorFile(pathFromUtf8(use.path), job, Reading::RawBytes)) == use.fingerprint)
+        if (fits(fingerprintOf(openTensorFile(pathFromUtf8(use.path), job, Reading::RawBytes), job), use))
             return;
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): opening it says why.
     }

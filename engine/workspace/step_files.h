@@ -27,6 +27,9 @@ public:
     /// `step` gets the notes, until the next call.
     void begin(Step& step, Mode mode);
 
+    /// Whether `index` is of what a step once read, wherever that is now.
+    static bool isTheSame(const FileUse& use, const TensorFile& index, const Job& job);
+
     /// Throws, and sets `trouble`, unless the file is as it was.
     void verify(const FileUse& use, const Job& job);
 

@@ -12,12 +12,19 @@ namespace {
 using simdjson::dom::object;
 using Purpose = FileUse::Purpose;
 
+static_assert(static_cast<std::int64_t>(script::Edition::Latest) == WorkspaceFile::version);
+
 constexpr std::string_view signature = "tensorloupe-workspace";
 constexpr auto purposes = std::to_array<std::string_view>({"read", "write", "close"});
 constexpr auto languages = std::to_array<std::string_view>({"python", "javascript"});
 
 std::filesystem::path folderOf(const std::filesystem::path& path) {
     return std::filesystem::absolute(path).lexically_normal().parent_path();
+}
+
+std::string revisionOf(const std::filesystem::path& path) {
+    const os::FileStamp stamp = os::stampOf(path);
+    return fmt::format("{} {} {}", stamp.size, stamp.modifiedNanoseconds, stamp.identity);
 }
 
 template <typename T>
@@ -50,10 +57,14 @@ Choice choiceIn(object owner, std::string_view name, std::span<const std::string
     return static_cast<Choice>(found - names.begin());
 }
 
-Step stepIn(object record, const std::filesystem::path& folder) {
+Step stepIn(object record, std::int64_t version, const std::filesystem::path& folder) {
     Step step{std::string(field<std::string_view>(record, "code")),
               choiceIn<script::Language>(record, "language", languages), !field<bool>(record, "continues", false),
               field<bool>(record, "fails", false)};
+    const auto edition = field<std::int64_t>(record, "edition", version);
+    if (edition < 1 || edition > version)
+        fail("it is of edition {}, and the workspace is of version {}", edition, version);
+    step.edition = static_cast<script::Edition>(edition);
     if (record["files"].error() == simdjson::NO_SUCH_FIELD)
         return step;
     for (const object use : objectsIn(record, "files")) {
@@ -80,9 +91,12 @@ std::string recordOf(Step step, const std::filesystem::path& folder) {
             jsonString(isRenamed ? path : use.name), jsonString(path),
             use.fingerprint.empty() ? "" : ", \"fingerprint\": " + jsonString(use.fingerprint)));
     }
-    return fmt::format(R"({{"code": {}{}{}{}{}}})", jsonString(step.code),
+    return fmt::format(R"({{"code": {}{}{}{}{}{}}})", jsonString(step.code),
                        step.language == script::Language::Python ? "" : R"(, "language": "javascript")",
                        step.endsScript ? "" : R"(, "continues": true)", step.fails ? R"(, "fails": true)" : "",
+                       step.edition == script::Edition::Latest
+                           ? ""
+                           : fmt::format(R"(, "edition": {})", static_cast<int>(step.edition)),
                        files.empty() ? "" : fmt::format(R"(, "files": [{}])", fmt::join(files, ", ")));
 }
 
@@ -128,18 +142,20 @@ void dropUnusedFiles(WorkspaceFile& workspace) {
 
 WorkspaceFile readWorkspace(const std::filesystem::path& path) try {
     const SourcePtr source = fileSource(std::make_shared<const File>(path));
+    std::string revision = revisionOf(path);
     const JsonDocument document(*source, {0, source->size()}, translated("the workspace"), Job());
     const object root = document.root();
     if (field<std::string_view>(root, "format", "") != signature)
         fail("it is not a TensorLoupe workspace");
-    if (const auto version = field<std::int64_t>(root, "version"); version < 1 || version > WorkspaceFile::version)
+    const auto version = field<std::int64_t>(root, "version");
+    if (version < 1 || version > WorkspaceFile::version)
         fail("it is a workspace of format {}, and this TensorLoupe reads formats up to {}", version,
              WorkspaceFile::version);
 
-    WorkspaceFile workspace{.seed = field<std::uint64_t>(root, "seed", 0)};
+    WorkspaceFile workspace{.seed = field<std::uint64_t>(root, "seed", 0), .revision = std::move(revision)};
     for (const object record : objectsIn(root, "steps")) {
         try {
-            workspace.steps.push_back(stepIn(record, folderOf(path)));
+            workspace.steps.push_back(stepIn(record, version, folderOf(path)));
         } catch (const Error& error) {
             throw error.in(phrase("step {}", workspace.steps.size() + 1));
         }
@@ -155,7 +171,7 @@ WorkspaceFile readWorkspace(const std::filesystem::path& path) try {
     throw error.in(printable(toUtf8(path)));
 }
 
-void writeWorkspace(const std::filesystem::path& path, WorkspaceFile workspace) try {
+std::string writeWorkspace(const std::filesystem::path& path, WorkspaceFile workspace) try {
     dropUnusedFiles(workspace);
     std::string text = fmt::format(R"({{"format": "{}", "version": {}, "seed": {}, "position": {},)"
                                    "\n \"view\": {{",
@@ -170,7 +186,12 @@ void writeWorkspace(const std::filesystem::path& path, WorkspaceFile workspace) 
 
     NewFile file(path);
     file.write(std::as_bytes(std::span(text)));
+    if (std::error_code absent;
+        !workspace.revision.empty() && exists(path, absent) && revisionOf(path) != workspace.revision)
+        throw Error(Error::Kind::FileChanged,
+                    translated("it was not saved, since another window or program has changed it"));
     file.commit();
+    return revisionOf(path);
 } catch (const Error& error) {
     throw error.in(printable(toUtf8(path)));
 }

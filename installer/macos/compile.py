@@ -40,7 +40,7 @@ def compiles(entry: dict[str, str]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="a finished build, such as build/release")
+    parser.add_argument("build", type=Path, help="a finished build that is no unity build, such as build/debug")
     parser.add_argument("parts", nargs="*", type=Path, default=PRODUCT, help="files or folders")
     options = parser.parse_args()
     entries = [

@@ -1,12 +1,8 @@
-#include "app/cli/command_line.h"
+#include "tests/app/command_line_driver.h"
 #include "tests/support/checks.h"
 #include "tests/support/onnx_writer.h"
 
 #include <QDir>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QTemporaryDir>
 
 #include <cmath>
 
@@ -14,21 +10,6 @@ using namespace loupe;
 using namespace loupe::testing;
 
 namespace {
-
-struct Outcome {
-    int status;
-    QByteArray out;
-    QByteArray err;
-
-    QJsonArray records() const { return QJsonDocument::fromJson(out)["tensors"].toArray(); }
-
-    QStringList names() const {
-        QStringList list;
-        for (const auto& record : records())
-            list << record.toObject()["name"].toString();
-        return list;
-    }
-};
 
 /// Floats are printed with the fewest digits that give back their own type, so they agree only to its precision.
 bool agree(const QJsonValue& found, const QJsonValue& wanted) {
@@ -41,22 +22,8 @@ bool agree(const QJsonValue& found, const QJsonValue& wanted) {
 
 } // namespace
 
-class CommandLineTest : public QObject {
+class CommandLineTest : public CommandLineDriver {
     Q_OBJECT
-
-    QTemporaryDir m_folder;
-
-    Outcome run(const QStringList& arguments) const {
-        std::vector<std::string> words;
-        for (const QString& argument : arguments)
-            words.push_back(argument.toStdString());
-        const auto stream = [this](const char* name) {
-            return std::unique_ptr<std::FILE, int (*)(std::FILE*)>(
-                std::fopen(qPrintable(m_folder.filePath(name)), "wb"), std::fclose);
-        };
-        const int status = cli::runCommandLine(words, stream("out").get(), stream("err").get());
-        return {status, readFile(m_folder.filePath("out")), readFile(m_folder.filePath("err"))};
-    }
 
 private slots:
     void readsWhatTheLibrariesWrote_data() {
@@ -71,7 +38,8 @@ private slots:
         const QByteArray before = contents();
         const Outcome shown = run({"show", path, "--json"});
         const QJsonArray expected = QJsonDocument::fromJson(readFile(path + ".expected.json")).array();
-        QCOMPARE(shown.err, "");
+        QCOMPARE(shown.err.count('\n'),
+                 path.endsWith("kinds.h5") || path.endsWith("parts.h5") ? 1 : 0); // A dangling link.
         QCOMPARE(shown.records().size(), expected.size());
         for (const auto& each : expected) {
             const QJsonObject wanted = each.toObject();
@@ -110,7 +78,8 @@ private slots:
         QCOMPARE(found.join(' '), "equal close prefix equal rule different gguf shape only_a equal transpose only_b");
         QCOMPARE(QJsonDocument(outcome.records()[3].toObject()).toJson(QJsonDocument::Compact),
                  R"({"cosine":1,"matched_as":"blk.3.attn_q.weight","matched_by":"gguf","max_abs":3,"mismatches":1,)"
-                 R"("name":"model.layers.3.self_attn.q_proj.weight","rel_l2":3,"status":"different","worst":[1]})");
+                 R"("name":"model.layers.3.self_attn.q_proj.weight","non_finite":0,"rel_l2":3,)"
+                 R"("status":"different","worst":[1]})");
         QCOMPARE(outcome.status, 1);
         LOUPE_VERIFY_CONTAINS(run({"diff", a, b}).out, "2 against 3");
         LOUPE_VERIFY_CONTAINS(run({"diff", a, b, "--rtol", "-1"}).err, "zero or more");
@@ -240,33 +209,6 @@ private slots:
         LOUPE_VERIFY_CONTAINS(outcome.err, "Frobnicate");
     }
 
-    void devicesAreListedAndAProfileSaysWhatFellBack() {
-        const QJsonValue device = QJsonDocument::fromJson(run({"devices", "--json"}).out)["devices"][1];
-        QVERIFY(device["backend"] == "vulkan:0" && device["types"].toArray().contains("float32"));
-        QVERIFY(device["float_precision"] == 24 && device["epsilon"] == 0x1p-23);
-        const QString script = writeFile(m_folder.filePath("v.py"), "import numpy as np\na = np.sort(-np.arange(3))");
-        const QJsonValue kernels =
-            QJsonDocument::fromJson(run({"run", script, "--json", "--profile", "--backend", "vulkan"}).out)["kernels"];
-        QVERIFY(kernels[1]["backend"] == "vulkan" && kernels[1]["seconds"].toDouble() > 0 &&
-                kernels[1]["fallback"].isUndefined());
-        QVERIFY(kernels[2]["backend"] == "cpu" && kernels[2]["fallback"].isString());
-        LOUPE_VERIFY_CONTAINS(run({"run", script, "--profile", "--backend", "vulkan"}).out,
-                              "fell back: there is no shader");
-    }
-
-    void aMachineWithNoDriverUsesTheCpuUnlessToldNotTo() {
-        const QString script = writeFile(m_folder.filePath("large.py"),
-                                         "import torch\na = torch.ones(2048, 2048)\nprint((a @ a)[0, 0].item())");
-        qputenv("VK_ICD_FILENAMES", "absent.json");
-        const std::array outcomes = {run({"devices"}), run({"run", script}),
-                                     run({"run", script, "--backend", "vulkan"})};
-        qunsetenv("VK_ICD_FILENAMES");
-        QVERIFY(outcomes[0].status == 0 && outcomes[0].out.startsWith("cpu: ") &&
-                outcomes[0].out.endsWith("no Vulkan driver is installed.\n"));
-        QCOMPARE(outcomes[1].out, "2048.0\n");
-        QVERIFY(outcomes[2].status == 2 && outcomes[2].err.contains("no Vulkan driver is installed"));
-    }
-
     void listsAndRunsLessons() {
         QVERIFY(run({"lessons"}).out.startsWith("strides\nview-or-copy\n"));
         QCOMPARE(QJsonDocument::fromJson(run({"lessons", "--json"}).out)["lessons"][0]["library"].toString(),
@@ -315,7 +257,51 @@ private slots:
         QCOMPARE(outcome.err.count('\n'), 1);
         LOUPE_VERIFY_CONTAINS(outcome.err, cause);
     }
+
+    void checkGatesOnWhatIsNotIgnored() {
+        const QString path =
+            writeSafetensors(m_folder.filePath("gate.safetensors"),
+                             {{"a.weight", {2}, {1, NAN}}, {"b.weight", {8, 8}, std::vector<float>(64)}});
+        const Outcome faulty = run({"check", path, "--json"});
+        QCOMPARE(faulty.status, 1);
+        const QJsonDocument report = QJsonDocument::fromJson(faulty.out);
+        QCOMPARE(report["verdict"], "faults");
+        QCOMPARE(report["values_read"], 66);
+        QCOMPARE(report["findings"][0]["index"], QJsonArray{1});
+        QCOMPARE(run({"check", path, "--ignore", "nan:b*"}).status, 1);
+        LOUPE_VERIFY_CONTAINS(run({"check", path, "--ignore", "nan:a*"}).out,
+                              "warnings: 0 faults and 1 warning, with 1 finding ignored");
+        QCOMPARE(run({"check", path, "--ignore", "nan"}).status, 0);
+        QCOMPARE(run({"check", path, "--ignore", "nan", "--fail-on", "warning"}).status, 1);
+        LOUPE_VERIFY_CONTAINS(run({"check", path, "--ignore", "nans"}).err, "--ignore takes one of nan, inf");
+    }
+
+    void everySummaryCountsWhatWasNotRead() {
+        const QString sample = LOUPE_SOURCE_DIR "/resources/samples/sample.pt";
+        LOUPE_VERIFY_CONTAINS(run({"stats", sample}).out, "25 tensors: 1 not read; of the rest, 1 with NaN");
+        LOUPE_VERIFY_CONTAINS(run({"diff", sample, sample}).out, "25 tensors: 1 not read, 24 equal");
+        QCOMPARE(run({"diff", sample, sample, "model.*"}).status, 0);
+        LOUPE_VERIFY_CONTAINS(run({"diff", sample, sample, "absent"}).err, "no tensor of either file");
+    }
+
+    void thereIsNoFigureWhereNothingIsFinite() {
+        const QString ones = writeSafetensors(m_folder.filePath("ones"), {{"w", {2}, {1, 1}}});
+        const QString ruined = writeSafetensors(m_folder.filePath("ruined"), {{"w", {2}, {INFINITY, INFINITY}}});
+        const QJsonObject record = run({"diff", ones, ruined, "--json"}).records().at(0).toObject();
+        QVERIFY(record["max_abs"].isNull() && record["rel_l2"].isNull() && record["non_finite"] == 2);
+        const QString model =
+            OnnxWriter().input("w", {"2"}).node("y", "Neg", {"w"}).output("y").save(m_folder.filePath("neg.onnx"));
+        LOUPE_VERIFY_CONTAINS(run({"trace", model, ruined}).out.simplified(), "y Neg float32 2 - - 0 2");
+    }
+
+    void lsHasTheMetadataAndStatsTheOutlierScore() {
+        QCOMPARE(QJsonDocument::fromJson(
+                     run({"ls", fixture("formats/types.safetensors"), "--json"}).out)["metadata"]["format"],
+                 "pt");
+        const QString path = writeSafetensors(m_folder.filePath("spike"), {{"w", {4}, {0, 0, -3, 0}}});
+        QCOMPARE(run({"stats", path, "--json"}).records().at(0)["outlier"].toDouble(), 2.0);
+    }
 };
 
-QTEST_APPLESS_MAIN(CommandLineTest)
+LOUPE_TEST(CommandLineTest)
 #include "command_line_test.moc"

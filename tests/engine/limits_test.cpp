@@ -116,5 +116,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(LimitsTest)
+LOUPE_TEST(LimitsTest)
 #include "limits_test.moc"

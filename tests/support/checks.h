@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/platform/error.h"
+#include "tests/support/test_registry.h"
 
 #include <QTest>
 

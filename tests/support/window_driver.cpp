@@ -26,8 +26,8 @@ bool eventually(const std::function<bool()>& condition) {
     return true;
 }
 
-WindowDriver::WindowDriver(const Preferences& preferences, QString preferencesPath)
-    : m_window(preferences, std::move(preferencesPath)) {
+WindowDriver::WindowDriver(const Preferences& preferences, const QString& preferencesPath)
+    : m_window(preferences, preferencesPath) {
     theme().apply(preferences.theme);
     if (preferences.geometry.isEmpty())
         m_window.resize(1366, 768);

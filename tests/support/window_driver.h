@@ -15,7 +15,7 @@ bool eventually(const std::function<bool()>& condition);
 /// The real window, worked with the mouse and the keyboard as the window system would deliver them.
 class WindowDriver {
 public:
-    explicit WindowDriver(const Preferences& preferences = {}, QString preferencesPath = {});
+    explicit WindowDriver(const Preferences& preferences = {}, const QString& preferencesPath = {});
 
     MainWindow& window() { return m_window; }
     Focus& focus() { return m_window.focus(); }

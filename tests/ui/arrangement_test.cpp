@@ -65,5 +65,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ArrangementTest)
+LOUPE_TEST(ArrangementTest)
 #include "arrangement_test.moc"

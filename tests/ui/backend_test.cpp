@@ -73,5 +73,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(BackendTest)
+LOUPE_TEST(BackendTest)
 #include "backend_test.moc"

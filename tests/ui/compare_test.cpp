@@ -126,5 +126,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(CompareTest)
+LOUPE_TEST(CompareTest)
 #include "compare_test.moc"

@@ -80,7 +80,7 @@ private slots:
         enter("b[2] = np.nan");
         QCOMPARE(m_driver->focus().info()->name, "a");
         QCOMPARE(m_driver->focus().statistics()->nan, 1);
-        QCOMPARE(variables().tensorsWith(Concern::Nan).size(), 2);
+        QCOMPARE(variables().tensorsWith(FindingKind::Nan).size(), 2);
         QVERIFY(input().hasFocus());
         enter("del a");
         QVERIFY(!m_driver->focus().info() && variables().listing().tensors.size() == 2);
@@ -193,5 +193,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(ConsoleTest)
+LOUPE_TEST(ConsoleTest)
 #include "console_test.moc"

@@ -27,16 +27,6 @@ namespace {
 
 const QChar mark = u'»';
 
-/// Marks all that can be translated.
-class MarkingTranslator : public QTranslator {
-public:
-    bool isEmpty() const override { return false; }
-
-    QString translate(const char* context, const char* source, const char*, int) const override {
-        return context[0] == 'Q' ? QString() : QString::fromUtf8(source) + mark;
-    }
-};
-
 bool isOperable(const QWidget& widget) {
     return qobject_cast<const QAbstractButton*>(&widget) || qobject_cast<const QComboBox*>(&widget) ||
            qobject_cast<const QAbstractSlider*>(&widget) || qobject_cast<const QAbstractSpinBox*>(&widget) ||
@@ -55,6 +45,16 @@ bool isPart(const QWidget& widget) {
 /// Every control on every screen has a name, a tool tip and a way to it by keyboard, and can be translated.
 class ControlsTest : public QObject {
     Q_OBJECT
+
+    /// Marks all that can be translated.
+    class MarkingTranslator : public QTranslator {
+    public:
+        bool isEmpty() const override { return false; }
+
+        QString translate(const char* context, const char* source, const char*, int) const override {
+            return context[0] == 'Q' ? QString() : QString::fromUtf8(source) + mark;
+        }
+    };
 
     MarkingTranslator m_translator;
     std::unique_ptr<WindowDriver> m_driver;
@@ -194,5 +194,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(ControlsTest)
+LOUPE_TEST(ControlsTest)
 #include "controls_test.moc"

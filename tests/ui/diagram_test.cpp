@@ -214,9 +214,9 @@ private slots:
         m_driver->settle();
         QCOMPARE(text("storagePage"), "493–500 of 500");
         edit("t499", {1}, "nan");
-        QCOMPARE(m_driver->focus().document()->tensorsWith(Concern::Nan), std::vector<std::uint32_t>{499});
+        QCOMPARE(m_driver->focus().document()->tensorsWith(FindingKind::Nan), std::vector<std::uint32_t>{499});
         m_driver->key(Qt::Key_F7);
-        QVERIFY(m_driver->focus().document()->tensorsWith(Concern::Nan).empty());
+        QVERIFY(m_driver->focus().document()->tensorsWith(FindingKind::Nan).empty());
     }
 
     void theDiagramIsExported() {
@@ -241,5 +241,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(DiagramTest)
+LOUPE_TEST(DiagramTest)
 #include "diagram_test.moc"

@@ -186,5 +186,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(EnduranceTest)
+LOUPE_TEST(EnduranceTest)
 #include "endurance_test.moc"

@@ -157,5 +157,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(GraphTest)
+LOUPE_TEST(GraphTest)
 #include "graph_test.moc"

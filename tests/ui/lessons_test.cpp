@@ -126,5 +126,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(LessonsTest)
+LOUPE_TEST(LessonsTest)
 #include "lessons_test.moc"

@@ -67,9 +67,9 @@ private slots:
 
     void theSampleShowsOffEachFinding() {
         QCOMPARE(links("finding").keys(),
-                 QStringList({"1 tensor cannot be read", "1 tensor has extreme outliers", "1 tensor holds NaN",
-                              "1 tensor holds infinities", "1 tensor is all zeros", "2 tensors are tied",
-                              "2 tensors overlap", "65.4 kB are used by no tensor"}));
+                 QStringList({"1 tensor cannot be read", "1 tensor has outliers", "1 tensor holds NaN",
+                              "1 tensor holds infinities", "2 tensors are tied", "2 tensors overlap",
+                              "65.4 kB are used by no tensor"}));
         QCOMPARE(m_driver->find<QTableView>("otherValues").model()->index(0, 0).data(), "epoch");
     }
 
@@ -106,12 +106,12 @@ private slots:
         QCOMPARE(m_driver->window().workbench().tab(), Workbench::Tab::Tensor);
     }
 
-    void aWarningBubblesUpTheTree() {
+    void aFindingBubblesUpTheTree() {
         const auto severity = [&](const QStringList& labels) {
             return static_cast<Severity>(item(labels).data(TreeModel::SeverityRole).toInt());
         };
         QCOMPARE(severity({"model"}), Severity::Fault);
-        QCOMPARE(severity({"model", "blocks", "0"}), Severity::Warning);
+        QCOMPARE(severity({"model", "blocks", "0"}), Severity::Note);
         QCOMPARE(severity({"model", "stem"}), Severity::None);
     }
 
@@ -142,7 +142,7 @@ private slots:
         const QString name = "=<b>x</b>&";
         m_driver->open(
             writeSafetensors(folder.filePath("<i>odd"), {counting(name.toStdString(), {2}), counting("z", {2})}));
-        QVERIFY(links("scanFinding").contains("No NaN and no infinities"));
+        QVERIFY(links("scanFinding").contains("No faults and no warnings"));
         m_driver->click(table(), table().model()->index(0, 0));
         m_driver->key(Qt::Key_C, Qt::ControlModifier);
         QVERIFY(QApplication::clipboard()->text().startsWith('\'' + name + '\t'));
@@ -150,7 +150,33 @@ private slots:
         for (const QLabel* label : m_driver->window().findChildren<QLabel*>())
             QVERIFY(!label->text().contains('<') || label->textFormat() == Qt::PlainText);
     }
+
+    void warningsWithholdTheTickAndLeadToTheirPlace() {
+        const QTemporaryDir folder;
+        std::vector<NamedValues> model = {counting("0.weight", {64, 64}), counting("1.weight", {64, 64}),
+                                          counting("2.weight", {64, 64})};
+        std::fill_n(model[2].values.begin() + 130, 1500, 0);
+        m_driver->open(writeSafetensors(folder.filePath("model.safetensors"), model));
+        QCOMPARE(links("finding").keys(),
+                 QStringList({"1 tensor is a copy of another layer's", "1 tensor is blank, or has a hole"}));
+        QVERIFY(links("scanFinding").isEmpty());
+        m_driver->click(*links("finding").last());
+        QCOMPARE(m_driver->find<QLabel>("readout").text(), "[2, 2] = 0.0");
+        QCOMPARE(m_driver->find<QLabel>("inspectorFindings").text(), "1,500 zeros in a row, the first at [2,\u00a02].");
+    }
+
+    void whatWasNotReadWithholdsTheTick() {
+        const QTemporaryDir folder;
+        const QString model =
+            writeSafetensors(folder.filePath("model.safetensors"), {counting("a", {3}), counting("b", {3})});
+        const QString optimizer = writeFile(folder.filePath("optimizer.pt"), readFile(model) + QByteArray(99, 'x'));
+        m_driver->open(folder.path());
+        QCOMPARE(links("scanFinding").first()->accessibleDescription(), "in what was read");
+        m_driver->click(*links("neighbours").value("Open 1 more file of the folder"));
+        QCOMPARE(m_driver->focus().document()->path(), optimizer);
+        QVERIFY(links("scanFinding").isEmpty() && links("caveat").contains("Not read"));
+    }
 };
 
-QTEST_MAIN(OverviewTest)
+LOUPE_TEST(OverviewTest)
 #include "overview_test.moc"

@@ -126,5 +126,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(PictureTest)
+LOUPE_TEST(PictureTest)
 #include "picture_test.moc"

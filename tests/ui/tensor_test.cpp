@@ -262,5 +262,5 @@ private slots:
     }
 };
 
-QTEST_MAIN(TensorTest)
+LOUPE_TEST(TensorTest)
 #include "tensor_test.moc"

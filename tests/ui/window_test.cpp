@@ -14,6 +14,7 @@
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QPlainTextEdit>
 #include <QTemporaryDir>
 
 using namespace loupe;
@@ -123,7 +124,7 @@ private slots:
         QCOMPARE(row.accessibleName(), "Resume the scan");
         driver.click(row);
         QCOMPARE(driver.focus().document()->measuredCount(), 2);
-        QCOMPARE(row.accessibleName(), "No NaN and no infinities");
+        QCOMPARE(row.accessibleName(), "No faults and no warnings");
     }
 
     void remembersRecentFilesThemeAndLayout() {
@@ -198,7 +199,48 @@ private slots:
         driver.open(write("any"));
         QVERIFY(driver.find("tree").isVisible());
     }
+
+    void theTreeKeepsItsWidthAcrossRestarts() {
+        const QString settings = m_folder.filePath("restarts.ini");
+        for (int launch = 0; launch < 5; ++launch) {
+            WindowDriver driver(Preferences::read(settings), settings);
+            driver.window().resize(1366, 768);
+            driver.settle();
+            if (launch != 2) { // That one only sees the start page.
+                driver.open(write("any"));
+                auto& dock = driver.find<QDockWidget>("tensorsDock");
+                if (launch == 0 || launch == 3) {
+                    QVERIFY(launch == 0 || dock.width() == 333);
+                    driver.window().workbench().resizeDocks({&dock}, {launch == 0 ? 333 : 79}, Qt::Horizontal);
+                    driver.settle();
+                } else {
+                    QVERIFY2(launch == 1 ? dock.width() == 333 : dock.width() > 200,
+                             qPrintable(QString::number(dock.width())));
+                }
+            }
+            QVERIFY(driver.window().close());
+        }
+    }
+
+    void twoWindowsKeepEachOthersHistoryAndRecentFiles() {
+        const QString settings = m_folder.filePath("two.ini");
+        WindowDriver first({}, settings);
+        WindowDriver second({}, settings);
+        for (WindowDriver* driver : {&first, &second}) {
+            const QString name = driver == &first ? "first" : "second";
+            driver->open(write(name));
+            auto& input = driver->find<QPlainTextEdit>("codeInput");
+            input.setPlainText(name + " = 1");
+            QTest::keyClick(&input, Qt::Key_Return);
+            driver->settle();
+            driver->window().workspace().save(m_folder.filePath(name + ".loupe"));
+            driver->settle();
+        }
+        QVERIFY(second.window().close() && first.window().close());
+        QCOMPARE(Preferences::read(settings).history, QStringList({"first = 1", "second = 1"}));
+        QCOMPARE(Preferences::read(settings).recentFiles.size(), 4);
+    }
 };
 
-QTEST_MAIN(WindowTest)
+LOUPE_TEST(WindowTest)
 #include "window_test.moc"

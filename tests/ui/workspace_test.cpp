@@ -165,7 +165,92 @@ private slots:
         QVERIFY(!window().isVisible() && kept().isEmpty());
         m_driver.reset();
     }
+
+    void stepsThatWaitForAFileSurviveOpeningItOrAnyOther() {
+        const QString saved = m_folder.filePath("waits.loupe");
+        const QString data =
+            writeSafetensors(m_folder.filePath("data.safetensors"), {counting("v", {2}), counting("w", {3})});
+        m_driver->open(data);
+        run("w *= 4");
+        m_driver->showTensor("w");
+        window().workspace().save(saved);
+        m_driver->settle();
+        QVERIFY(QFile::rename(data, m_folder.filePath("elsewhere.safetensors")));
+
+        reopen(saved);
+        m_driver->open(fixture("formats/fortran.npy"));
+        run("other = np.ones(1)");
+        m_driver->key(Qt::Key_S, Qt::ControlModifier);
+        QVERIFY(!window().isWindowModified());
+        reopen(saved);
+        LOUPE_VERIFY_CONTAINS(m_driver->notice(), "data.safetensors has moved");
+        m_driver->key(Qt::Key_O, Qt::ControlModifier);
+        m_driver->answerFileDialog(m_folder.filePath("elsewhere.safetensors"));
+        QCOMPARE(m_driver->notice(), QString());
+        QCOMPARE(window().console().position(), 4);
+        m_driver->focus().select(window().library().documentAt(m_folder.filePath("elsewhere.safetensors")));
+        m_driver->showTensor("w");
+        QCOMPARE(largest(), 8);
+    }
+
+    void aSaveDoesNotOverwriteAnotherWindows() {
+        const QString path = m_folder.filePath("shared.loupe");
+        run("a = np.ones(1)");
+        window().workspace().save(path);
+        window().workspace().save(path);
+        m_driver->settle();
+        QCOMPARE(m_driver->notice(), QString());
+        {
+            WindowDriver other;
+            other.window().open(path);
+            other.window().console().run("theirs = 1");
+            other.settle();
+            other.trigger("saveWorkspace");
+        }
+        run("ours = 1");
+        m_driver->trigger("saveWorkspace");
+        LOUPE_VERIFY_CONTAINS(m_driver->notice(), "another window");
+        QVERIFY(readFile(path).contains("theirs") && window().isWindowModified());
+        m_driver->click(m_driver->find("replaceOffer"));
+        QVERIFY(readFile(path).contains("ours") && !window().isWindowModified() && m_driver->notice().isEmpty());
+    }
+
+    void quittingDuringASaveAsksAndCanWait() {
+        m_driver->open(writeSafetensors(m_folder.filePath("large.safetensors"), {counting("w", {300})}));
+        window().library().save(*m_driver->focus().document(), {}, m_folder.filePath("stopped.npy"));
+        window().library().cancelWork();
+        LOUPE_VERIFY_CONTAINS(m_driver->notice(), "stopped.npy was stopped");
+        window().library().save(*m_driver->focus().document(), {}, m_folder.filePath("waited.npy"));
+        QVERIFY(!window().close()); // Its reply cannot have come, since no event has been handled.
+        answer(QMessageBox::Save);
+        QVERIFY(eventually([&] { return !window().isVisible(); }));
+        QVERIFY(QFile::exists(m_folder.filePath("waited.npy")));
+    }
+
+    void theComparedPairAndRowAreSaved() {
+        for (const char* name : {"one", "two", "three"}) {
+            QVERIFY(QDir(m_folder.path()).mkdir(name));
+            m_driver->open(
+                writeSafetensors(m_folder.filePath(name) + "/weights", {counting("a", {2}), counting("b", {3})}));
+        }
+        m_driver->trigger("compareTab");
+        auto& side = m_driver->find<QComboBox>("sideB");
+        side.setCurrentIndex(2);
+        emit side.activated(2);
+        m_driver->settle();
+        m_driver->find<QTableView>("ranking").selectRow(1);
+        window().workspace().save(m_folder.filePath("compared.loupe"));
+        m_driver->settle();
+
+        reopen(m_folder.filePath("compared.loupe"));
+        QCOMPARE(m_driver->find<QComboBox>("sideB").currentIndex(), 2);
+        QCOMPARE(m_driver->find<QTableView>("ranking").currentIndex().siblingAtColumn(0).data(), "b");
+        QCOMPARE(m_driver->focus().document()->path(), m_folder.filePath("three/weights"));
+    }
 };
 
-QTEST_MAIN(WorkspaceTest)
+LOUPE_TEST(WorkspaceTest)
 #include "workspace_test.moc"
+
+#include <QComboBox>
+#include <QTableView>

@@ -1,6 +1,6 @@
 #include "ui/common/icons.h"
 
-#include "engine/workspace/concerns.h"
+#include "engine/health/finding.h"
 
 #include <QFile>
 #include <QIconEngine>

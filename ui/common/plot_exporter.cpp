@@ -1,10 +1,9 @@
 #include "ui/common/plot_exporter.h"
 
+#include "engine/platform/file.h"
 #include "engine/workspace/session.h"
 #include "ui/common/file_dialogs.h"
 #include "ui/common/plot.h"
-
-#include <QSaveFile>
 
 namespace loupe {
 
@@ -29,23 +28,20 @@ void PlotExporter::save(Plot& plot, const QString& title, const QString& path) {
 void PlotExporter::write(const QString& path, std::function<QByteArray()> contents) {
     const auto work = [path, contents = std::move(contents)](const Job&) {
         const QByteArray bytes = contents();
-        QSaveFile file(path);
-        if (!file.open(QFile::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
-            fail("{}: cannot write it: {}", path.toStdString(), file.errorString().toStdString());
+        try {
+            NewFile file(path.toStdU16String());
+            file.write(std::as_bytes(std::span(bytes.constData(), bytes.size())));
+            file.commit();
+        } catch (const Error& error) {
+            throw error.in(path.toStdString());
+        }
         return path;
     };
-    const QPointer self(this);
-    m_session
-        ->compute<QString>(Priority::Visible, work,
-                           {[self](const QString& written) {
-                                if (self)
-                                    emit self->saved(written);
-                            },
-                            [self](const Error& error) {
-                                if (self)
-                                    emit self->failed(QString::fromUtf8(error.what()));
-                            }})
-        .detach();
+    std::erase_if(m_writing, [](const Ticket& ticket) { return !ticket.pending(); });
+    m_writing.push_back(
+        m_session->compute<QString>(Priority::Visible, work,
+                                    {[this](const QString& written) { emit saved(written); },
+                                     [this](const Error& error) { emit failed(QString::fromUtf8(error.what())); }}));
 }
 
 } // namespace loupe

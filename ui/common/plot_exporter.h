@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/workspace/ticket.h"
+
 #include <QObject>
 
 #include <functional>
@@ -25,12 +27,15 @@ public:
     /// `contents` runs off the interface thread, and may throw.
     void write(const QString& path, std::function<QByteArray()> contents);
 
+    bool isWriting() const { return std::ranges::any_of(m_writing, &Ticket::pending); }
+
 signals:
     void saved(const QString& path);
     void failed(const QString& message);
 
 private:
     Session* m_session;
+    std::vector<Ticket> m_writing;
 };
 
 } // namespace loupe

@@ -1,6 +1,6 @@
 #include "ui/common/theme.h"
 
-#include "engine/workspace/concerns.h"
+#include "engine/health/finding.h"
 
 #include <QApplication>
 #include <QFile>

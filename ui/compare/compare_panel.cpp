@@ -25,6 +25,10 @@ constexpr int pathRole = Qt::UserRole;
 constexpr int variableRole = Qt::UserRole + 1;
 constexpr std::size_t mostVariables = 500;
 
+constexpr std::array sideKeys = {"compareA", "compareB"};
+constexpr auto rulesKey = "compareRules";
+constexpr auto rowKey = "compareRow";
+
 } // namespace
 
 ComparePanel::ComparePanel(Library& library, PlotExporter& exporter)
@@ -119,7 +123,7 @@ void ComparePanel::showEvent(QShowEvent* /*event*/) {
 }
 
 /// Files come before variables, so that the first two files are compared unless the user chooses otherwise.
-void ComparePanel::listChoices() {
+void ComparePanel::fillSides(bool withVariables) {
     for (int number = 0; QComboBox * side : m_sides) {
         const QString path = side->currentData(pathRole).toString();
         const QVariant variable = side->currentData(variableRole);
@@ -135,13 +139,51 @@ void ComparePanel::listChoices() {
         for (const auto& document : m_library->documents())
             if (document->isFile())
                 add(document->title(), document->path(), {});
-        if (const Document* variables = isVisible() || hadChoice ? m_library->documentAt({}) : nullptr)
+        if (const Document* variables = withVariables || hadChoice ? m_library->documentAt({}) : nullptr)
             for (const TensorInfo& info : variables->listing().tensors | std::views::take(mostVariables))
                 add(tr("variable %1").arg(wording::plain(info.name)), {}, QString::fromStdString(info.name));
         side->setCurrentIndex(kept >= 0 ? kept : number < side->count() ? number : -1);
         ++number;
     }
+}
+
+void ComparePanel::listChoices() {
+    fillSides(isVisible());
     restart();
+}
+
+/// A file goes by its place among those that are open, since several may have one name, and it may be renamed.
+void ComparePanel::addTo(WorkspaceFile::View& view) const {
+    for (std::size_t number = 0; number < m_sides.size(); ++number) {
+        const QVariant variable = m_sides[number]->currentData(variableRole);
+        if (m_sides[number]->currentIndex() >= 0 && (m_userHasChosen || isVisible()))
+            view[sideKeys[number]] = variable.isValid() ? variable.toString().toStdString()
+                                                        : std::to_string(m_sides[number]->currentIndex());
+    }
+    for (const auto& [key, text] : {std::pair(rulesKey, m_rules->text()), std::pair(rowKey, m_pickedName)})
+        if (!text.isEmpty())
+            view[key] = text.toStdString();
+}
+
+void ComparePanel::restore(const WorkspaceFile::View& view) {
+    const auto entry = [&](const char* key) {
+        return view.contains(key) ? QString::fromStdString(view.at(key)) : QString();
+    };
+    m_userHasChosen = false;
+    fillSides(view.contains(sideKeys[0]));
+    for (std::size_t number = 0; number < m_sides.size(); ++number) {
+        const QString choice = entry(sideKeys[number]);
+        bool isPlace = false;
+        const int place = choice.toInt(&isPlace);
+        const int row = isPlace ? place : choice.isEmpty() ? -1 : m_sides[number]->findData(choice, variableRole);
+        if (row >= 0 && row < m_sides[number]->count()) {
+            m_sides[number]->setCurrentIndex(row);
+            m_userHasChosen = true;
+        }
+    }
+    m_rules->setText(entry(rulesKey));
+    restart();
+    pick(entry(rowKey));
 }
 
 ComparePanel::Choice ComparePanel::choiceOf(const QComboBox& side) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/workspace/workspace_file.h"
 #include "ui/compare/ranking_model.h"
 #include "ui/state/library.h"
 
@@ -27,6 +28,10 @@ public:
     /// Has that tensor's pair shown, once it has been compared.
     void pick(const QString& name);
 
+    /// The two sides, the rules and the row, for a workspace.
+    void addTo(WorkspaceFile::View& view) const;
+    void restore(const WorkspaceFile::View& view);
+
 signals:
     void failed(const QString& message);
 
@@ -42,6 +47,7 @@ private:
 
     QLayout* makeToolBar();
     void listChoices();
+    void fillSides(bool withVariables);
     Choice choiceOf(const QComboBox& side) const;
     void restart();
     void run(const std::shared_ptr<Comparison>& comparison);

@@ -30,20 +30,26 @@ RankingModel::Ranking RankingModel::Ranking::of(const Comparison& comparison, in
     if (column != RelativeError) {
         std::ranges::stable_sort(ranking.pairs, std::greater(), [&](std::uint32_t pair) -> std::optional<double> {
             const Outcome& outcome = *comparison.outcome(pair);
+            if (!outcome.unsupported.empty() ||
+                (outcome.difference && !outcome.difference->hasFigures && outcome.difference->mismatches > 0))
+                return std::numeric_limits<double>::infinity(); // It may be worse than any.
             if (column == Zeroed || !outcome.difference)
                 return outcome.mostZeroed;
             return column == Cosine ? -outcome.difference->cosine.value_or(1) : outcome.difference->maxAbs;
         });
     }
     std::map<Comparison::Status, std::int64_t> counts;
+    std::int64_t unread = 0;
     for (const std::uint32_t pair : ranking.pairs) {
         const Outcome& outcome = *comparison.outcome(pair);
-        ++counts[outcome.status];
+        ++(outcome.unsupported.empty() ? counts[outcome.status] : unread);
         ranking.hasBlocks = ranking.hasBlocks || outcome.mostZeroed;
         if (outcome.difference && std::isfinite(outcome.difference->relativeError))
             ranking.largestError = std::max(ranking.largestError, outcome.difference->relativeError);
     }
     QStringList parts;
+    if (unread > 0)
+        parts << tr("%1 not read").arg(wording::count(unread));
     for (const auto& [status, count] : counts)
         parts << wording::count(count) + ' ' + nameOfStatus(status);
     ranking.summary = parts.join(", ");
@@ -110,8 +116,8 @@ QString RankingModel::textOf(std::size_t pair, Column column) const {
     switch (column) {
     case Name: return nameOf(pair);
     case Status: return outcome.unsupported.empty() ? nameOfStatus(outcome.status) : tr("unreadable");
-    case RelativeError: return found ? asPercent(found->relativeError, 3) : QString();
-    case LargestError: return found ? wording::compact(found->maxAbs, 3, 9) : QString();
+    case RelativeError: return found && found->hasFigures ? asPercent(found->relativeError, 3) : QString();
+    case LargestError: return found && found->hasFigures ? wording::compact(found->maxAbs, 3, 9) : QString();
     case Cosine: return found && found->cosine ? QString::number(*found->cosine, 'f', 6) : QString();
     case Zeroed: return outcome.mostZeroed ? QString("%1 %").arg(qRound(100 * *outcome.mostZeroed)) : QString();
     default: return noteOn(pair);

@@ -141,6 +141,7 @@ void CodeInput::submit() {
     m_history.removeAll(source);
     setHistory(m_history + QStringList{source});
     m_console->run(source);
+    emit submitted(source);
 }
 
 bool CodeInput::recall(int step) {

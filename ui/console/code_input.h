@@ -18,11 +18,13 @@ public:
     explicit CodeInput(ConsoleState& console);
 
     /// The oldest first.
-    const QStringList& history() const { return m_history; }
     void setHistory(const QStringList& history);
 
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override;
+
+signals:
+    void submitted(const QString& code);
 
 protected:
     bool event(QEvent* event) override;

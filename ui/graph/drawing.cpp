@@ -21,7 +21,7 @@ std::optional<double> measureOf(const graph::Graph& graph, const graph::Node& no
         const graph::Value& value = graph.values[output];
         if (colouring == Colouring::ByBytes && value.bytes)
             measure = measure.value_or(0) + (takesMemory ? static_cast<double>(*value.bytes) : 0);
-        else if (colouring == Colouring::ByRange && value.spread)
+        else if (colouring == Colouring::ByRange && value.spread && value.spread->hasRange)
             measure = std::max({measure.value_or(0), -value.spread->low, value.spread->high});
     }
     return measure;
@@ -71,8 +71,11 @@ Drawing::Drawing(std::shared_ptr<const graph::Graph> shown, std::shared_ptr<cons
                                                            : *measure + mark.measure.value_or(0);
         mark.fellBack = mark.fellBack || !node.fallback.empty();
         mark.hasProblem = mark.hasProblem || !node.problem.empty();
-        for (const int output : node.outputs)
-            mark.hasNan = mark.hasNan || graph->values[output].spread.value_or(graph::Spread()).nan > 0;
+        for (const int output : node.outputs) {
+            const graph::Spread spread = graph->values[output].spread.value_or(graph::Spread());
+            mark.hasNan = mark.hasNan || spread.nan > 0;
+            mark.hasInfinity = mark.hasInfinity || spread.inf > 0;
+        }
     }
     spreadHeat(marks, colouring == Colouring::ByRange);
     // Nearly every edge of a model has a storage of its own, so there only those that share one are coloured.

@@ -33,6 +33,7 @@ struct Drawing {
         std::optional<double> measure; ///< What it is coloured by.
         double heat = 0;               ///< That, from 0 to 1 among the cards.
         bool hasNan = false;
+        bool hasInfinity = false;
         bool hasProblem = false;
         bool fellBack = false;
     };

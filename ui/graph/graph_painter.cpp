@@ -271,6 +271,8 @@ private:
         }
         if (mark.hasProblem || mark.hasNan)
             paintBadge(rect, mark.hasNan ? "NaN" : "!", m_inks->fault);
+        else if (mark.hasInfinity)
+            paintBadge(rect, "Inf", m_inks->warning);
         else if (mark.measure && m_showsSmallText)
             paintBadge(rect, m_drawing->measureText(*mark.measure), m_inks->faint);
         else if (mark.fellBack)

@@ -28,9 +28,8 @@ QString GraphText::typeOf(const graph::Value& value) {
 QString GraphText::spreadOf(const graph::Value& value) {
     if (!value.literal.empty() || !value.spread)
         return wording::plain(value.literal);
-    const auto& [low, high, nan, inf] = *value.spread;
-    const bool hasNoFinite = low == 0 && high == 0 && nan + inf > 0;
-    return joined({hasNoFinite   ? QString()
+    const auto& [low, high, nan, inf, hasRange] = *value.spread;
+    return joined({!hasRange     ? QString()
                    : low == high ? wording::rounded(low)
                                  : tr("%1 to %2").arg(wording::rounded(low), wording::rounded(high)),
                    nan > 0 ? tr("%1 NaN").arg(wording::count(nan)) : QString(),

@@ -8,6 +8,8 @@
 #include "ui/common/wording.h"
 #include "ui/inspector/histogram_plot.h"
 
+#include <QRegularExpression>
+
 namespace loupe {
 namespace {
 
@@ -38,7 +40,8 @@ QString wordsFor(ComplexPart part) {
 } // namespace
 
 InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& exporter)
-    : m_focus(&focus), m_goTo(&goTo), m_title(plainLabel()), m_problem(plainLabel()), m_identity(new FactList({}, 4)),
+    : m_focus(&focus), m_goTo(&goTo), m_title(plainLabel()), m_problem(plainLabel()),
+      m_findingsHeading(sectionHeading(tr("Findings"))), m_findings(plainLabel()), m_identity(new FactList({}, 4)),
       m_values(new FactList(tr("Values"), 8)), m_distribution(new QWidget), m_histogram(new HistogramPlot(focus)),
       m_storage(new FactList(tr("Storage"), 2)), m_relativesHeading(sectionHeading(tr("Shares its storage with"))),
       m_relatives(new QVBoxLayout) {
@@ -51,7 +54,8 @@ InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExport
     m_title->setObjectName("inspectorTitle");
     m_problem->setObjectName("inspectorProblem");
     setStyled(m_problem, "fault");
-    for (QLabel* label : {m_title, m_problem}) {
+    m_findings->setObjectName("inspectorFindings");
+    for (QLabel* label : {m_title, m_problem, m_findings}) {
         label->setWordWrap(true);
         label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     }
@@ -71,8 +75,8 @@ InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExport
     auto* layout = new QVBoxLayout(contents);
     layout->setContentsMargins(10, 0, 10, 10);
     layout->setSpacing(4);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_title, m_identity, m_problem, m_values, m_distribution,
-                                                         m_storage, m_relativesHeading})
+    for (QWidget* part : std::initializer_list<QWidget*>{m_title, m_identity, m_problem, m_findingsHeading, m_findings,
+                                                         m_values, m_distribution, m_storage, m_relativesHeading})
         layout->addWidget(part);
     m_relatives->setSpacing(0);
     layout->addLayout(m_relatives);
@@ -90,6 +94,22 @@ void InspectorPanel::showSubject() {
     if (const TensorInfo* info = m_focus->info())
         showTensor(*info);
     showValues();
+    showFindings();
+    disconnect(m_followingScan);
+    if (const Document* document = m_focus->document())
+        m_followingScan = connect(document, &Document::scanStateChanged, this, &InspectorPanel::showFindings);
+}
+
+void InspectorPanel::showFindings() {
+    QStringList lines;
+    if (const std::optional<std::size_t> tensor = m_focus->tensor())
+        for (const Finding* finding : m_focus->document()->findingsInValues(*tensor))
+            if (const QString text = wording::plain(finding->message); finding->kind != FindingKind::Unread)
+                lines << text.left(1).toUpper() + text.mid(1) + '.';
+    static const QRegularExpression blankInIndex(R"((?<=\d,) (?=\d))");
+    m_findings->setText(lines.join('\n').replace(blankInIndex, QChar(QChar::Nbsp)));
+    m_findingsHeading->setVisible(!lines.isEmpty());
+    m_findings->setVisible(!lines.isEmpty());
 }
 
 void InspectorPanel::showTensor(const TensorInfo& info) {

@@ -26,12 +26,16 @@ private:
     void showSubject();
     void showTensor(const TensorInfo& info);
     void showValues();
+    void showFindings();
     void showRelatives(const std::vector<Relative>& relatives);
 
     Focus* m_focus;
     const GoToActions* m_goTo;
     QLabel* m_title;
     QLabel* m_problem;
+    QLabel* m_findingsHeading;
+    QLabel* m_findings;
+    QMetaObject::Connection m_followingScan;
     FactList* m_identity;
     FactList* m_values;
     QWidget* m_distribution;

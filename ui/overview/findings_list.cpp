@@ -1,76 +1,136 @@
 #include "ui/overview/findings_list.h"
 
-#include "ui/common/concern_text.h"
+#include "ui/common/finding_text.h"
 #include "ui/common/icons.h"
 #include "ui/common/link_row.h"
 #include "ui/common/wording.h"
 
+#include <QFileInfo>
 #include <QGridLayout>
 
 namespace loupe {
 
-FindingsList::FindingsList() : m_grid(new QGridLayout(this)), m_scanRow(new LinkRow) {
+FindingsList::FindingsList()
+    : m_grid(new QGridLayout(this)), m_scanRow(addRow("scanFinding")), m_neighboursRow(addRow("neighbours")) {
     m_grid->setContentsMargins(0, 0, 0, 0);
     m_grid->setVerticalSpacing(0);
     m_grid->setColumnStretch(0, 1);
-    m_scanRow->setParent(this);
-    m_scanRow->setObjectName("scanFinding");
-    m_scanRow->setToolTip(tr("The scan reads every value once, in the background"));
+    m_scanRow->setToolTip(tr("The scan reads every value, in the background"));
     connect(m_scanRow, &LinkRow::clicked, this, &FindingsList::resumeRequested);
-    for (const Concern concern : allConcerns) {
-        LinkRow* row = m_rows.emplace_back(new LinkRow);
-        row->setParent(this);
-        row->setObjectName("finding");
+    m_neighboursRow->setToolTip(tr("Open them too. The findings here are only of the model's own files."));
+    connect(m_neighboursRow, &LinkRow::clicked, this, &FindingsList::neighboursRequested);
+    for (LinkRow*& row : m_caveatRows)
+        (row = addRow("caveat"))->setEnabled(false);
+    for (const FindingKind kind : allFindingKinds) {
+        LinkRow* row = m_rows.emplace_back(addRow("finding"));
         row->setCheckable(true);
-        row->setToolTip(wording::toolTip(ConcernText::explanation(concern)));
-        connect(row, &LinkRow::clicked, this, [this, concern] { emit followed(concern); });
+        row->setToolTip(wording::toolTip(FindingText::explanation(kind)));
+        connect(row, &LinkRow::clicked, this, [this, kind] { emit followed(kind); });
     }
 }
 
-void FindingsList::presentScan(const Document& document, bool anyFault) {
-    const std::int64_t total = std::ssize(document.listing().tensors);
+LinkRow* FindingsList::addRow(const char* name) {
+    auto* row = new LinkRow;
+    row->setParent(this);
+    row->setObjectName(name);
+    return row;
+}
+
+/// Returns whether there is anything to say. Only a file that was read whole, and is clean, earns the tick.
+bool FindingsList::presentScan(const Document& document, Severity worst) {
+    const Listing& listing = document.listing();
     const QString progress =
-        tr("%1 of %2 tensors read").arg(wording::count(document.measuredCount()), wording::count(total));
-    m_scanRow->setEnabled(document.scanState() == Document::ScanState::Stopped);
-    if (document.scanState() == Document::ScanState::Running)
+        tr("%1 of %2 tensors read")
+            .arg(wording::count(document.measuredCount()), wording::count(std::ssize(listing.tensors)));
+    m_scanRow->setEnabled(document.scanState() == Document::ScanState::Stopped && !document.hasChangedOnDisk());
+    if (document.hasChangedOnDisk())
+        m_scanRow->setContents(iconOf(Severity::Warning), tr("The file has changed"),
+                               tr("this is what it held before"));
+    else if (document.scanState() == Document::ScanState::Running)
         m_scanRow->setContents(icon("search", &Theme::faint), tr("Scanning…"), progress);
     else if (document.scanState() == Document::ScanState::Stopped)
         m_scanRow->setContents(iconOf(Severity::Warning), tr("Resume the scan"), progress);
-    else if (total == 0)
+    else if (listing.tensors.empty())
         m_scanRow->setContents(
             iconOf(Severity::Note),
             document.isFile() ? tr("The file holds no tensors") : tr("No variable holds a tensor yet"),
             document.isFile() ? QString() : tr("try a = np.arange(12).reshape(3, 4) in the console"));
-    else if (!anyFault)
-        m_scanRow->setContents(iconOf(Severity::None), tr("No NaN and no infinities"), tr("every value was read"));
+    else if (worst > Severity::Note)
+        return false;
+    else if (listing.neighbours.empty() && listing.caveats.empty())
+        m_scanRow->setContents(iconOf(Severity::None), tr("No faults and no warnings"), tr("every value was read"));
+    else
+        m_scanRow->setContents(iconOf(Severity::Note), tr("No faults and no warnings"), tr("in what was read"));
+    return true;
 }
 
-void FindingsList::present(const Document& document, std::optional<Concern> chosen) {
+bool FindingsList::presentKind(const Document& document, FindingKind kind) {
+    const Listing& listing = document.listing();
+    const std::vector<std::uint32_t>& tensors = document.tensorsWith(kind);
+    LinkRow& row = *m_rows[static_cast<std::size_t>(kind)];
+    const QString headline = FindingText::headline(kind, std::ssize(tensors), listing.unusedBytes);
+    if (kind == FindingKind::UnusedBytes ? listing.unusedBytes == 0 : tensors.empty())
+        return false;
+    QStringList names;
+    for (const std::uint32_t tensor : std::span(tensors).first(std::min<std::size_t>(tensors.size(), 2)))
+        names << wording::plain(listing.tensors[tensor].name);
+    if (tensors.size() > 2)
+        names = {tr("%1 and others").arg(names.first())};
+    row.setContents(iconOf(severityOf(kind)), headline,
+                    names.isEmpty() ? tr("between or after the tensors") : names.join(", "));
+    row.setEnabled(!tensors.empty());
+    return true;
+}
+
+/// Those that hide values come before all findings, and the others after.
+void FindingsList::presentCaveats(const std::vector<Caveat>& caveats, std::vector<LinkRow*>& shown) {
+    std::vector<const Caveat*> sorted(caveats.size());
+    std::ranges::transform(caveats, sorted.begin(), [](const Caveat& caveat) { return &caveat; });
+    std::ranges::stable_partition(sorted, &Caveat::hidesValues);
+    for (std::size_t number = 0; number < std::min(sorted.size(), m_caveatRows.size()); ++number) {
+        const bool isFault = sorted[number]->hidesValues;
+        const std::size_t others = number + 1 == m_caveatRows.size() ? sorted.size() - number - 1 : 0;
+        const QString text =
+            wording::plain(sorted[number]->text) +
+            (others > 0 ? tr("; and %1 more, which tensorloupe-cli check lists").arg(others) : QString());
+        LinkRow* row = *shown.insert(isFault ? shown.begin() + static_cast<std::ptrdiff_t>(number) : shown.end(),
+                                     m_caveatRows[number]);
+        row->setContents(iconOf(isFault ? Severity::Fault : Severity::Note), isFault ? tr("Not read") : tr("Note"),
+                         text);
+        row->setToolTip(wording::toolTip(text));
+    }
+}
+
+void FindingsList::present(const Document& document, std::optional<FindingKind> chosen) {
     const Listing& listing = document.listing();
     std::vector<LinkRow*> shown;
-    bool anyFault = false;
-    for (const Concern concern : allConcerns) {
-        const std::vector<std::uint32_t>& tensors = document.tensorsWith(concern);
-        if (concern == Concern::UnusedBytes ? listing.unusedBytes == 0 : tensors.empty())
-            continue;
-        QStringList names;
-        for (const std::uint32_t tensor : std::span(tensors).first(std::min<std::size_t>(tensors.size(), 2)))
-            names << wording::plain(listing.tensors[tensor].name);
-        if (tensors.size() > 2)
-            names = {tr("%1 and others").arg(names.first())};
-        LinkRow* row = shown.emplace_back(m_rows[static_cast<std::size_t>(concern)]);
-        row->setContents(iconOf(severityOf(concern)),
-                         ConcernText::headline(concern, std::ssize(tensors), listing.unusedBytes),
-                         names.isEmpty() ? tr("between or after the tensors") : names.join(", "));
-        row->setEnabled(!tensors.empty());
-        row->setChecked(chosen == concern);
-        anyFault = anyFault || severityOf(concern) == Severity::Fault;
+    FindingKinds kinds;
+    if (std::ranges::any_of(listing.caveats, &Caveat::hidesValues))
+        kinds.add(FindingKind::Unread);
+    for (const FindingKind kind : allFindingKinds) {
+        if (presentKind(document, kind)) {
+            shown.emplace_back(m_rows[static_cast<std::size_t>(kind)])->setChecked(chosen == kind);
+            kinds.add(kind);
+        }
     }
-    presentScan(document, anyFault);
-    if (document.scanState() != Document::ScanState::Done)
-        shown.push_back(m_scanRow);
-    else if (!anyFault)
-        shown.insert(shown.begin(), m_scanRow);
+    presentCaveats(listing.caveats, shown);
+    if (!listing.neighbours.empty()) {
+        QStringList names;
+        for (const std::string& path :
+             std::span(listing.neighbours).first(std::min<std::size_t>(listing.neighbours.size(), 8)))
+            names << wording::plain(QFileInfo(QString::fromStdString(path)).fileName().toStdString());
+        shown.emplace_back(m_neighboursRow)
+            ->setContents(iconOf(Severity::Note),
+                          wording::plural(std::ssize(listing.neighbours), tr("Open 1 more file of the folder"),
+                                          tr("Open %1 more files of the folder")),
+                          names.join(", "));
+    }
+    if (presentScan(document, kinds.worst()))
+        shown.insert(document.scanState() == Document::ScanState::Done ? shown.begin() : shown.end(), m_scanRow);
+    arrange(std::move(shown));
+}
+
+void FindingsList::arrange(std::vector<LinkRow*> shown) {
     if (shown == m_shown)
         return;
 

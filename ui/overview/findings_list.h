@@ -18,18 +18,25 @@ public:
     FindingsList();
 
     /// `chosen` is the finding that the table is narrowed to.
-    void present(const Document& document, std::optional<Concern> chosen);
+    void present(const Document& document, std::optional<FindingKind> chosen);
 
 signals:
-    void followed(loupe::Concern concern);
+    void followed(loupe::FindingKind kind);
     void resumeRequested();
+    void neighboursRequested();
 
 private:
-    void presentScan(const Document& document, bool anyFault);
+    LinkRow* addRow(const char* name);
+    bool presentKind(const Document& document, FindingKind kind);
+    void presentCaveats(const std::vector<Caveat>& caveats, std::vector<LinkRow*>& shown);
+    bool presentScan(const Document& document, Severity worst);
+    void arrange(std::vector<LinkRow*> shown);
 
     QGridLayout* m_grid;
     LinkRow* m_scanRow;
-    std::vector<LinkRow*> m_rows; ///< One for each concern.
+    std::array<LinkRow*, 3> m_caveatRows = {};
+    LinkRow* m_neighboursRow;
+    std::vector<LinkRow*> m_rows; ///< One for each kind.
     std::vector<LinkRow*> m_shown;
 };
 

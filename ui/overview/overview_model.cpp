@@ -1,7 +1,7 @@
 #include "ui/overview/overview_model.h"
 
 #include "engine/platform/text.h"
-#include "ui/common/concern_text.h"
+#include "ui/common/finding_text.h"
 #include "ui/common/icons.h"
 #include "ui/common/wording.h"
 
@@ -59,8 +59,8 @@ void OverviewModel::setDocument(Document* document) {
     arrange();
 }
 
-void OverviewModel::setOnly(std::optional<Concern> concern) {
-    m_only = concern;
+void OverviewModel::setOnly(std::optional<FindingKind> kind) {
+    m_only = kind;
     arrange();
 }
 
@@ -76,7 +76,7 @@ void OverviewModel::arrange() {
         return;
     Rows rows = m_document->listing().naturalOrder;
     if (m_only)
-        std::erase_if(rows, [&](std::uint32_t tensor) { return !m_document->concerns(tensor).has(*m_only); });
+        std::erase_if(rows, [&](std::uint32_t tensor) { return !m_document->findings(tensor).has(*m_only); });
     if (m_sortColumn == Name) {
         if (m_sortOrder == Qt::DescendingOrder)
             std::ranges::reverse(rows);
@@ -162,18 +162,21 @@ QString OverviewModel::textOf(std::size_t tensor, Column column) const {
 }
 
 QVariant OverviewModel::colourOf(std::size_t tensor, Column column) const {
-    const Concerns concerns = m_document->concerns(tensor);
-    const auto marked = [&](Concern concern, const QColor& otherwise) {
-        return concerns.has(concern) ? theme().colourOf(severityOf(concern)) : otherwise;
+    const FindingKinds findings = m_document->findings(tensor);
+    const auto marked = [&](FindingKind kind, const QColor& otherwise) {
+        return findings.has(kind) ? theme().colourOf(severityOf(kind)) : otherwise;
     };
     switch (column) {
     case Type:
     case Dimensions:
     case Size: return theme().faint;
-    case Nan: return marked(Concern::Nan, theme().faint);
-    case Infinity: return marked(Concern::Infinity, theme().faint);
-    case Zeros: return marked(Concern::AllZero, theme().faint);
-    case Outlier: return marked(Concern::Outlier, theme().text);
+    case Minimum:
+    case Maximum: return marked(FindingKind::Magnitude, theme().text);
+    case Deviation: return marked(FindingKind::Scale, theme().text);
+    case Nan: return marked(FindingKind::Nan, theme().faint);
+    case Infinity: return marked(FindingKind::Infinity, theme().faint);
+    case Zeros: return marked(FindingKind::Zeros, theme().faint);
+    case Outlier: return marked(FindingKind::Outlier, theme().text);
     default: return theme().text;
     }
 }
@@ -183,16 +186,16 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const {
         return {};
     const std::size_t tensor = tensorAt(index.row());
     const auto column = static_cast<Column>(index.column());
-    const Concerns concerns = m_document->concerns(tensor);
+    const FindingKinds findings = m_document->findings(tensor);
     switch (role) {
     case Qt::DisplayRole: return textOf(tensor, column);
     case Qt::ForegroundRole: return colourOf(tensor, column);
     case Qt::TextAlignmentRole: return alignmentOf(column);
     case Qt::DecorationRole:
-        return column == Name && concerns.worst() != Severity::None ? QVariant(iconOf(concerns.worst())) : QVariant();
+        return column == Name && findings.worst() != Severity::None ? QVariant(iconOf(findings.worst())) : QVariant();
     case Qt::ToolTipRole:
         if (column == Name)
-            return wording::toolTip((QStringList(textOf(tensor, Name)) + ConcernText::remarks(concerns)).join('\n'));
+            return wording::toolTip((QStringList(textOf(tensor, Name)) + FindingText::remarks(findings)).join('\n'));
         return column < Size ? wording::toolTip(textOf(tensor, column)) : QVariant();
     default: return {};
     }

@@ -34,9 +34,9 @@ public:
 
     void setDocument(Document* document);
 
-    /// Keeps only the tensors with that concern.
-    void setOnly(std::optional<Concern> concern);
-    std::optional<Concern> only() const { return m_only; }
+    /// Keeps only the tensors with that kind.
+    void setOnly(std::optional<FindingKind> kind);
+    std::optional<FindingKind> only() const { return m_only; }
 
     std::size_t tensorAt(int row) const { return m_rows.at(row); }
     int rowOf(std::size_t tensor) const;
@@ -62,7 +62,7 @@ private:
     Session* m_session;
     Document* m_document = nullptr;
     std::vector<std::uint32_t> m_rows;
-    std::optional<Concern> m_only;
+    std::optional<FindingKind> m_only;
     Column m_sortColumn = Name;
     Qt::SortOrder m_sortOrder = Qt::AscendingOrder;
     Ticket m_sorting;

@@ -63,12 +63,16 @@ OverviewPanel::OverviewPanel(Focus& focus, QAction* saveCompactCopy)
 
     connect(m_findings, &FindingsList::followed, this, &OverviewPanel::follow);
     connect(m_findings, &FindingsList::resumeRequested, this, [this] { m_focus->document()->startScan(); });
+    connect(m_findings, &FindingsList::neighboursRequested, this, [this] {
+        for (const std::string& path : m_focus->document()->listing().neighbours)
+            emit fileRequested(QString::fromStdString(path));
+    });
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& rows) {
                 if (!rows.isEmpty())
                     m_focus->select(m_focus->document(), m_model.tensorAt(rows.first().top()));
             });
-    connect(m_table, &OverviewTable::activated, this, &OverviewPanel::tensorOpened);
+    connect(m_table, &OverviewTable::activated, this, [this] { openTensorAt(m_model.only()); });
     connect(&m_model, &OverviewModel::modelReset, this, [this] {
         m_table->fitColumns();
         followFocus();
@@ -102,8 +106,8 @@ void OverviewPanel::showDocument() {
         facts << types.join(", ") + (std::ssize(listing.types) > types.size() ? ", …" : "");
     m_compact->setVisible(document->isFile() && listing.unusedBytes > 0);
     m_showStorage->setVisible(
-        std::ranges::any_of(std::array{Concern::UnusedBytes, Concern::Tied, Concern::Overlapping},
-                            [&](Concern concern) { return !document->tensorsWith(concern).empty(); }));
+        std::ranges::any_of(std::array{FindingKind::UnusedBytes, FindingKind::Tied, FindingKind::Overlap},
+                            [&](FindingKind kind) { return !document->tensorsWith(kind).empty(); }));
     m_title->setText(document->title());
     m_title->setToolTip(wording::toolTip(QDir::toNativeSeparators(document->path())));
     m_summary->setText(facts.join("  ·  "));
@@ -120,7 +124,7 @@ void OverviewPanel::showDocument() {
 
 void OverviewPanel::showFindings() {
     const Document& document = *m_focus->document();
-    const std::optional<Concern> only = m_model.only();
+    const std::optional<FindingKind> only = m_model.only();
     const QString all = wording::count(std::ssize(document.listing().tensors));
     m_sections->setTabText(
         0, only ? tr("Tensors (%1 of %2)").arg(wording::count(std::ssize(document.tensorsWith(*only))), all)
@@ -129,28 +133,33 @@ void OverviewPanel::showFindings() {
     m_findings->present(document, only);
 }
 
-void OverviewPanel::narrowTo(std::optional<Concern> concern) {
-    m_model.setOnly(concern);
+void OverviewPanel::narrowTo(std::optional<FindingKind> kind) {
+    m_model.setOnly(kind);
     m_sections->setCurrentIndex(0);
     showFindings();
 }
 
-/// A finding about one element of one tensor leads straight to it. Any other narrows the table.
-void OverviewPanel::follow(Concern concern) {
-    static const std::map<Concern, Focus::Target> targets = {{Concern::Nan, Focus::Target::Nan},
-                                                             {Concern::Infinity, Focus::Target::Infinity},
-                                                             {Concern::Outlier, Focus::Target::Extreme}};
-    if (m_model.only() == concern)
+/// Shows the tensor in focus, at the place of that finding if it has one.
+void OverviewPanel::openTensorAt(std::optional<FindingKind> kind) {
+    emit tensorOpened();
+    if (kind == FindingKind::Outlier)
+        return m_focus->goTo(Focus::Target::Extreme);
+    if (const std::optional<std::size_t> tensor = m_focus->tensor())
+        for (const Finding* finding : m_focus->document()->findingsInValues(*tensor))
+            if (finding->kind == kind && finding->index)
+                m_focus->reveal(*finding->index);
+}
+
+/// A finding in the values of one tensor leads straight to it. Any other narrows the table.
+void OverviewPanel::follow(FindingKind kind) {
+    if (m_model.only() == kind)
         return narrowTo(std::nullopt);
-    const std::vector<std::uint32_t>& tensors = m_focus->document()->tensorsWith(concern);
-    const auto target = targets.find(concern);
-    const bool direct = tensors.size() == 1 && target != targets.end();
-    narrowTo(direct ? std::nullopt : std::optional(concern));
+    const std::vector<std::uint32_t>& tensors = m_focus->document()->tensorsWith(kind);
+    const bool direct = tensors.size() == 1 && kind != FindingKind::Unread && kind < FindingKind::UnusedBytes;
+    narrowTo(direct ? std::nullopt : std::optional(kind));
     m_focus->select(m_focus->document(), tensors.front());
-    if (direct) {
-        emit tensorOpened();
-        m_focus->goTo(target->second);
-    }
+    if (direct)
+        openTensorAt(kind);
 }
 
 void OverviewPanel::followFocus() {

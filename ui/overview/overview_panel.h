@@ -26,12 +26,14 @@ signals:
     /// The user wants to see the values of the tensor in focus.
     void tensorOpened();
     void storageRequested();
+    void fileRequested(const QString& path);
 
 private:
     void showDocument();
     void showFindings();
-    void follow(Concern concern);
-    void narrowTo(std::optional<Concern> concern);
+    void follow(FindingKind kind);
+    void openTensorAt(std::optional<FindingKind> kind);
+    void narrowTo(std::optional<FindingKind> kind);
     void followFocus();
 
     Focus* m_focus;

@@ -32,7 +32,7 @@ void ConsoleState::deleteVariables() {
 }
 
 void ConsoleState::useBackend(const ops::BackendChoice& choice, QObject* asker, Done done) {
-    perform(command::Run{"loupe.use_backend('" + choice.name() + "')", script::Language::Python}, asker,
+    perform(command::Run{"loupe.use_backend('" + choice.name() + "')", script::Language::Python, true}, asker,
             std::move(done));
 }
 
@@ -75,6 +75,7 @@ void ConsoleState::follow(const ConsoleRun::HistoryNews& history) {
         if (number < history.size)
             m_steps[number] = step;
     m_position = history.position;
+    m_waiting = history.waiting;
     m_seed = history.seed;
     emit historyChanged();
 }
@@ -93,6 +94,7 @@ void ConsoleState::collect() {
     outcome.fault = news.fault ? news.fault : outcome.fault;
     outcome.comparison = news.comparison ? news.comparison : outcome.comparison;
     outcome.view = news.view ? news.view : outcome.view;
+    outcome.revision += news.revision;
     for (const ConsoleRun::Passage& passage : news.passages)
         if (outcome.passages.size() < mostPassagesKept)
             outcome.passages.push_back(passage);

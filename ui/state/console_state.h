@@ -22,6 +22,7 @@ public:
         int line = 0;  ///< Of the script, if it failed in one.
         bool restarted = false;
         std::optional<std::map<std::string, std::string>> view = {};
+        std::string revision = {};
         std::optional<ConsoleRun::Fault> fault = {};
         std::shared_ptr<const BackendComparison> comparison = {};
         std::deque<ConsoleRun::Passage> passages = {}; ///< The first few hundred.
@@ -57,6 +58,8 @@ public:
 
     const Steps& steps() const { return m_steps; }
     std::size_t position() const { return m_position; }
+    /// Beyond the position, while steps wait for a file.
+    std::size_t intendedPosition() const { return m_position + m_waiting; }
     std::uint64_t seed() const { return m_seed; }
     const std::shared_ptr<const graph::Graph>& graph() const { return m_graph; }
     const ops::BackendChoice& backend() const { return m_backend; }
@@ -92,6 +95,7 @@ private:
 
     Steps m_steps;
     std::size_t m_position = 0;
+    std::size_t m_waiting = 0;
     std::uint64_t m_seed = 0;
     ops::BackendChoice m_backend;
     std::shared_ptr<const graph::Graph> m_graph = std::make_shared<graph::Graph>();

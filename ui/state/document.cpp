@@ -8,9 +8,9 @@ using namespace std::chrono_literals;
 
 Document::Document(Session& session, FileId id, std::shared_ptr<const Listing> listing, const Document* earlier)
     : m_session(&session), m_id(id), m_listing(std::move(listing)), m_measurements(m_listing->tensors.size()),
-      m_concerns(m_listing->tensors.size()) {
+      m_scales(m_listing->tensors.size()), m_findings(m_listing->tensors.size()) {
     for (std::uint32_t tensor = 0; tensor < m_listing->tensors.size(); ++tensor)
-        addConcerns(tensor, m_listing->tensors[tensor].concerns);
+        addFindings(tensor, m_listing->tensors[tensor].findings);
     connect(&m_collector, &QTimer::timeout, this, &Document::collect);
     connect(&m_watcher, &QTimer::timeout, this, &Document::checkForChange);
     if (!m_listing->inMemory)
@@ -50,17 +50,28 @@ std::optional<std::size_t> Document::tensorNamed(std::string_view name) const {
     return found - m_listing->tensors.begin();
 }
 
-const std::vector<std::uint32_t>& Document::tensorsWith(Concern concern) const {
-    return m_tensorsByConcern[static_cast<std::size_t>(concern)];
+const std::vector<std::uint32_t>& Document::tensorsWith(FindingKind kind) const {
+    return m_tensorsByKind[static_cast<std::size_t>(kind)];
 }
 
-void Document::addConcerns(std::uint32_t tensor, Concerns concerns) {
-    if (m_concerns[tensor].hasAll(concerns))
+std::vector<const Finding*> Document::findingsInValues(std::size_t tensor) const {
+    std::vector<const Finding*> found;
+    if (m_measurements[tensor])
+        for (const Finding& finding : m_measurements[tensor]->findings)
+            found.push_back(&finding);
+    for (const auto& each :
+         std::ranges::equal_range(m_siblingFindings, tensor, {}, &SiblingFindings::value_type::first))
+        found.push_back(&each.second);
+    return found;
+}
+
+void Document::addFindings(std::uint32_t tensor, FindingKinds findings) {
+    if (m_findings[tensor].hasAll(findings))
         return;
-    for (const Concern concern : allConcerns)
-        if (concerns.has(concern) && !m_concerns[tensor].has(concern))
-            m_tensorsByConcern[static_cast<std::size_t>(concern)].push_back(tensor);
-    m_concerns[tensor].add(concerns);
+    for (const FindingKind kind : allFindingKinds)
+        if (findings.has(kind) && !m_findings[tensor].has(kind))
+            m_tensorsByKind[static_cast<std::size_t>(kind)].push_back(tensor);
+    m_findings[tensor].add(findings);
 }
 
 void Document::startScan() {
@@ -69,16 +80,33 @@ void Document::startScan() {
     std::ranges::copy_if(m_listing->naturalOrder, std::back_inserter(tensors),
                          [this](std::uint32_t tensor) { return !m_measurements[tensor]; });
     m_results = std::make_shared<ScanResults>();
-    m_scan = m_session->scan(m_id, std::move(tensors), histogramBins, m_results,
-                             {[this](std::monostate) { endScan(ScanState::Done); },
-                              [this](const Error& error) {
-                                  m_results->take(); // They may have been read from a changed file.
-                                  endScan(ScanState::Stopped);
-                                  report(error);
-                              }});
+    m_scan = m_session->scan(
+        m_id, std::move(tensors), histogramBins, m_results,
+        {[this](std::monostate) { compareSiblings(); }, [this](const Error& error) { stopFor(error); }});
     m_scanState = ScanState::Running;
     m_collector.start(60ms);
     emit scanStateChanged();
+}
+
+void Document::compareSiblings() {
+    collect();
+    if (std::ranges::none_of(m_scales, [](double scale) { return scale > 0; }))
+        return endScan(ScanState::Done);
+    const auto done = [this](SiblingFindings found) {
+        m_siblingFindings = std::move(found);
+        std::vector<std::uint32_t> tensors;
+        for (const auto& [tensor, finding] : m_siblingFindings)
+            addFindings(tensors.emplace_back(tensor), finding.kind);
+        emit measured(tensors);
+        endScan(ScanState::Done);
+    };
+    m_comparing = m_session->siblingFindings(m_id, m_scales, {done, [this](const Error& error) { stopFor(error); }});
+}
+
+void Document::stopFor(const Error& error) {
+    m_results->take(); // They may have been read from a changed file.
+    endScan(ScanState::Stopped);
+    report(error);
 }
 
 void Document::stopScan() {
@@ -88,6 +116,7 @@ void Document::stopScan() {
 
 void Document::endScan(ScanState state) {
     m_scan = {};
+    m_comparing = {};
     m_collector.stop();
     collect();
     m_scanState = state;
@@ -102,17 +131,24 @@ void Document::collect() {
     for (const auto& [number, measurement] : m_batches.emplace_back(std::move(batch))) {
         const std::uint32_t tensor = tensors.emplace_back(number);
         m_measurements[tensor] = &measurement;
-        if (const std::optional<DType>& type = m_listing->tensors[tensor].valueType)
-            addConcerns(tensor, concernsOf(measurement, type->typeClass()));
+        m_scales[tensor] = measurement.scale;
+        for (const Finding& finding : measurement.findings)
+            addFindings(tensor, finding.kind);
     }
     m_measuredCount += std::ssize(tensors);
     emit measured(tensors);
 }
 
 void Document::checkForChange() {
-    if (!m_changed && !m_check.pending())
-        m_check =
-            m_session->checkUnchanged(m_id, {[](std::monostate) {}, [this](const Error& error) { report(error); }});
+    if (m_changed || m_check.pending())
+        return;
+    const auto pace = [this, start = std::chrono::steady_clock::now()](std::monostate) {
+        const auto taken =
+            std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
+        if (m_listing->format == "zarr") // Each look is at every one of its chunks.
+            m_watcher.setInterval(std::clamp<std::chrono::milliseconds>(20 * taken, 1s, 30s));
+    };
+    m_check = m_session->checkUnchanged(m_id, {pace, [this](const Error& error) { report(error); }});
 }
 
 void Document::report(const Error& error) {
@@ -122,6 +158,7 @@ void Document::report(const Error& error) {
     } else if (!std::exchange(m_changed, true)) {
         m_watcher.stop();
         stopScan();
+        emit scanStateChanged();
         emit changedOnDisk(message);
     }
 }

@@ -32,8 +32,11 @@ public:
 
     /// Null until the scan has reached that tensor.
     const Measurement* measurement(std::size_t tensor) const { return m_measurements[tensor]; }
-    Concerns concerns(std::size_t tensor) const { return m_concerns[tensor]; }
-    const std::vector<std::uint32_t>& tensorsWith(Concern concern) const;
+    FindingKinds findings(std::size_t tensor) const { return m_findings[tensor]; }
+    const std::vector<std::uint32_t>& tensorsWith(FindingKind kind) const;
+
+    /// What its values showed, by themselves and beside its siblings. The listing has how it shares its storage.
+    std::vector<const Finding*> findingsInValues(std::size_t tensor) const;
 
     ScanState scanState() const { return m_scanState; }
     double scanProgress() const { return m_scan.progress(); }
@@ -43,6 +46,7 @@ public:
 
     /// Looks at the file on disk. This also happens by itself every second.
     void checkForChange();
+    bool hasChangedOnDisk() const { return m_changed; }
 
 signals:
     void measured(const std::vector<std::uint32_t>& tensors);
@@ -55,7 +59,9 @@ signals:
 private:
     void inherit(const Document& earlier);
     void collect();
-    void addConcerns(std::uint32_t tensor, Concerns concerns);
+    void addFindings(std::uint32_t tensor, FindingKinds findings);
+    void compareSiblings();
+    void stopFor(const Error& error);
     void endScan(ScanState state);
     void report(const Error& error);
 
@@ -66,12 +72,15 @@ private:
     std::vector<ScanResults::Batch> m_batches; ///< Own the measurements, so that collecting copies none.
     std::vector<const Measurement*> m_measurements;
     std::int64_t m_measuredCount = 0;
-    std::vector<Concerns> m_concerns;
-    std::array<std::vector<std::uint32_t>, allConcerns.size()> m_tensorsByConcern;
+    std::vector<double> m_scales;
+    SiblingFindings m_siblingFindings;
+    std::vector<FindingKinds> m_findings;
+    std::array<std::vector<std::uint32_t>, allFindingKinds.size()> m_tensorsByKind;
 
     ScanState m_scanState = ScanState::Stopped;
     std::shared_ptr<ScanResults> m_results;
     Ticket m_scan;
+    Ticket m_comparing;
     QTimer m_collector;
 
     bool m_changed = false;

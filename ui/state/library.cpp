@@ -2,6 +2,7 @@
 
 #include "ui/common/wording.h"
 
+#include <QDir>
 #include <QFileInfo>
 
 namespace loupe {
@@ -56,32 +57,33 @@ void Library::follow(FileId id, std::shared_ptr<const Listing> listing) {
 }
 
 void Library::saveCompactCopy(const QString& original, const QString& copy) {
-    m_saving.push_back(m_session->saveCompactCopy(
-        original.toStdString(), copy.toStdString(),
-        {[this, copy](const std::string& remark) { emit saved(copy, QString::fromStdString(remark)); },
-         [this](const Error& error) {
-             emit saveFailed(tr("No compact copy was saved: %1").arg(wording::plain(error.what())));
-         }}));
+    m_saving.emplace_back(
+        copy, m_session->saveCompactCopy(
+                  original.toStdString(), copy.toStdString(),
+                  {[this, copy](const std::string& remark) { emit saved(copy, QString::fromStdString(remark)); },
+                   [this](const Error& error) {
+                       emit saveFailed(tr("No compact copy was saved: %1").arg(wording::plain(error.what())));
+                   }}));
     emit workStarted();
 }
 
 void Library::save(const Document& document, Conversion conversion, const QString& path) {
-    std::erase_if(m_saving, [](const Ticket& ticket) { return !ticket.pending(); });
+    std::erase_if(m_saving, [](const auto& each) { return !each.second.pending(); });
     const auto done = [this, path](const Converted& result) {
         QStringList remarks;
         for (const std::string& remark : result.remarks)
             remarks << wording::plain(remark);
         emit saved(path, remarks.isEmpty() ? QString() : tr("saved, but note:\n%1").arg(remarks.join('\n')));
     };
-    m_saving.push_back(
-        m_session->save(document.id(), std::move(conversion), path.toStdString(),
-                        {done, [this](const Error& error) { emit saveFailed(wording::plain(error.what())); }}));
+    m_saving.emplace_back(
+        path, m_session->save(document.id(), std::move(conversion), path.toStdString(),
+                              {done, [this](const Error& error) { emit saveFailed(wording::plain(error.what())); }}));
     emit workStarted();
 }
 
 std::optional<double> Library::savingProgress() const {
-    const auto oldest = std::ranges::find_if(m_saving, &Ticket::pending);
-    return oldest != m_saving.end() ? std::optional(oldest->progress()) : std::nullopt;
+    const auto oldest = std::ranges::find_if(m_saving, [](const auto& each) { return each.second.pending(); });
+    return oldest != m_saving.end() ? std::optional(oldest->second.progress()) : std::nullopt;
 }
 
 Document* Library::add(FileId id, std::shared_ptr<const Listing> listing) {
@@ -111,7 +113,9 @@ void Library::remove(Document* document) {
 }
 
 void Library::cancelWork() {
-    m_saving.clear();
+    for (const auto& [path, ticket] : std::exchange(m_saving, {}))
+        if (ticket.pending())
+            emit saveFailed(tr("Saving %1 was stopped.").arg(QDir::toNativeSeparators(path)));
     if (!m_queue.isEmpty()) {
         m_opening = {};
         m_session->close(m_openingId);

@@ -36,7 +36,7 @@ public:
     /// The file that is being indexed, if any.
     QString opening() const { return m_queue.value(0); }
 
-    /// Stops opening, saving and scanning.
+    /// Stops opening, saving and scanning. It says which files were not saved.
     void cancelWork();
 
 signals:
@@ -64,7 +64,7 @@ private:
     QStringList m_queue;
     FileId m_openingId = 0;
     Ticket m_opening;
-    std::vector<Ticket> m_saving;
+    std::vector<std::pair<QString, Ticket>> m_saving; ///< With the path of each.
 };
 
 } // namespace loupe

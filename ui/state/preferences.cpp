@@ -1,5 +1,7 @@
 #include "ui/state/preferences.h"
 
+#include <QDir>
+#include <QLockFile>
 #include <QSettings>
 #include <QStandardPaths>
 
@@ -8,6 +10,7 @@ namespace {
 
 constexpr int formatVersion = 1;
 constexpr qsizetype mostRecentFiles = 8;
+constexpr qsizetype mostStatements = 200;
 
 const QStringList& themeNames() {
     static const QStringList names = {"system", "light", "dark"}; // In the order of ThemeChoice.
@@ -28,23 +31,47 @@ Preferences Preferences::read(const QString& path) {
             settings.value("console/history").toStringList()};
 }
 
-void Preferences::write(const QString& path) const {
-    QSettings settings(path, QSettings::IniFormat);
-    settings.setValue("version", formatVersion);
-    settings.setValue("theme", themeNames().at(static_cast<qsizetype>(theme)));
-    settings.setValue("recentFiles", recentFiles);
-    settings.setValue("window/geometry", geometry);
-    settings.setValue("window/docks", docks);
-    // The file is read before the window appears, so a pasted table of numbers stays out of it.
-    QStringList entries = history;
-    entries.removeIf([](const QString& entry) { return entry.size() > 10'000; });
-    settings.setValue("console/history", entries);
-}
-
 void Preferences::addRecentFile(const QString& path) {
     recentFiles.removeAll(path);
     recentFiles.prepend(path);
     recentFiles = recentFiles.mid(0, mostRecentFiles);
+}
+
+void Preferences::addToHistory(const QString& code) {
+    // The file is read before the window appears, so a pasted table of numbers stays out of it.
+    if (code.size() > 10'000)
+        return;
+    history.removeAll(code);
+    history << code;
+    history = history.mid(std::max<qsizetype>(history.size() - mostStatements, 0));
+}
+
+void PreferenceEdits::add(Edit edit) {
+    const std::scoped_lock lock(m_mutex);
+    m_edits.push_back(std::move(edit));
+}
+
+void PreferenceEdits::write() {
+    const std::scoped_lock writing(m_writing);
+    const std::vector<Edit> edits = [this] {
+        const std::scoped_lock lock(m_mutex);
+        return std::exchange(m_edits, {});
+    }();
+    if (edits.empty())
+        return;
+    QDir().mkpath(QFileInfo(m_path).absolutePath());
+    QLockFile lock(m_path + ".edit"); // QSettings locks only its own write, and not the read before it.
+    lock.tryLock(2000);
+    Preferences preferences = Preferences::read(m_path);
+    for (const Edit& edit : edits)
+        edit(preferences);
+    QSettings settings(m_path, QSettings::IniFormat);
+    settings.setValue("version", formatVersion);
+    settings.setValue("theme", themeNames().at(static_cast<qsizetype>(preferences.theme)));
+    settings.setValue("recentFiles", preferences.recentFiles);
+    settings.setValue("window/geometry", preferences.geometry);
+    settings.setValue("window/docks", preferences.docks);
+    settings.setValue("console/history", preferences.history);
 }
 
 } // namespace loupe

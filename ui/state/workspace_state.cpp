@@ -10,6 +10,7 @@ namespace loupe {
 namespace {
 
 constexpr auto originKey = "origin"; // In the view of a recovery copy: the workspace that it is a copy of.
+constexpr auto revisionKey = "revision";
 
 bool sameSteps(const std::shared_ptr<const Step>& a, const std::shared_ptr<const Step>& b) {
     return a == b || (a->code == b->code && a->files == b->files);
@@ -28,7 +29,7 @@ bool WorkspaceState::modified() const {
     if (m_inLesson || m_replacing > 0)
         return false;
     if (!m_path.isEmpty())
-        return m_console->position() != m_saved.position ||
+        return m_console->intendedPosition() != m_saved.position ||
                !std::ranges::equal(m_console->steps(), m_saved.steps, sameSteps);
     const auto work =
         std::views::filter([](const std::shared_ptr<const Step>& step) { return !step->onlyOpensOrCloses(); });
@@ -36,7 +37,7 @@ bool WorkspaceState::modified() const {
 }
 
 WorkspaceFile WorkspaceState::contents() const {
-    WorkspaceFile file{m_console->seed(), {}, m_console->position(), m_view()};
+    WorkspaceFile file{m_console->seed(), {}, m_console->intendedPosition(), m_view()};
     file.steps.reserve(m_console->steps().size());
     for (const auto& step : m_console->steps())
         file.steps.push_back(*step);
@@ -50,6 +51,7 @@ void WorkspaceState::follow() {
                 return std::nullopt;
             WorkspaceFile copy = contents();
             copy.view[originKey] = m_path.toStdString();
+            copy.view[revisionKey] = m_revision;
             return copy;
         });
     emit changed();
@@ -82,6 +84,9 @@ void WorkspaceState::load(const QString& path, bool isCopy, const ConsoleState::
         --m_replacing;
         if (outcome.view) {
             const auto origin = outcome.view->find(originKey);
+            m_revision = !isCopy                               ? outcome.revision
+                         : outcome.view->contains(revisionKey) ? outcome.view->at(revisionKey)
+                                                               : "";
             if (isCopy && outcome.cause.isEmpty()) // A copy that could not be replayed to its end is kept.
                 m_recovery.supersede(path);
             isCopy ? settle(origin != outcome.view->end() ? QString::fromStdString(origin->second) : QString(), {})
@@ -109,21 +114,46 @@ void WorkspaceState::discard(const QString& copy) {
     follow();
 }
 
-void WorkspaceState::save(const QString& path, std::function<void()> then) {
-    const auto write = [path, file = contents()](const Job&) {
-        writeWorkspace(path.toStdU16String(), file);
-        return std::monostate();
+void WorkspaceState::save(const QString& path, std::function<void()> then, IfChanged ifChanged) {
+    m_saves.push_back({path, contents(), present(), ifChanged, std::move(then)});
+    if (m_saves.size() == 1)
+        saveNext();
+}
+
+void WorkspaceState::saveNext() {
+    if (m_saves.empty())
+        return;
+    Save& next = m_saves.front();
+    if (next.ifChanged == IfChanged::Refuse && next.path == m_path)
+        next.contents.revision = m_revision;
+    const auto write = [path = next.path, file = std::move(next.contents)](const Job&) {
+        return writeWorkspace(path.toStdU16String(), file);
     };
-    const auto done = [this, path, written = present(), next = std::move(then)](std::monostate) {
-        if (!m_inLesson)
-            settle(path, written);
-        emit saved(path);
-        if (next)
-            next();
+    const auto finish = [this] {
+        Save ended = std::move(m_saves.front());
+        m_saves.pop_front();
+        return ended;
     };
-    std::erase_if(m_saving, [](const Ticket& ticket) { return !ticket.pending(); });
-    m_saving.push_back(m_session->compute<std::monostate>(
-        Priority::Visible, write, {done, [this](const Error& error) { emit failed(wording::plain(error.what())); }}));
+    const auto done = [this, finish](std::string revision) {
+        const Save ended = finish();
+        if (!m_inLesson) {
+            m_revision = std::move(revision);
+            settle(ended.path, ended.baseline);
+        }
+        saveNext();
+        emit saved(ended.path);
+        if (ended.then)
+            ended.then();
+    };
+    const auto refused = [this, finish](const Error& error) {
+        const Save ended = finish();
+        saveNext();
+        if (error.kind() == Error::Kind::FileChanged)
+            emit conflicted(wording::plain(error.what()), ended.then);
+        else
+            emit failed(wording::plain(error.what()));
+    };
+    m_saving = m_session->compute<std::string>(Priority::Visible, write, {done, refused});
 }
 
 } // namespace loupe

@@ -27,8 +27,12 @@ public:
     void recover(const QString& copy);
     void discard(const QString& copy);
 
-    /// `then` is called only if it has been saved.
-    void save(const QString& path, std::function<void()> then = {});
+    /// What to do if the workspace's own file is no longer as this window last read or wrote it.
+    enum class IfChanged : std::uint8_t { Refuse, Replace };
+
+    /// `then` is called only if it has been saved. Saves go in order.
+    void save(const QString& path, std::function<void()> then = {}, IfChanged ifChanged = IfChanged::Refuse);
+    bool isSaving() const { return !m_saves.empty(); }
 
     void setInLesson(bool inLesson);
 
@@ -37,6 +41,7 @@ signals:
     void viewLoaded(const loupe::WorkspaceFile::View& view);
     void saved(const QString& path);
     void failed(const QString& message);
+    void conflicted(const QString& message, const std::function<void()>& then);
 
 private:
     struct Baseline {
@@ -44,7 +49,16 @@ private:
         std::size_t position = 0;
     };
 
-    Baseline present() const { return {m_console->steps(), m_console->position()}; }
+    struct Save {
+        QString path;
+        WorkspaceFile contents;
+        Baseline baseline;
+        IfChanged ifChanged;
+        std::function<void()> then;
+    };
+
+    Baseline present() const { return {m_console->steps(), m_console->intendedPosition()}; }
+    void saveNext();
     WorkspaceFile contents() const;
     void load(const QString& path, bool isCopy, const ConsoleState::Done& done);
     void settle(const QString& path, Baseline saved);
@@ -55,10 +69,12 @@ private:
     std::function<WorkspaceFile::View()> m_view;
     Recovery m_recovery;
     QString m_path;
+    std::string m_revision;
     Baseline m_saved;
     bool m_inLesson = false;
     int m_replacing = 0; ///< Commands under way that put another workspace in this one's place.
-    std::vector<Ticket> m_saving;
+    std::deque<Save> m_saves;
+    Ticket m_saving;
 };
 
 } // namespace loupe

@@ -3,13 +3,11 @@
 namespace loupe {
 namespace {
 
-using Cell = Diagram::Cell;
-
 /// Passes on what is known of the cells before that have the same bytes. Returns whether a value has changed.
-bool compare(std::vector<Cell>& cells, const std::vector<Cell>& before, bool sameStatement) {
+bool compare(std::vector<Diagram::Cell>& cells, const std::vector<Diagram::Cell>& before, bool sameStatement) {
     bool any = false;
-    for (Cell& cell : cells) {
-        const auto earlier = std::ranges::find(before, cell.bytes, &Cell::bytes);
+    for (Diagram::Cell& cell : cells) {
+        const auto earlier = std::ranges::find(before, cell.bytes, &Diagram::Cell::bytes);
         if (earlier == before.end())
             continue;
         const std::optional<Element>& was = earlier->value;
@@ -28,21 +26,21 @@ Placement Diagram::placementOf(const Spot& spot) const {
     return grid ? grid->view.placement.element(spot.index) : Placement{{{}, {}, spot.index[0] * itemSize}, itemSize};
 }
 
-const Cell* Diagram::cellAt(const Spot& spot) const {
-    const std::vector<Cell>& cells = spot.grid ? gridOf(spot)->cells : cards[spot.card].strip;
-    const auto found = std::ranges::find(cells, spot.index, &Cell::index);
+const Diagram::Cell* Diagram::cellAt(const Spot& spot) const {
+    const std::vector<Diagram::Cell>& cells = spot.grid ? gridOf(spot)->cells : cards[spot.card].strip;
+    const auto found = std::ranges::find(cells, spot.index, &Diagram::Cell::index);
     return found != cells.end() ? &*found : nullptr;
 }
 
 std::optional<Diagram::Spot> Diagram::spotAt(QPointF point) const {
     for (std::size_t card = 0; card < cards.size(); ++card) {
-        for (const Cell& cell : cards[card].strip)
+        for (const Diagram::Cell& cell : cards[card].strip)
             if (cell.rect.translated(0, -cards[card].lift).contains(point))
                 return Spot{card, std::nullopt, cell.index};
         if (cards[card].lift > 0 && point.y() > cards[card].stripRect.top() - cards[card].lift)
             continue;
         for (std::size_t grid = 0; grid < cards[card].grids.size(); ++grid)
-            for (const Cell& cell : cards[card].grids[grid].cells)
+            for (const Diagram::Cell& cell : cards[card].grids[grid].cells)
                 if (cell.rect.contains(point))
                     return Spot{card, grid, cell.index};
     }
@@ -80,7 +78,7 @@ void Diagram::pointAt(const std::optional<Spot>& spot) {
     const auto sources = spot ? sourcesOf(*spot) : std::vector<std::pair<std::uint64_t, Placement>>();
     const Range bytes = spot ? placementOf(*spot).extent() : Range();
     const Grid* pointed = spot ? gridOf(*spot) : nullptr;
-    const auto markOf = [&](const Cell& cell, const Card& card, const Grid* grid) {
+    const auto markOf = [&](const Diagram::Cell& cell, const Card& card, const Grid* grid) {
         const std::uint64_t storage = (grid ? *grid : card.grids.front()).view.storage;
         if (spot && &card == &cards[spot->card] && !cell.bytes.intersected(bytes).empty())
             return grid == pointed && cell.index == spot->index          ? Mark::Pointed
@@ -93,10 +91,10 @@ void Diagram::pointAt(const std::optional<Spot>& spot) {
         return Mark::None;
     };
     for (Card& card : cards) {
-        for (Cell& cell : card.strip)
+        for (Diagram::Cell& cell : card.strip)
             cell.mark = markOf(cell, card, nullptr);
         for (Grid& grid : card.grids)
-            for (Cell& cell : grid.cells)
+            for (Diagram::Cell& cell : grid.cells)
                 cell.mark = markOf(cell, card, &grid);
     }
 }

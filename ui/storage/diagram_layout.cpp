@@ -12,13 +12,12 @@ namespace loupe {
 namespace {
 
 using Card = Diagram::Card;
-using Cell = Diagram::Cell;
 using Grid = Diagram::Grid;
 
 constexpr int mostCharacters = 6;
 constexpr double headingHeight = 1.1;
 
-QString textOf(const Cell& cell, int characters) {
+QString textOf(const Diagram::Cell& cell, int characters) {
     if (!cell.value)
         return {};
     const Element& value = *cell.value;
@@ -38,7 +37,7 @@ QString textOf(const Cell& cell, int characters) {
 void shift(Grid& grid, QPointF by) {
     for (QRectF* rect : {&grid.box, &grid.body})
         rect->translate(by);
-    for (Cell& cell : grid.cells)
+    for (Diagram::Cell& cell : grid.cells)
         cell.rect.translate(by);
     for (Diagram::Label& label : grid.labels)
         label.rect.translate(by);
@@ -47,7 +46,7 @@ void shift(Grid& grid, QPointF by) {
 void shift(Card& card, QPointF by) {
     for (QRectF* rect : {&card.box, &card.stripRect, &card.bar, &card.caption, &card.more})
         rect->translate(by);
-    for (Cell& cell : card.strip)
+    for (Diagram::Cell& cell : card.strip)
         cell.rect.translate(by);
     for (Grid& grid : card.grids) {
         shift(grid, by);
@@ -129,18 +128,19 @@ public:
 private:
     /// Gives the cells their text and returns their width, which is at most `widest`. Cells that can be scrolled
     /// keep one width, so that nothing moves under the mouse.
-    double fill(std::vector<Cell>& cells, bool scrolls, double widest) {
+    double fill(std::vector<Diagram::Cell>& cells, bool scrolls, double widest) {
         const double margin = 0.55 * m_line;
         const int characters = std::clamp(static_cast<int>((widest - margin / 3) / m_digit), 1, mostCharacters);
         qsizetype longest = scrolls ? characters : 1;
-        for (Cell& cell : cells)
+        for (Diagram::Cell& cell : cells)
             longest = std::max(longest, (cell.text = textOf(cell, characters)).size());
         // Cells too narrow for their numbers stay empty, since the numbers would mislead.
         const bool anyIsCut =
             characters < mostCharacters &&
-            std::ranges::any_of(cells, [](const Cell& cell) { return cell.text != textOf(cell, mostCharacters); });
+            std::ranges::any_of(
+                cells, [](const Diagram::Cell& cell) { return cell.text != textOf(cell, mostCharacters); });
         if (characters < 4 && anyIsCut)
-            for (Cell& cell : cells)
+            for (Diagram::Cell& cell : cells)
                 cell.text.clear();
         const double wanted = std::max(m_cellHeight, static_cast<double>(longest) * m_digit + margin);
         m_cramped = m_cramped || wanted > widest || anyIsCut;
@@ -152,7 +152,7 @@ private:
         const double cellWidth = fill(card.strip, !card.showsWholeStrip(), std::max(room / std::max(count, 1.0), 3.0));
         card.stripRect = {std::round(topCentre.x() - count * cellWidth / 2), topCentre.y(), count * cellWidth,
                           m_cellHeight};
-        for (double left = card.stripRect.left(); Cell & cell : card.strip)
+        for (double left = card.stripRect.left(); Diagram::Cell & cell : card.strip)
             cell.rect = {std::exchange(left, left + cellWidth), topCentre.y(), cellWidth, m_cellHeight};
     }
 
@@ -210,7 +210,7 @@ private:
             grid.labels.push_back(
                 {DiagramText::tr("no elements"), {0, grid.body.top() - height, grid.box.width(), height}});
         double labelled = -1e9;
-        for (const Cell& cell : grid.cells) {
+        for (const Diagram::Cell& cell : grid.cells) {
             const CellWindow::Place place = window.placeOf(cell.index);
             const QString column = QString::number(place[Columns]);
             if (const double half = m_small.horizontalAdvance(column) / 2 + 1;

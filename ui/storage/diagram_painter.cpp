@@ -16,7 +16,6 @@ namespace {
 
 using namespace ink;
 using Card = Diagram::Card;
-using Cell = Diagram::Cell;
 using Grid = Diagram::Grid;
 using Mark = Diagram::Mark;
 
@@ -98,7 +97,7 @@ private:
     /// The cells of the strip that lie within `bytes`. It is null if none does.
     QRectF stripUnder(Range bytes) const {
         QRectF under;
-        for (const Cell& cell : m_card->strip)
+        for (const Diagram::Cell& cell : m_card->strip)
             if (!cell.bytes.intersected(bytes).empty())
                 under |= cell.rect;
         return under.translated(shiftOf(m_card->arrival) - QPointF(0, m_card->lift));
@@ -184,7 +183,7 @@ private:
               relation <= Relation::Overlapping ? theme().accent : theme().faint);
     }
 
-    QColor fillOf(const Cell& cell, const QColor& colour) const {
+    QColor fillOf(const Diagram::Cell& cell, const QColor& colour) const {
         const std::array shares = {cell.used ? 0.1 : 0.0, 1.0, 0.45, 0.22, 0.1}; // In the order of Mark.
         QColor fill = blend(theme().base, colour, shares.at(static_cast<std::size_t>(cell.mark)));
         if (cell.mark == Mark::Source)
@@ -197,10 +196,10 @@ private:
         return fill;
     }
 
-    void paintCells(const std::vector<Cell>& cells, const QColor& colour) const {
+    void paintCells(const std::vector<Diagram::Cell>& cells, const QColor& colour) const {
         m_painter->setRenderHint(QPainter::Antialiasing, false);
         m_painter->setPen(QPen(blend(theme().base, colour, 0.45), 1));
-        for (const Cell& cell : cells) {
+        for (const Diagram::Cell& cell : cells) {
             m_painter->setBrush(fillOf(cell, colour));
             m_painter->drawRect(cell.rect);
             if (!cell.used)
@@ -208,7 +207,7 @@ private:
         }
         const QFont bold = titleFont(*m_diagram);
         m_painter->setBrush(Qt::NoBrush);
-        for (const Cell& cell : cells) {
+        for (const Diagram::Cell& cell : cells) {
             if (cell.mark != Mark::None) {
                 m_painter->setPen(QPen(cell.mark == Mark::Source ? QColor(orange) : colour, 2,
                                        cell.mark == Mark::Twin ? Qt::DotLine : Qt::SolidLine, Qt::SquareCap,
@@ -230,13 +229,13 @@ private:
         if (m_card->strip.empty())
             return;
         const QFontMetricsF metrics(m_small);
-        const auto numberOf = [&](const Cell& cell) {
+        const auto numberOf = [&](const Diagram::Cell& cell) {
             return QString::number(m_diagram->unit == Diagram::Unit::Byte ? cell.bytes.begin : cell.index[0]);
         };
-        const Cell& last = m_card->strip.back();
+        const Diagram::Cell& last = m_card->strip.back();
         const auto every =
             static_cast<std::int64_t>(std::ceil((metrics.horizontalAdvance(numberOf(last)) + 3) / last.rect.width()));
-        for (const Cell& cell : m_card->strip)
+        for (const Diagram::Cell& cell : m_card->strip)
             if (cell.index[0] % every == 0)
                 write({cell.rect.left(), cell.rect.bottom() + 2, cell.rect.width(), metrics.height()}, numberOf(cell),
                       m_small, cell.mark == Mark::None ? theme().faint : theme().text);
@@ -306,7 +305,7 @@ private:
         m_painter->setOpacity(m_moment.arrived < 1 ? 0 : 1);
         for (const Grid& grid : m_card->grids) {
             int drawn = 0;
-            for (const Cell& cell : grid.cells) {
+            for (const Diagram::Cell& cell : grid.cells) {
                 if (cell.mark == Mark::None || cell.mark == Mark::Source || ++drawn > mostForGrid)
                     continue;
                 const QRectF under = stripUnder(cell.bytes);

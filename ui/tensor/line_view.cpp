@@ -6,13 +6,13 @@
 namespace loupe {
 namespace {
 
-constexpr QMargins margins(78, 24, 28, 50);
-constexpr double closeUp = 16;
+constexpr QMargins lineMargins(78, 24, 28, 50);
+constexpr double lineCloseUp = 16;
 constexpr double markPitch = 16;
 
 } // namespace
 
-LineView::LineView(Focus& focus) : PlanePlot(focus, margins, closeUp), m_graph(addGraph()) {
+LineView::LineView(Focus& focus) : PlanePlot(focus, lineMargins, lineCloseUp), m_graph(addGraph()) {
     setObjectName("line");
     setAccessibleName(tr("Line plot"));
     setPlottingHint(QCP::phFastPolylines);

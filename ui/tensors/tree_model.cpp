@@ -1,6 +1,6 @@
 #include "ui/tensors/tree_model.h"
 
-#include "ui/common/concern_text.h"
+#include "ui/common/finding_text.h"
 #include "ui/common/wording.h"
 
 #include <QDir>
@@ -75,17 +75,17 @@ void TreeModel::remove(const Document* document) {
 
 void TreeModel::setTree(File& file, std::shared_ptr<const NameTree> tree) {
     m_library->session().discard(std::exchange(file.tree, std::move(tree)));
-    file.concerns.assign(file.tree->size(), {});
-    for (const Concern concern : allConcerns)
-        bubbleUp(file, file.document->tensorsWith(concern));
+    file.findings.assign(file.tree->size(), {});
+    for (const FindingKind kind : allFindingKinds)
+        bubbleUp(file, file.document->tensorsWith(kind));
 }
 
 void TreeModel::bubbleUp(File& file, std::span<const std::uint32_t> tensors) {
     for (const std::uint32_t tensor : tensors) {
-        const Concerns concerns = file.document->concerns(tensor);
+        const FindingKinds findings = file.document->findings(tensor);
         for (std::uint32_t node = file.tree->leafOf(tensor);
-             node != NameTree::none && !file.concerns[node].hasAll(concerns); node = (*file.tree)[node].parent)
-            file.concerns[node].add(concerns);
+             node != NameTree::none && !file.findings[node].hasAll(findings); node = (*file.tree)[node].parent)
+            file.findings[node].add(findings);
     }
 }
 
@@ -189,7 +189,7 @@ QString TreeModel::toolTipOf(const File& file, std::uint32_t node) const {
                           wording::roughCount(item.elements), wording::bytes(item.bytes));
     }
     lines.removeAll(QString());
-    return wording::toolTip((lines + ConcernText::remarks(file.concerns[node])).join('\n'));
+    return wording::toolTip((lines + FindingText::remarks(file.findings[node])).join('\n'));
 }
 
 QVariant TreeModel::data(const QModelIndex& index, int role) const {
@@ -209,7 +209,7 @@ QVariant TreeModel::data(const QModelIndex& index, int role) const {
         if (info)
             return wording::shape(info->shape).replace(" × ", "×");
         return QString(wording::count(item.tensors) + " · " + wording::bytes(item.bytes));
-    case SeverityRole: return static_cast<int>(file.concerns[node].worst());
+    case SeverityRole: return static_cast<int>(file.findings[node].worst());
     case SharedStorageRole: return info && info->viewsOfStorage > 1 ? QVariant(qlonglong{info->storage}) : QVariant();
     default: return {};
     }

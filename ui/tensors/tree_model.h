@@ -43,7 +43,7 @@ private:
     struct File {
         Document* document;
         std::shared_ptr<const NameTree> tree;
-        std::vector<Concerns> concerns; ///< For each node.
+        std::vector<FindingKinds> findings; ///< For each node.
     };
 
     void add(Document* document, const Document* replaced);

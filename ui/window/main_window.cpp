@@ -54,10 +54,11 @@ public:
 
 } // namespace
 
-MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
-    : m_preferences(std::move(preferences)), m_preferencesPath(std::move(preferencesPath)),
+MainWindow::MainWindow(Preferences preferences, const QString& preferencesPath)
+    : m_preferences(std::move(preferences)),
+      m_preferenceEdits(preferencesPath.isEmpty() ? nullptr : std::make_shared<PreferenceEdits>(preferencesPath)),
       m_workspace(m_library.session(), m_console,
-                  m_preferencesPath.isEmpty() ? QString() : QFileInfo(m_preferencesPath).absolutePath() + "/recovery",
+                  preferencesPath.isEmpty() ? QString() : QFileInfo(preferencesPath).absolutePath() + "/recovery",
                   [this] { return m_workbench->view(); }),
       m_banner(new NoticeBanner), m_pages(new QStackedWidget), m_saveCompactCopy(compactCopyAction(this)) {
     installBaseStyle();
@@ -119,6 +120,8 @@ MainWindow::MainWindow(Preferences preferences, QString preferencesPath)
         resize(QSize(1366, 820).boundedTo(screen()->availableSize()));
     m_workbench->restoreLayout(m_preferences.docks);
     m_workbench->consolePanel().input().setHistory(m_preferences.history);
+    connect(&m_workbench->consolePanel().input(), &CodeInput::submitted, this,
+            [this](const QString& code) { remember([code](Preferences& stored) { stored.addToHistory(code); }); });
     for (QAction* action : std::as_const(m_needTensor))
         action->setEnabled(false);
     showRecentFiles();
@@ -204,9 +207,10 @@ void MainWindow::watch(const Document* document) {
 }
 
 void MainWindow::welcome(Document* document) {
-    // A table of one row has little to say, unless most of the file is wasted.
-    if (const Listing& listing = document->listing();
-        listing.tensors.size() == 1 && !listing.hasGraph && listing.unusedBytes <= listing.bytes / 2) {
+    // A table of one row has little to say, unless most of the file is wasted, or some was left out.
+    if (const Listing& listing = document->listing(); listing.tensors.size() == 1 && !listing.hasGraph &&
+                                                      listing.unusedBytes <= listing.bytes / 2 &&
+                                                      listing.caveats.empty() && listing.neighbours.empty()) {
         // Setting up all the panels in one turn would stall the event loop.
         QTimer::singleShot(1, Qt::PreciseTimer, document, [this, document] {
             if (m_focus.document() == document && !m_focus.tensor() && m_workbench->tab() != Workbench::Tab::Compare)
@@ -217,9 +221,8 @@ void MainWindow::welcome(Document* document) {
 }
 
 void MainWindow::addRecentFile(const QString& path) {
-    m_preferences.addRecentFile(path);
+    remember([path](Preferences& stored) { stored.addRecentFile(path); });
     showRecentFiles();
-    remember();
 }
 
 void MainWindow::followDocument() {
@@ -254,34 +257,45 @@ void MainWindow::showTitle() {
     setWindowModified(modified);
 }
 
-void MainWindow::remember() {
-    if (m_preferencesPath.isEmpty())
+void MainWindow::remember(const PreferenceEdits::Edit& edit) {
+    edit(m_preferences);
+    if (!m_preferenceEdits)
         return;
-    const auto write = [preferences = m_preferences, path = m_preferencesPath](const Job&) {
-        preferences.write(path);
+    m_preferenceEdits->add(edit);
+    const auto write = [edits = m_preferenceEdits](const Job&) {
+        edits->write();
         return std::monostate();
     };
-    m_remembering = m_library.session().compute<std::monostate>(Priority::Background, write,
-                                                                {[](std::monostate) {}, [](const Error&) {}});
+    m_library.session()
+        .compute<std::monostate>(Priority::Background, write, {[](std::monostate) {}, [](const Error&) {}})
+        .detach();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    if (m_workspace.modified() && !m_mayClose) {
+    if (isSaving() && !m_abandonsSaves) {
         event->ignore();
-        return afterSaving([this] {
+        return askAboutSaves();
+    }
+    if (m_workspace.modified() && !m_mayClose) {
+        m_abandonsSaves = false;
+        event->ignore();
+        return afterSaving([this, abandons = isSaving()] {
             m_mayClose = true;
+            m_abandonsSaves = abandons;
             close();
+            m_mayClose = false;
         });
     }
     m_workspace.recovery().abandon();
     m_library.cancelWork();
     m_console.interrupt();
-    m_remembering = {};
-    m_preferences.history = m_workbench->consolePanel().input().history();
-    m_preferences.geometry = saveGeometry();
-    m_preferences.docks = m_workbench->saveLayout();
-    if (!m_preferencesPath.isEmpty())
-        m_preferences.write(m_preferencesPath);
+    if (!m_preferenceEdits)
+        return;
+    m_preferenceEdits->add([geometry = saveGeometry(), docks = m_workbench->saveLayout()](Preferences& stored) {
+        stored.geometry = geometry;
+        stored.docks = docks.isEmpty() ? stored.docks : docks;
+    });
+    m_preferenceEdits->write();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -21,7 +21,7 @@ class MainWindow : public QMainWindow {
 
 public:
     /// Changes to the preferences are written to `preferencesPath`, unless that is empty.
-    explicit MainWindow(Preferences preferences, QString preferencesPath = {});
+    explicit MainWindow(Preferences preferences, const QString& preferencesPath = {});
     ~MainWindow() override;
 
     static QString samplePath();
@@ -79,6 +79,9 @@ private:
 
     /// Calls `then` once unsaved work has been saved or given up, unless the user cancels.
     void afterSaving(const std::function<void()>& then);
+    bool isSaving() const;
+    void askAboutSaves();
+    void offerToResolve(const QString& conflict, const std::function<void()>& then);
     void offerRecovery(const QString& copy, const QDateTime& written);
     void offerToLocate(const FileTrouble& trouble);
     void offerToWrite(std::vector<std::string> paths);
@@ -92,19 +95,20 @@ private:
     void showTitle();
     void addRecentFile(const QString& path);
     void showRecentFiles();
-    void remember();
+    void remember(const PreferenceEdits::Edit& edit);
 
     Preferences m_preferences;
-    QString m_preferencesPath;
+    std::shared_ptr<PreferenceEdits> m_preferenceEdits; ///< Null if they are not to be stored.
     Library m_library;
     Focus m_focus{m_library};
     ConsoleState m_console{m_library};
     WorkspaceState m_workspace;
     GoToActions m_goTo{m_focus};
     PlotExporter m_exporter{m_library.session()};
-    Ticket m_remembering;
     Ticket m_openingLesson;
     bool m_mayClose = false;
+    bool m_abandonsSaves = false;
+    QTimer m_quitter; ///< Runs while the window waits for a save before it closes.
 
     NoticeBanner* m_banner;
     QStackedWidget* m_pages;

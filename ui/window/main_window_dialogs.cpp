@@ -115,7 +115,8 @@ void MainWindow::describeRawFile(const QString& path) {
         m_workbench->showTab(Workbench::Tab::Tensor);
     };
     connect(dialog, &QDialog::accepted, this, [this, dialog, show] {
-        m_console.perform(command::RunOn{.tensor = dialog->expression(), .variable = "raw"}, this, show);
+        m_console.perform(command::RunOn{.tensor = dialog->expression(), .variable = "raw", .keepsUndoneSteps = true},
+                          this, show);
     });
     dialog->open();
 }
@@ -141,7 +142,7 @@ void MainWindow::paste() {
     };
     m_console.perform(command::Run{fmt::format("loupe.open_table({}, {})", jsonString(text.toStdString()),
                                                jsonString(name.toStdString())),
-                                   script::Language::Python},
+                                   script::Language::Python, true},
                       this, show);
 }
 

@@ -115,8 +115,8 @@ void MainWindow::addViewMenu() {
     };
     for (const auto& [choice, name, text] : choices) {
         QAction* action = group->addAction(addCommand(themes, name, text, {}, [this, chosen = choice] {
-            theme().apply(m_preferences.theme = chosen);
-            remember();
+            theme().apply(chosen);
+            remember([chosen](Preferences& stored) { stored.theme = chosen; });
         }));
         action->setCheckable(true);
         action->setChecked(choice == m_preferences.theme);
@@ -187,9 +187,8 @@ void MainWindow::showRecentFiles() {
                                 [this, path] { open(path); });
     m_recentMenu->addSeparator();
     const auto forget = [this] {
-        m_preferences.recentFiles.clear();
+        remember([](Preferences& stored) { stored.recentFiles.clear(); });
         showRecentFiles();
-        remember();
     };
     // Queued, because it deletes the action that it is called from.
     connect(m_recentMenu->addAction(tr("&Clear the List")), &QAction::triggered, this, forget, Qt::QueuedConnection);

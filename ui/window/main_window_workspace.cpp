@@ -15,6 +15,7 @@ namespace {
 
 /// The banner's notices about the replay stand under this in place of a path.
 constexpr auto replayTopic = "<replay>";
+constexpr auto conflictTopic = "<conflict>";
 
 } // namespace
 
@@ -22,6 +23,16 @@ void MainWindow::connectWorkspace() {
     connect(&m_workspace, &WorkspaceState::changed, this, &MainWindow::showTitle);
     connect(&m_workspace, &WorkspaceState::failed, this, &MainWindow::report);
     connect(&m_workspace, &WorkspaceState::saved, this, &MainWindow::addRecentFile);
+    connect(&m_workspace, &WorkspaceState::saved, this, [this] { m_banner->withdraw(conflictTopic); });
+    connect(&m_workspace, &WorkspaceState::conflicted, this, &MainWindow::offerToResolve);
+    connect(&m_quitter, &QTimer::timeout, this, [this] {
+        if (!isSaving()) {
+            m_quitter.stop();
+            close();
+        }
+    });
+    // The window stays if a save fails or loses something, so that the message can be read.
+    connect(m_banner, &NoticeBanner::posted, &m_quitter, &QTimer::stop);
     connect(&m_workspace, &WorkspaceState::viewLoaded, this, [this](const WorkspaceFile::View& view) {
         m_workbench->lessonPanel().leave();
         m_workbench->restoreView(view);
@@ -29,7 +40,13 @@ void MainWindow::connectWorkspace() {
     connect(&m_workspace.recovery(), &Recovery::found, this, &MainWindow::offerRecovery);
     connect(&m_console, &ConsoleState::said, this, [this](const ConsoleRun::News& news) {
         if (news.restarted)
+            m_banner->withdraw(conflictTopic);
+        if (news.restarted || news.resumed)
             m_banner->withdraw(replayTopic);
+        if (news.resumed) // When the console comes to rest, all that the replay opens is on show.
+            connect(
+                &m_console, &ConsoleState::busyChanged, this, [this] { m_workbench->restoreView({}); },
+                Qt::SingleShotConnection);
         if (news.trouble)
             offerToLocate(*news.trouble);
         if (!news.withheld.empty())
@@ -77,7 +94,38 @@ void MainWindow::saveWorkspace(bool elsewhere, const std::function<void()>& then
         this, tr("Save the Workspace"), {tr("TensorLoupe workspace (*.loupe)")},
         m_workspace.path().isEmpty() ? tr("workspace") : QFileInfo(m_workspace.path()).completeBaseName());
     connect(dialog, &QFileDialog::fileSelected, this,
-            [this, then](const QString& path) { m_workspace.save(path, then); });
+            [this, then](const QString& path) { m_workspace.save(path, then, WorkspaceState::IfChanged::Replace); });
+}
+
+void MainWindow::offerToResolve(const QString& conflict, const std::function<void()>& then) {
+    const auto replace = [this, then] {
+        m_workspace.save(m_workspace.path(), then, WorkspaceState::IfChanged::Replace);
+    };
+    m_banner->post({conflictTopic,
+                    conflict,
+                    {{"saveElsewhereOffer", tr("Save As…"), [this, then] { saveWorkspace(true, then); }},
+                     {"replaceOffer", tr("Replace It"), replace}}});
+}
+
+bool MainWindow::isSaving() const {
+    return m_library.savingProgress() || m_workspace.isSaving() || m_exporter.isWriting();
+}
+
+void MainWindow::askAboutSaves() {
+    auto* box =
+        new QMessageBox(QMessageBox::Question, tr("Still Saving"), tr("A file is still being saved. Wait for it?"),
+                        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
+    box->button(QMessageBox::Save)->setText(tr("Quit When It Is Saved"));
+    box->button(QMessageBox::Discard)->setText(tr("Quit Without It"));
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    connect(box, &QMessageBox::finished, this, [this](int button) {
+        m_abandonsSaves = button == QMessageBox::Discard;
+        if (button == QMessageBox::Save)
+            m_quitter.start(50);
+        else if (m_abandonsSaves)
+            close();
+    });
+    box->open();
 }
 
 void MainWindow::afterSaving(const std::function<void()>& then) {

@@ -1,6 +1,6 @@
 #include "ui/window/notice_banner.h"
 
-#include "engine/workspace/concerns.h"
+#include "engine/health/finding.h"
 #include "ui/common/icons.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
@@ -42,6 +42,7 @@ void NoticeBanner::post(const Notice& notice) {
     m_notices.removeIf([&](const Notice& each) { return each.path == notice.path && each.message == notice.message; });
     m_notices << notice;
     showLatest();
+    emit posted();
 }
 
 void NoticeBanner::withdraw(const QString& path) {

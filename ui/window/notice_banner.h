@@ -33,6 +33,9 @@ public:
     /// Drops the notices about a file, which has been opened anew or closed.
     void withdraw(const QString& path);
 
+signals:
+    void posted();
+
 private:
     void showLatest();
 

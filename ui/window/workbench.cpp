@@ -12,6 +12,7 @@
 #include "ui/tensors/tensors_panel.h"
 
 #include <QDockWidget>
+#include <QLayout>
 #include <QSplitter>
 #include <QTabWidget>
 
@@ -62,6 +63,7 @@ Workbench::Workbench(const PanelContext& context)
     });
     const auto* overview = m_tabs->findChild<OverviewPanel*>();
     connect(overview, &OverviewPanel::storageRequested, this, [this] { showTab(Tab::Storage); });
+    connect(overview, &OverviewPanel::fileRequested, m_library, &Library::open);
     connect(overview, &OverviewPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
     connect(m_graph, &GraphPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
     connect(m_focus, &Focus::revealed, this, [this] { showTab(Tab::Tensor); });
@@ -174,6 +176,8 @@ void Workbench::showDocks() {
 }
 
 QByteArray Workbench::saveLayout() {
+    if (!m_hasBeenShown)
+        return {};
     m_lessonDock->hide();
     m_tensorsDock->setVisible(m_wantTensors->isChecked());
     m_consoleDock->setVisible(m_wantConsole->isChecked());
@@ -185,12 +189,26 @@ QByteArray Workbench::saveLayout() {
 
 void Workbench::restoreLayout(const QByteArray& layout) {
     if (restoreState(layout)) {
+        m_storedLayout = layout;
         // All are read first, since each toggle shows or hides every dock.
         const std::array shown = {!m_tensorsDock->isHidden(), !m_inspectorDock->isHidden(), !m_consoleDock->isHidden()};
         for (std::size_t number = 0; QAction * toggle : dockActions())
             toggle->setChecked(shown.at(number++));
     }
     showDocks();
+}
+
+/// Qt fits the docks of a stored layout to the size that the workbench has, which is far too small until it is shown.
+void Workbench::showEvent(QShowEvent* /*event*/) {
+    if (std::exchange(m_hasBeenShown, true) || m_storedLayout.isEmpty())
+        return;
+    resize(parentWidget()->size());
+    restoreState(m_storedLayout);
+    showDocks();
+    layout()->activate();
+    constexpr int narrowestTree = 100; // Settings may have been stored with the docks so fitted.
+    if (!m_tensorsDock->isHidden() && m_tensorsDock->width() < narrowestTree)
+        fitSideDock();
 }
 
 void Workbench::resetLayout() {

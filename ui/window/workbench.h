@@ -57,12 +57,16 @@ public:
 
     QList<QAction*> dockActions() const { return {m_wantTensors, m_wantInspector, m_wantConsole}; }
 
+    /// Empty if it has never been on show, and so has nothing to add to what is stored.
     QByteArray saveLayout();
     void restoreLayout(const QByteArray& layout);
     void resetLayout();
 
     /// Gives the tree, or the lesson, the width that its text asks for.
     void fitSideDock();
+
+protected:
+    void showEvent(QShowEvent* event) override;
 
 private:
     QDockWidget* dock(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area);
@@ -92,6 +96,8 @@ private:
     QAction* m_wantInspector;
     QAction* m_wantConsole;
     bool m_consoleWasAskedFor = false;
+    bool m_hasBeenShown = false;
+    QByteArray m_storedLayout;
     WorkspaceFile::View m_restoredView;
 };
 

@@ -1,10 +1,22 @@
 #include "ui/window/workbench.h"
 
+#include "ui/compare/compare_panel.h"
 #include "ui/state/console_state.h"
 #include "ui/storage/diagram_view.h"
 #include "ui/storage/storage_panel.h"
 
 namespace loupe {
+namespace {
+
+std::vector<Document*> documentsNamed(const Library& library, const std::string& fileName) {
+    std::vector<Document*> named;
+    for (const auto& document : library.documents())
+        if (QFileInfo(document->path()).fileName().toStdString() == fileName)
+            named.push_back(document.get());
+    return named;
+}
+
+} // namespace
 
 std::optional<Workbench::Tab> Workbench::tabNamed(const QString& name) {
     const std::span<const TabKind> kinds = tabKinds();
@@ -16,8 +28,13 @@ WorkspaceFile::View Workbench::view() const {
     WorkspaceFile::View view = {
         {"tab", tabKinds()[static_cast<std::size_t>(tab())].name},
         {"language", m_consoleState->language() == script::Language::Python ? "python" : "javascript"}};
-    if (const Document* document = m_focus->document())
+    if (const Document* document = m_focus->document()) {
         view["file"] = QFileInfo(document->path()).fileName().toStdString();
+        const std::vector<Document*> alike = documentsNamed(*m_library, view["file"]);
+        if (alike.size() > 1)
+            view["fileNumber"] = std::to_string(std::ranges::find(alike, document) - alike.begin());
+    }
+    m_compare->addTo(view);
     if (const TensorInfo* info = m_focus->info())
         view["tensor"] = info->name;
     return view;
@@ -29,11 +46,12 @@ void Workbench::restoreView(const WorkspaceFile::View& view) {
     const auto entry = [&](const char* key) { return m_restoredView.contains(key) ? m_restoredView.at(key) : ""; };
     m_consoleState->setLanguage(entry("language") == "javascript" ? script::Language::JavaScript
                                                                   : script::Language::Python);
-    for (const auto& document : m_library->documents()) {
-        const std::optional<std::size_t> tensor = document->tensorNamed(entry("tensor"));
-        if (QFileInfo(document->path()).fileName().toStdString() == entry("file"))
-            m_focus->select(document.get(), tensor);
+    if (const std::vector<Document*> alike = documentsNamed(*m_library, entry("file")); !alike.empty()) {
+        Document* document =
+            alike[std::min<std::size_t>(QString::fromStdString(entry("fileNumber")).toUInt(), alike.size() - 1)];
+        m_focus->select(document, document->tensorNamed(entry("tensor")));
     }
+    m_compare->restore(m_restoredView);
     showTab(tabNamed(QString::fromStdString(entry("tab"))).value_or(Tab::Overview));
 }
 

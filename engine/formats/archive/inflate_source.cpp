@@ -16,6 +16,11 @@ public:
     InflateSource(SourcePtr compressed, std::int64_t size, std::optional<std::uint32_t> crc)
         : DecodedSource(size), m_compressed(std::move(compressed)), m_crc(crc) {}
 
+    void verify(const Job& job) const override {
+        if (m_crc && !m_isVerified && size() > 0)
+            readText({size() - 1, size()}, job);
+    }
+
     bool sequential() const override { return true; }
 
 private:
@@ -33,6 +38,8 @@ private:
             m_latest = std::move(inflater);
         else if (m_crc && *m_crc != inflater->crc())
             fail("its compressed data is damaged: the checksum does not match");
+        else
+            m_isVerified = true;
     }
 
     /// A bookmark takes 40 kB, so there are at most 512 of them, and none in a small stream.
@@ -50,6 +57,7 @@ private:
 
     SourcePtr m_compressed;
     std::optional<std::uint32_t> m_crc;
+    mutable std::atomic<bool> m_isVerified = false;
     mutable std::mutex m_mutex;
     mutable std::unique_ptr<Inflater> m_latest;
     mutable std::map<std::int64_t, Inflater> m_bookmarks;

@@ -2,6 +2,7 @@
 
 #include "engine/formats/archive/inflate_source.h"
 #include "engine/formats/byte_cursor.h"
+#include "engine/formats/checksums/checked_source.h"
 #include "engine/platform/checked.h"
 
 #include <zip.h>
@@ -134,8 +135,10 @@ ZipArchive::Contents ZipArchive::open(const Member& member) const {
         fail("its ZIP entry uses compression method {}; only stored and deflated entries are read", status.comp_method);
 
     const SourcePtr stored = m_library->storedBytes(member.number, checkedSize(status.comp_size));
-    if (status.comp_method == ZIP_CM_STORE)
-        return {stored, stored};
+    if (status.comp_method == ZIP_CM_STORE) { // PyTorch writes 0 if it is told to compute no checksums.
+        const SourcePtr checked = status.crc == 0 ? stored : checkedSource(stored, Crc::Zip, status.crc);
+        return {checked, checked};
+    }
     constexpr std::int64_t headBytes = 4096;
     const std::int64_t size = checkedSize(status.size);
     const SourcePtr whole = inflateSource(stored, size, status.crc);

@@ -28,6 +28,7 @@ public:
         SourcePtr head; ///< The same bytes, but only the first few thousand, and cheap to read even if compressed.
     };
 
+    /// Its checksum is verified once all of it has been read.
     Contents open(const Member& member) const;
 
 private:

@@ -1,5 +1,6 @@
 #include "engine/formats/chunks/codecs.h"
 
+#include "engine/formats/checksums/crc.h"
 #include "engine/platform/error.h"
 #include "engine/platform/memory.h"
 #include "engine/platform/text.h"
@@ -114,7 +115,8 @@ std::uint32_t fletcher32(std::string_view bytes) {
 std::string_view verified(Kind kind, std::string_view stored) {
     const std::string_view body = stored.substr(0, stored.size() - sizeof(std::uint32_t));
     if (stored.size() < sizeof(std::uint32_t) ||
-        load<std::uint32_t>(&stored[body.size()]) != (kind == Kind::Crc32c ? crc32c : fletcher32)(body))
+        load<std::uint32_t>(&stored[body.size()]) !=
+            (kind == Kind::Crc32c ? crcOf(Crc::Castagnoli, std::as_bytes(std::span(body))) : fletcher32(body)))
         failDamaged(translated("its checksum does not match"));
     return body;
 }
@@ -159,22 +161,6 @@ void decodeInto(std::string_view stored, std::span<const Codec> codecs, Bytes ou
             failDamaged(phrase("it holds {} bytes, not {}", grouped(std::ssize(bytes)), grouped(std::ssize(out))));
         std::ranges::copy(std::as_bytes(std::span(bytes)), out.begin());
     });
-}
-
-std::uint32_t crc32c(std::string_view bytes) {
-    static constexpr auto table = [] {
-        std::array<std::uint32_t, 256> remainders{};
-        for (std::uint32_t byte = 0; byte < remainders.size(); ++byte) {
-            remainders[byte] = byte;
-            for (int bit = 0; bit < 8; ++bit)
-                remainders[byte] = remainders[byte] >> 1 ^ (remainders[byte] & 1 ? 0x82f63b78 : 0);
-        }
-        return remainders;
-    }();
-    std::uint32_t crc = 0xffffffff;
-    for (const char byte : bytes)
-        crc = crc >> 8 ^ table[(crc ^ static_cast<std::uint8_t>(byte)) & 0xff];
-    return ~crc;
 }
 
 } // namespace loupe

@@ -24,6 +24,4 @@ std::string decoded(std::string_view stored, std::span<const Codec> codecs, std:
 /// Likewise, and throws unless the result just fills `out`.
 void decodeInto(std::string_view stored, std::span<const Codec> codecs, Bytes out);
 
-std::uint32_t crc32c(std::string_view bytes);
-
 } // namespace loupe

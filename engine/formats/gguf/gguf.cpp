@@ -3,6 +3,7 @@
 #include "engine/formats/format.h"
 #include "engine/formats/gguf/block_types.h"
 #include "engine/platform/checked.h"
+#include "engine/platform/file.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
@@ -50,11 +51,16 @@ public:
 
         const std::int64_t dataStart = divideRoundingUp(m_cursor.position(), m_alignment) * m_alignment;
         index.format = "gguf";
+        index.path = file->path();
+        std::int64_t unclaimed = file->size() - dataStart; // Unknown, and taken for none, once a type is.
         for (const Record& record : records) {
             job.throwIfCancelled();
             index.add(entryOf(record, dataStart));
             index.tensors.back().file = file;
+            unclaimed -= divideRoundingUp(index.tensors.back().bytes, m_alignment) * m_alignment;
+            unclaimed = gguf::blockTypeNumbered(record.type) ? std::max<std::int64_t>(unclaimed, 0) : 0;
         }
+        index.strayBytes = std::max<std::int64_t>(unclaimed, 0);
     }
 
     TensorFile index;

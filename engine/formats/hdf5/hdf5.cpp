@@ -54,14 +54,18 @@ private:
             const Place& start = link.file.empty() ? parent : rootOf(parent.file->path(), link.file);
             if (const std::optional<Object> target = start.object.find(link.file.empty() ? link.name : link.path))
                 return Place{*target, start.file};
-            m_file.addOtherValue(name, translated("<a link that leads nowhere>"));
+            if (link.file.empty())
+                m_file.addOtherValue(name, translated("<a link that leads nowhere>"));
+            else
+                fail("{}, which has no {}", quote(link.file), quote(link.path));
         } catch (const Error& error) {
             if (TensorEntry::concernsWholeFile(error))
                 throw;
             if (link.file.empty())
                 m_file.add({.name = name, .unsupported = error.what()});
             else
-                m_file.addOtherValue(name, phrase("<a link to {}>", error.what()));
+                m_file.caveats.push_back(
+                    {phrase("{} was not read, as it is a link to {}", quote(name), error.what()), true});
         }
         return std::nullopt;
     }

@@ -99,11 +99,12 @@ std::vector<Link> Object::links() const {
 std::optional<Object> Object::find(const std::string& path) const {
     const Lock lock;
     const Handle group = open();
-    H5L_info_t link;
-    if (path != "/" && H5Lget_info(group, path.c_str(), &link, H5P_DEFAULT) < 0)
+    const bool namesNoLink = path == "/" || path == "." || path.ends_with("/.") || path.ends_with("./");
+    H5L_info_t link = {.type = H5L_TYPE_SOFT};
+    if (!namesNoLink && H5Lget_info(group, path.c_str(), &link, H5P_DEFAULT) < 0)
         return std::nullopt;
     const hid_t found = H5Oopen(group, path.c_str(), H5P_DEFAULT);
-    if (found < 0 && path != "/" && link.type != H5L_TYPE_HARD) // A hard link cannot dangle: there, it is damage.
+    if (found < 0 && link.type != H5L_TYPE_HARD) // A hard link cannot dangle: there, it is damage.
         return std::nullopt;
     return Object(m_container, Handle(found));
 }

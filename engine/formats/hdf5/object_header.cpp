@@ -8,9 +8,9 @@
 namespace loupe::hdf5 {
 namespace {
 
-constexpr std::string_view signature = "OHDR";
+constexpr std::string_view headerSignature = "OHDR";
 constexpr std::string_view name = translatable("its header");
-constexpr std::int64_t checksumBytes = 4;
+constexpr std::int64_t headerChecksumBytes = 4;
 
 struct Prefix {
     std::int64_t bytes;
@@ -19,7 +19,7 @@ struct Prefix {
 };
 
 Prefix prefixOf(const Fields& file, std::int64_t address, const std::string& start) {
-    if (!start.starts_with(signature))
+    if (!start.starts_with(headerSignature))
         return {16, load<std::uint32_t>(&start[8]), 3};
     const int flags = static_cast<unsigned char>(start[5]);
     const std::int64_t sizeAt = 6 + (flags & 0x20 ? 16 : 0) + (flags & 0x10 ? 4 : 0);
@@ -30,7 +30,7 @@ Prefix prefixOf(const Fields& file, std::int64_t address, const std::string& sta
 } // namespace
 
 bool ObjectHeader::startsAt(std::string_view bytes) {
-    return bytes.starts_with('\1') || bytes.starts_with(signature);
+    return bytes.starts_with('\1') || bytes.starts_with(headerSignature);
 }
 
 ObjectHeader::ObjectHeader(const Fields& file, std::int64_t address) {
@@ -39,7 +39,7 @@ ObjectHeader::ObjectHeader(const Fields& file, std::int64_t address) {
     whole.require(address >= 0 && address <= end - 12);
     const std::string start = file.text(address, 12);
     whole.require(startsAt(start));
-    hasChecksums = start.starts_with(signature);
+    hasChecksums = start.starts_with(headerSignature);
     const Prefix prefix = prefixOf(file, address, start);
 
     std::set<std::int64_t> seen;
@@ -57,7 +57,7 @@ ObjectHeader::ObjectHeader(const Fields& file, std::int64_t address) {
         const std::int64_t size = std::ssize(blocks[number].bytes);
         const std::size_t firstNew = messages.size();
         Record block(blocks[number].bytes, name);
-        block.take(number == 0 ? prefix.bytes : hasChecksums ? std::ssize(signature) : 0);
+        block.take(number == 0 ? prefix.bytes : hasChecksums ? std::ssize(headerSignature) : 0);
         // Version 2 may leave a gap that is too small for a message.
         while (block.remaining() >= (hasChecksums ? 4 + prefix.bytesAfterFlags : 1)) {
             const auto kind = static_cast<Message::Kind>(block.number(kindBytes));
@@ -75,7 +75,7 @@ ObjectHeader::ObjectHeader(const Fields& file, std::int64_t address) {
             const std::int64_t at = continuation.number(file.addressBytes);
             const std::int64_t length = continuation.number(file.lengthBytes);
             continuation.require(length > 0);
-            addBlock(at, length - (hasChecksums ? checksumBytes : 0));
+            addBlock(at, length - (hasChecksums ? headerChecksumBytes : 0));
         }
     }
 }

@@ -26,6 +26,7 @@ enum class Class : std::uint8_t {
     Complex,
 };
 
+constexpr std::int64_t widestNumber = 64; // The library makes room for an element of whatever size is claimed.
 constexpr std::int64_t newestVersion = 5;
 constexpr std::int64_t newestOfLibrary = H5_VERSION_GE(2, 0, 0) ? 5 : H5_VERSION_GE(1, 12, 0) ? 4 : 3;
 
@@ -60,8 +61,8 @@ private:
     bool propertiesFit() {
         switch (static_cast<Class>(m_first & 15)) {
         case Class::Integer:
-        case Class::Bits: bitField(2); return true;
-        case Class::Float: return floatFits();
+        case Class::Bits: bitField(2); return m_size <= widestNumber;
+        case Class::Float: return floatFits() && m_size <= widestNumber;
         case Class::Time: return m_record.number(2) <= 8 * m_size;
         case Class::String: return true;
         case Class::Opaque: m_record.take(m_flags & 0xff); return true;

@@ -88,19 +88,35 @@ private:
     std::exception_ptr m_failure;
 };
 
+/// An animation says so in a chunk before those of the first image.
+bool isAnimated(const Source& file, const Job& job) {
+    for (std::int64_t at = 8; at + 8 <= file.size();) {
+        job.throwIfCancelled();
+        std::string head = file.readText({at, at + 8}, job);
+        if (head.ends_with("acTL") || head.ends_with("IDAT"))
+            return head.ends_with("acTL");
+        std::ranges::reverse(head);
+        at += std::int64_t{12} + load<std::uint32_t>(&head[4]);
+    }
+    return false;
+}
+
+TensorFile readPng(const Input& input) {
+    TensorFile index = indexImage(
+        input, PngReader(*input.source(), input.job()).readHeader(),
+        [](const Source& file, Bytes samples, const Job& job) { PngReader(file, job).readSamples(samples); });
+    if (isAnimated(*input.source(), input.job()))
+        index.caveats.push_back({translated("it is an animation, and only its first picture was read"), true});
+    return index;
+}
+
 } // namespace
 
 Format pngFormat() {
     return {.id = "png",
             .extensions = {"png"},
             .recognises = [](const Input& input) { return input.head().starts_with("\x89PNG"); },
-            .readIndex =
-                [](const Input& input) {
-                    return indexImage(input, PngReader(*input.source(), input.job()).readHeader(),
-                                      [](const Source& file, Bytes samples, const Job& job) {
-                                          PngReader(file, job).readSamples(samples);
-                                      });
-                }};
+            .readIndex = readPng};
 }
 
 } // namespace loupe

@@ -81,7 +81,9 @@ double numberAt(const DType& type, const void* list, std::int64_t position) {
 }
 
 /// Its elements in column-major order, with the halves of complex numbers side by side.
-SourcePtr numbersOf(const std::shared_ptr<OpenFile>& open, matvar_t* array, std::int64_t count, std::int64_t halfSize) {
+SourcePtr numbersOf(const std::shared_ptr<OpenFile>& open,
+                    const std::shared_ptr<matlab::CompressedVariable>& compressed, matvar_t* array, std::int64_t count,
+                    std::int64_t halfSize) {
     if (count > std::numeric_limits<int>::max())
         fail("it has more elements than a version 5 file can hold");
     const std::int64_t itemSize = halfSize * (array->isComplex ? 2 : 1);
@@ -89,9 +91,11 @@ SourcePtr numbersOf(const std::shared_ptr<OpenFile>& open, matvar_t* array, std:
     const std::int64_t slabBytes =
         array->compression == MAT_COMPRESSION_NONE ? 1 << 20 : std::max<std::int64_t>(32 << 20, count * itemSize / 8);
     const Shape slab = slabsOf({count}, itemSize, slabBytes);
-    const auto read = [=](const Index& place, Bytes out, const Job&) {
+    const auto read = [=](const Index& place, Bytes out, const Job& job) {
         const auto first = static_cast<int>(place[0] * slab[0]);
         const auto length = static_cast<int>(std::min(slab[0], count - first));
+        if (compressed && first + length == count)
+            compressed->verify(job);
         std::vector<std::byte> halves(array->isComplex ? length * itemSize : 0);
         mat_complex_split_t split = {halves.data(), halves.data() + halves.size() / 2};
         const std::scoped_lock lock(open->turn);
@@ -110,15 +114,26 @@ class Walk {
 public:
     explicit Walk(const Input& input) : m_open(std::make_shared<OpenFile>(input.file())), m_job(input.job()) {
         m_file.addMetadata(translated("description"), matlab::descriptionIn(input.head()));
-        for (std::int64_t left = matlab::countVariables(input); left > 0; --left) {
+        const std::vector<matlab::Variable> variables = matlab::variablesIn(input);
+        for (const matlab::Variable& known : variables) {
             matvar_t* variable = Mat_VarReadNextInfo(m_open->handle.get());
             m_open->variables.emplace_back(variable, Mat_VarFree);
+            if (known.isObject && known.compressed && (!std::exchange(complaint, {}).empty() || !variable))
+                fail(
+                    "it holds the object {}, such as a string or a table, which matio cannot read past in a compressed "
+                    "file; save it with -v7.3, or without that",
+                    quote(known.name));
             throwComplaint(!variable);
-            // What has no name is the workspace of the file's objects, unless it is itself an object.
-            if (variable->name && *variable->name)
-                visit(variable, variable->name, 0);
-            else if (variable->class_type == MAT_C_OPAQUE)
-                visit(variable, "object", 0);
+            m_compressed = known.compressed;
+            // A file with objects ends in their workspace, which is bytes without a name.
+            if (known.name.empty() && variable->class_type == MAT_C_UINT8 && &known == &variables.back() &&
+                variables.size() > 1)
+                continue;
+            const std::string name = known.name.empty() ? input.stem() : known.name;
+            if (variable->class_type == MAT_C_OPAQUE || known.name.empty() || (variable->name && *variable->name))
+                visit(variable, name, 0);
+            else
+                m_file.add({.name = name, .unsupported = translated("matio cannot read past a name marked as UTF-8")});
         }
     }
 
@@ -129,15 +144,21 @@ private:
         m_job.throwIfCancelled();
         limits::requireNesting(depth);
         if (!array)
-            return;
+            return m_file.add({.name = name, .unsupported = translated("matio cannot read it")});
         const Shape size = array->dims ? Shape(array->dims, array->dims + array->rank) : Shape{0, 0};
         const std::int64_t count = elementCount(size);
-        if (array->class_type == MAT_C_CELL) {
-            for (int number = 0; array->data && number < count; ++number)
+        const bool isContainer = array->class_type == MAT_C_CELL || array->class_type == MAT_C_STRUCT;
+        if (isContainer &&
+            (count == 0 || (array->class_type == MAT_C_STRUCT && Mat_VarGetNumberOfFields(array) == 0))) {
+            m_file.addOtherValue(name, translated("<empty>"));
+        } else if (isContainer && !array->data) {
+            visit(nullptr, name, depth);
+        } else if (array->class_type == MAT_C_CELL) {
+            for (int number = 0; number < count; ++number)
                 visit(Mat_VarGetCell(array, number), fmt::format("{}.{}", name, number), depth + 1);
         } else if (array->class_type == MAT_C_STRUCT) {
             const std::span fields(Mat_VarGetStructFieldnames(array), Mat_VarGetNumberOfFields(array));
-            for (std::int64_t number = 0; array->data && !fields.empty() && number < count; ++number)
+            for (std::int64_t number = 0; number < count; ++number)
                 for (std::size_t field = 0; field < fields.size(); ++field)
                     visit(Mat_VarGetStructFieldByIndex(array, field, number),
                           count == 1 ? fmt::format("{}.{}", name, fields[field])
@@ -152,7 +173,7 @@ private:
 
     void addNumbers(matvar_t* array, DType type, const Shape& size, const std::string& name) {
         const auto storage =
-            std::make_shared<Storage>(Buffer(numbersOf(m_open, array, elementCount(size), type.size())));
+            std::make_shared<Storage>(Buffer(numbersOf(m_open, m_compressed, array, elementCount(size), type.size())));
         const auto add = [&](std::string_view suffix, DType part, std::int64_t offset) {
             const std::int64_t step = type.size() * (array->isComplex ? 2 : 1);
             TensorEntry entry = TensorEntry::plain(Tensor(part, Layout::columnMajor(size, step, offset), storage));
@@ -180,6 +201,8 @@ private:
             if (elementCount(size) == 0)
                 return TensorEntry::plain(matlab::stringsOf({}, size));
         }
+        if (m_compressed)
+            m_compressed->verify(m_job);
         const bool failed = Mat_VarReadDataAll(m_open->handle.get(), array) != 0;
         throwComplaint(failed || !array->data);
         return array->class_type == MAT_C_SPARSE ? sparseOf(*array, size)
@@ -219,6 +242,7 @@ private:
     }
 
     std::shared_ptr<OpenFile> m_open;
+    std::shared_ptr<matlab::CompressedVariable> m_compressed; ///< The variable that is being visited, if it is.
     const Job& m_job;
     TensorFile m_file;
 };

@@ -1,6 +1,7 @@
 #include "engine/formats/matlab/version5_elements.h"
 
 #include "engine/formats/archive/inflater.h"
+#include "engine/formats/checksums/checked_source.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/memory.h"
@@ -20,6 +21,7 @@ constexpr std::int64_t structClass = 2;
 constexpr std::int64_t textClass = 4;
 constexpr std::int64_t sparseClass = 5;
 constexpr std::int64_t functionClass = 16;
+constexpr std::int64_t opaqueClass = 17;
 
 /// Reads forwards, and inflates only as far as it is asked to.
 class Elements {
@@ -63,6 +65,23 @@ public:
         return array.data.end;
     }
 
+    /// Reads only its start. An object has no size before its name.
+    Variable describe(std::int64_t position) {
+        const Tag array = tagAt(position);
+        if (array.data.empty())
+            return {};
+        const Tag flags = tagAt(array.data.begin);
+        const bool isObject = (wordAt(flags.data.begin) & 0xff) == opaqueClass;
+        const Tag name = tagAt(isObject ? flags.next : tagAt(flags.next).next);
+        limits::requireNameBytes(name.data.size());
+        Variable variable{.isObject = isObject};
+        for (std::int64_t at = name.data.begin; at < name.data.end; at += 4)
+            for (const std::byte character : bytesAt(at))
+                variable.name += static_cast<char>(character);
+        variable.name.resize(name.data.size());
+        return variable;
+    }
+
 private:
     /// Its size, its name and its lists of values, which matio reads whole.
     void checkParts(int most, Range rest) {
@@ -99,7 +118,7 @@ private:
             fail("it is damaged: a variable does not have the parts that it lists");
     }
 
-    std::int64_t wordAt(std::int64_t position) {
+    std::array<std::byte, 4> bytesAt(std::int64_t position) {
         std::array<std::byte, 4> word = {};
         if (m_inflater) {
             require(position >= m_inflater->produced());
@@ -111,6 +130,11 @@ private:
         } else {
             m_source->read(position, word, *m_job);
         }
+        return word;
+    }
+
+    std::int64_t wordAt(std::int64_t position) {
+        std::array<std::byte, 4> word = bytesAt(position);
         if (m_isBigEndian)
             std::ranges::reverse(word);
         return load<std::uint32_t>(word.data());
@@ -124,22 +148,59 @@ private:
 
 } // namespace
 
-std::int64_t countVariables(const Input& input) {
+void CompressedVariable::verify(const Job& job) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_isVerified)
+        return;
+    z_stream stream{};
+    if (inflateInit(&stream) != Z_OK)
+        throw std::bad_alloc();
+    const std::unique_ptr<z_stream, decltype(&inflateEnd)> owner(&stream, inflateEnd);
+    constexpr std::int64_t pieceBytes = 256 << 10;
+    Scratch forOutput;
+    const Bytes output = forOutput.take(pieceBytes);
+    std::string input;
+    std::int64_t consumed = 0;
+    for (int status = Z_OK; status != Z_STREAM_END;) {
+        job.throwIfCancelled();
+        if (stream.avail_in == 0) {
+            input = m_stream->readText({consumed, std::min(consumed + pieceBytes, m_stream->size())}, job);
+            consumed += std::ssize(input);
+            stream.next_in = reinterpret_cast<Bytef*>(input.data());
+            stream.avail_in = static_cast<uInt>(input.size());
+        }
+        stream.next_out = reinterpret_cast<Bytef*>(output.data());
+        stream.avail_out = pieceBytes;
+        status = inflate(&stream, Z_NO_FLUSH);
+        if (status == Z_BUF_ERROR) // Some versions of MATLAB end the stream without a checksum.
+            break;
+        if (status != Z_OK && status != Z_STREAM_END)
+            failChecksum();
+    }
+    m_isVerified = true;
+}
+
+std::vector<Variable> variablesIn(const Input& input) {
     constexpr std::int64_t zlibHeaderBytes = 2;
     const SourcePtr& source = input.source();
     Elements file(source, false, input);
-    std::int64_t count = 0;
-    for (std::int64_t at = headerBytes; at < source->size(); limits::requireTensorCount(++count)) {
+    std::vector<Variable> variables;
+    for (std::int64_t at = headerBytes; at < source->size(); limits::requireTensorCount(std::ssize(variables))) {
         const auto [type, data, next] = file.tagAt(at);
         source->requireWithin(data.begin, data.size());
-        if (type == compressedType)
-            Elements(subSource(source, data.begin + zlibHeaderBytes, data.size() - zlibHeaderBytes), true, input)
-                .checkArray(0, 0);
-        else
+        if (type == compressedType) {
+            const SourcePtr deflated = subSource(source, data.begin + zlibHeaderBytes, data.size() - zlibHeaderBytes);
+            Elements(deflated, true, input).checkArray(0, 0);
+            variables.push_back(Elements(deflated, true, input).describe(0));
+            variables.back().compressed =
+                std::make_shared<CompressedVariable>(subSource(source, data.begin, data.size()));
+        } else {
             file.checkArray(at, 0);
+            variables.push_back(file.describe(at));
+        }
         at = data.end;
     }
-    return count;
+    return variables;
 }
 
 } // namespace loupe::matlab

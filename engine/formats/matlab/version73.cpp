@@ -31,13 +31,14 @@ Tensor asMatlabSeesIt(const Tensor& stored, std::string_view className) {
 }
 
 /// A version 7.3 file is an HDF5 file whose attributes give the classes. Cells hold references to their contents.
-class Walk {
+class GroupWalk {
 public:
-    explicit Walk(const Input& input) : m_job(input.job()) {
+    explicit GroupWalk(const Input& input) : m_job(input.job()) {
         m_file.addMetadata(translated("description"), matlab::descriptionIn(input.head()));
         const Object root = Object::rootOf(std::make_shared<hdf5::Container>(input.source()));
         for (const hdf5::Link& link : root.links())
-            if (const std::optional<Object> variable = root.find(link.name); variable && !link.name.starts_with('#'))
+            if (const std::optional<Object> variable = root.find(link.name);
+                variable && link.name != "#refs#" && link.name != "#subsystem#")
                 visit(*variable, link.name);
     }
 
@@ -56,7 +57,9 @@ private:
                 std::int64_t number = 0;
                 for (const Object& item : object.referents())
                     visit(item, fmt::format("{}.{}", name, number++));
-            } else if (className != "cell" && className != "struct") {
+            } else if (isEmpty && (className == "cell" || className == "struct")) {
+                m_file.addOtherValue(name, translated("<empty>"));
+            } else {
                 addArray(object, className, isEmpty, name);
             }
         });
@@ -168,7 +171,7 @@ Format matlab73Format() {
             .extensions = {}, // As version 5.
             .recognises =
                 [](const Input& input) { return matlab::versionOf(input.head()) == matlab::Version::SevenPointThree; },
-            .readIndex = [](const Input& input) { return Walk(input).takeFile(); }};
+            .readIndex = [](const Input& input) { return GroupWalk(input).takeFile(); }};
 }
 
 } // namespace loupe

@@ -68,6 +68,7 @@ void addArray(TensorFile& file, Array array) {
 TensorFile readNpy(const Input& input) {
     TensorFile file;
     addArray(file, readArray({input.source(), input.source()}, input.stem(), input.job()));
+    std::swap(file.strayBytes, file.trailingBytes);
     return file;
 }
 

@@ -73,7 +73,12 @@ Parts partsOf(const Object& object) {
 } // namespace
 
 bool isPickledArray(const Value& value) {
-    return isNumpyFunction(value, ".multiarray._reconstruct") || isNumpyFunction(value, "._frombuffer");
+    return isNumpyFunction(value, ".multiarray._reconstruct") || isNumpyFunction(value, "._frombuffer") ||
+           isMaskedArray(value);
+}
+
+bool isMaskedArray(const Value& value) {
+    return isNumpyFunction(value, "._mareconstruct");
 }
 
 bool isPickledScalar(const Value& value) {
@@ -94,6 +99,14 @@ void describePickledArray(TensorEntry& entry, const Object& object) {
     }
     const SourcePtr data = bytesOf(parts.data, checkedMultiply(layout.count(), type.size));
     entry = TensorEntry::plain(Tensor(decodable, layout, std::make_shared<Storage>(Buffer(data))), type.name);
+}
+
+void describePickledMask(TensorEntry& entry, const Object& object) {
+    const Parts parts = partsOf(object);
+    const Layout layout = (parts.fortran ? Layout::columnMajor : Layout::rowMajor)(parts.shape, 1, 0);
+    typeOf(parts.type); // It throws for a structured array, which has a flag for each field.
+    const SourcePtr flags = bytesOf(requireItem(object.state, 5, "mask"), layout.count());
+    entry = TensorEntry::plain(Tensor(Scalar::Bool, layout, std::make_shared<Storage>(Buffer(flags))));
 }
 
 } // namespace loupe

@@ -10,73 +10,13 @@
 namespace loupe::python {
 namespace {
 
-/// The opcodes, under the names that Python's pickletools gives them.
-enum class Op : std::uint8_t {
-    Mark = '(',
-    EmptyTuple = ')',
-    Stop = '.',
-    Pop = '0',
-    PopMark = '1',
-    Dup = '2',
-    BinBytes = 'B',
-    ShortBinBytes = 'C',
-    BinFloat = 'G',
-    Int = 'I',
-    BinInt = 'J',
-    BinInt1 = 'K',
-    Long = 'L',
-    BinInt2 = 'M',
-    None = 'N',
-    BinPersId = 'Q',
-    Reduce = 'R',
-    BinString = 'T',
-    ShortBinString = 'U',
-    BinUnicode = 'X',
-    EmptyList = ']',
-    Append = 'a',
-    Build = 'b',
-    Global = 'c',
-    Dict = 'd',
-    Appends = 'e',
-    BinGet = 'h',
-    Inst = 'i',
-    LongBinGet = 'j',
-    List = 'l',
-    Obj = 'o',
-    BinPut = 'q',
-    LongBinPut = 'r',
-    SetItem = 's',
-    Tuple = 't',
-    SetItems = 'u',
-    EmptyDict = '}',
-    Proto = 0x80,
-    NewObj = 0x81,
-    Tuple1 = 0x85,
-    Tuple2 = 0x86,
-    Tuple3 = 0x87,
-    NewTrue = 0x88,
-    NewFalse = 0x89,
-    Long1 = 0x8a,
-    Long4 = 0x8b,
-    ShortBinUnicode = 0x8c,
-    BinUnicode8 = 0x8d,
-    BinBytes8 = 0x8e,
-    EmptySet = 0x8f,
-    AddItems = 0x90,
-    FrozenSet = 0x91,
-    NewObjEx = 0x92,
-    StackGlobal = 0x93,
-    Memoize = 0x94,
-    Frame = 0x95,
-    ByteArray8 = 0x96,
-};
-
 class Unpickler {
 public:
     Unpickler(ByteCursor& cursor, Heap& heap) : m_cursor(&cursor), m_heap(&heap), m_start(cursor.position()) {}
 
     Value run() {
         for (Op op = next<Op>(); op != Op::Stop; op = next<Op>()) {
+            m_op = op;
             if (!pushAtom(op) && !pushComposite(op) && !fill(op) && !rearrange(op))
                 failDamaged(phrase("the unknown instruction 0x{:02x}", static_cast<int>(op)));
             limits::requireHeaderBytes(m_cursor->position() - m_start - m_skippedBytes);
@@ -133,13 +73,13 @@ private:
     Value text(Text::Kind kind, std::uint64_t length) {
         const std::int64_t size = checkedSize(length);
         if (size <= limits::nameBytes)
-            return m_heap->make(Text{kind, m_cursor->text(size)});
+            return m_heap->make(Text{kind, m_cursor->text(size), nullptr, m_op});
         constexpr std::int64_t previewBytes = 256;
         const std::int64_t start = m_cursor->position();
         std::string preview = m_cursor->text(previewBytes);
         m_cursor->seek(start);
         m_skippedBytes += size - previewBytes;
-        return m_heap->make(Text{kind, std::move(preview), m_cursor->skip(size)});
+        return m_heap->make(Text{kind, std::move(preview), m_cursor->skip(size), m_op});
     }
 
     /// Little-endian two's complement, of any length.
@@ -157,7 +97,7 @@ private:
         const std::string digits = m_cursor->line();
         std::int64_t value = 0;
         if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc())
-            return m_heap->make(Text{Text::Kind::HugeInteger, digits});
+            return m_heap->make(Text{Text::Kind::HugeInteger, digits, nullptr, Op::Long});
         return value;
     }
 
@@ -194,9 +134,11 @@ private:
         }
     }
 
-    Value sequence(std::vector<Value> items) { return m_heap->make(Sequence{std::move(items)}); }
+    Value sequence(std::vector<Value> items) { return m_heap->make(Sequence{std::move(items), false, m_op}); }
     Value tuple(std::vector<Value> items) { return m_heap->make(Sequence{std::move(items), true}); }
-    Value call(Value callable, Value arguments) { return m_heap->make(Object{callable, arguments}); }
+    Value call(Value callable, Value arguments) {
+        return m_heap->make(Object{.callable = callable, .arguments = arguments, .madeBy = m_op});
+    }
 
     Value global(std::string_view module, std::string_view attribute) {
         constexpr std::size_t longestPart = 256; // A text in the memo can be named again and again for two bytes.
@@ -204,7 +146,7 @@ private:
         // Some writers name a global afresh for each tensor.
         const auto [known, isNew] = m_globals.try_emplace(name);
         if (isNew)
-            known->second = m_heap->make(Global{std::move(name)});
+            known->second = m_heap->make(Global{std::move(name), std::min(module.size(), longestPart)});
         return known->second;
     }
 
@@ -241,7 +183,8 @@ private:
         }
         case Op::NewObjEx: {
             const std::vector<Value> parts = popLast(3);
-            return push(m_heap->make(Object{.callable = parts[0], .arguments = parts[1], .state = parts[2]}));
+            return push(
+                m_heap->make(Object{.callable = parts[0], .arguments = parts[1], .state = parts[2], .madeBy = op}));
         }
         case Op::Inst: {
             const Value callable = globalFromLines();
@@ -326,6 +269,7 @@ private:
     ByteCursor* m_cursor;
     Heap* m_heap;
     std::int64_t m_start;
+    Op m_op = Op::Stop; ///< The one that is being carried out.
     std::int64_t m_skippedBytes = 0;
     std::vector<Value> m_stack;
     std::vector<std::int64_t> m_marks;

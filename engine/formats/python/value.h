@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/python/opcodes.h"
 #include "engine/tensor/layout.h"
 #include "engine/tensor/source.h"
 
@@ -24,6 +25,7 @@ struct Text {
     Kind kind;
     std::string start;    ///< All of it, unless `whole` is set.
     SourcePtr whole = {}; ///< A long text, such as the data of a NumPy array, stays in the file.
+    Op madeBy = Op::BinUnicode;
 
     std::int64_t size() const { return whole ? whole->size() : std::ssize(start); }
     SourcePtr source() const { return whole ? whole : memorySource(start); }
@@ -33,6 +35,7 @@ struct Text {
 struct Sequence {
     std::vector<Value> items;
     bool isTuple = false;
+    Op madeBy = Op::List;
 };
 
 /// A dict, or the result of a call together with what was then put into it.
@@ -42,10 +45,12 @@ struct Object {
     Value state;
     std::vector<Value> items;
     std::vector<std::pair<Value, Value>> entries;
+    Op madeBy = Op::Reduce;
 };
 
 struct Global {
     std::string name; ///< "module.attribute"
+    std::size_t moduleBytes = name.rfind('.');
 };
 
 /// A reference to something outside the pickle.
@@ -60,7 +65,7 @@ public:
         return &std::get<std::deque<T>>(m_nodes).emplace_back(std::move(node));
     }
 
-    const std::deque<Persistent>& persistents() const { return std::get<std::deque<Persistent>>(m_nodes); }
+    std::deque<Persistent>& persistents() { return std::get<std::deque<Persistent>>(m_nodes); }
 
 private:
     std::tuple<std::deque<Text>, std::deque<Sequence>, std::deque<Object>, std::deque<Global>, std::deque<Persistent>>

@@ -3,15 +3,22 @@
 #include "engine/platform/text.h"
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 namespace loupe::table {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
+
+/// Excel's #N/A in its languages.
+constexpr auto notAvailable =
+    std::to_array<std::string_view>({"#N/A", "#n/a", "#NV", "#N/D", "#N/B", "#I/T", "#YOK", "#Н/Д", "#SAKNAS!",
+                                     "#PUUTTUU!", "#HIÁNYZIK", "#NENÍ_K_DISPOZICI"});
 
 std::optional<Number> plainNumber(std::string_view text, char decimalMark) {
     const char* const begin = std::to_address(text.begin());
@@ -24,6 +31,12 @@ std::optional<Number> plainNumber(std::string_view text, char decimalMark) {
     std::int64_t integer = 0;
     if (const auto whole = std::from_chars(begin, end, integer); whole.ptr == end && whole.ec == std::errc())
         number.integer = integer;
+    std::uint64_t natural = 0;
+    if (const auto whole = std::from_chars(begin, end, natural); whole.ptr == end && whole.ec == std::errc())
+        number.natural = natural;
+    number.isRounded = std::abs(number.value) >= 0x1p53 &&
+                       text.find_first_not_of("-0123456789") == std::string_view::npos &&
+                       fmt::format("{:.0f}", number.value) != text;
     return number;
 }
 
@@ -72,14 +85,21 @@ std::optional<Number> numberIn(std::string_view cell, char decimalMark) {
     if (cell.size() > 400)
         return std::nullopt;
     std::string text = lowered(inAscii(cell));
-    constexpr auto missing = std::to_array<std::string_view>({"", "na", "n/a", "#n/a", "<na>", "null", "none"});
-    if (std::ranges::count(missing, text) > 0)
+    constexpr auto missing = std::to_array<std::string_view>({"", "?", "na", "n/a", "<na>", "null", "none"});
+    if (std::ranges::count(missing, text) > 0 || std::ranges::count(notAvailable, cell) > 0)
         return Number{.value = std::numeric_limits<double>::quiet_NaN(), .isMissing = true};
     if (text == "true" || text == "false")
         return plainNumber(text == "true" ? "1" : "0", decimalMark);
     if (text.starts_with('+') && !text.starts_with("+-"))
         text.erase(0, 1);
     return plainNumber(ungrouped(text, decimalMark), decimalMark);
+}
+
+bool isSpreadsheetError(std::string_view cell) {
+    const auto isOfProse = [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); };
+    const bool exclaims = cell.starts_with('#') && cell.size() > 3 && (cell.ends_with('!') || cell.ends_with('?'));
+    return (exclaims && std::ranges::none_of(cell, isOfProse)) || std::ranges::count(notAvailable, cell) > 0 ||
+           (cell.size() > 2 && cell.find_first_not_of('#') == std::string_view::npos);
 }
 
 std::optional<Number> numberIn(std::string_view cell) {

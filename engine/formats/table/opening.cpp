@@ -13,13 +13,6 @@ constexpr std::int64_t sampledRows = 64;
 constexpr std::int64_t sampledBytes = 1 << 20;
 constexpr std::size_t keptComments = 200;
 
-std::int64_t numbersIn(const Row& row) {
-    return std::ranges::count_if(row.cells, [](const std::string& cell) {
-        const std::optional<Number> number = numberIn(cell);
-        return number && !number->isMissing;
-    });
-}
-
 std::size_t firstWordIn(const Row& row) {
     return std::ranges::find_if(row.cells, [](const std::string& cell) { return !numberIn(cell); }) - row.cells.begin();
 }
@@ -32,7 +25,32 @@ struct Trial {
     Opening opening;
     std::pair<std::int64_t, std::int64_t> score; ///< Rows of several cells that are all numbers, then single numbers.
     std::exception_ptr fault;
+    std::optional<Row> second;   ///< Of the rows of numbers.
+    bool restHasDecimals = true; ///< In every cell, after the first of those rows.
 };
+
+/// Whether the cells from `start` on are 0, 1, 2…
+bool countsFromZero(const Row& row, std::size_t start) {
+    for (std::size_t at = start; at < row.cells.size(); ++at)
+        if (row.cells[at] != std::to_string(at - start))
+            return false;
+    return row.cells.size() > start;
+}
+
+/// pandas calls columns 0, 1, 2…, after an empty name for the index if it writes that. It gives every float a decimal.
+void settleNumberedHeader(Trial& trial) {
+    Opening& opening = trial.opening;
+    if (!opening.first || !trial.second || std::ranges::any_of(opening.above, &Row::hasCells))
+        return;
+    const bool isIndexed = opening.first->cells.front().empty() && countsFromZero(*opening.first, 1) &&
+                           !trial.second->cells.front().empty();
+    const bool isNumbered = countsFromZero(*opening.first, 0);
+    const bool isWide = opening.first->cells.size() > 1;
+    if (isIndexed || (isNumbered && isWide && trial.restHasDecimals))
+        opening.above.push_back(*std::exchange(opening.first, trial.second));
+    else
+        opening.firstMayBeNames = isNumbered && (isWide || trial.restHasDecimals);
+}
 
 Trial tried(const Source& source, Range range, char separator, const Job& job) {
     Trial trial{{.separator = separator, .range = range}};
@@ -46,15 +64,22 @@ Trial tried(const Source& source, Range range, char separator, const Job& job) {
         const bool numbers = isNumbers(row);
         // A year alone, above a header, is a title.
         if (!numbers && opening.first && opening.numberRows == 1 && filledCells(opening.first->cells).size() == 1 &&
-            filledCells(row.cells).size() > 1 && numbersIn(row) == 0)
+            filledCells(row.cells).size() > 1 && numbersIn(row.cells) == 0)
             opening.above.push_back(*std::exchange(opening.first, std::nullopt));
+        if (opening.first && numbers && !trial.second)
+            trial.second = row;
+        if (opening.first)
+            trial.restHasDecimals =
+                trial.restHasDecimals && std::ranges::none_of(row.cells, [](const std::string& cell) {
+                    return !cell.empty() && cell.find_first_not_of("-0123456789") == std::string::npos;
+                });
         if (!opening.first && numbers)
             opening.first = row;
         if (!opening.first)
             opening.above.push_back(row);
         opening.numberRows += numbers;
         trial.score.first += numbers && row.cells.size() > 1;
-        trial.score.second += numbersIn(row);
+        trial.score.second += numbersIn(row.cells);
         return ++opening.rows < sampledRows && row.offset < sampledBytes;
     };
     try {
@@ -68,6 +93,13 @@ Trial tried(const Source& source, Range range, char separator, const Job& job) {
 }
 
 } // namespace
+
+std::int64_t numbersIn(const std::vector<std::string>& cells) {
+    return std::ranges::count_if(cells, [](const std::string& cell) {
+        const std::optional<Number> number = numberIn(cell);
+        return number && !number->isMissing;
+    });
+}
 
 Range filledCells(const std::vector<std::string>& cells) {
     const auto isFilled = [](const std::string& cell) { return !cell.empty(); };
@@ -87,9 +119,16 @@ Opening openingOf(const Source& source, const Job& job) {
     if (const std::string line = start.substr(range.begin); line.starts_with("sep=") && line.size() > 4)
         separators = line[4]; // Excel's way to state it. The line then passes for a title.
     std::optional<Trial> best;
-    for (const char separator : separators)
-        if (Trial trial = tried(source, range, separator, job); !best || trial.score > best->score)
+    for (const char separator : separators) {
+        Trial trial = tried(source, range, separator, job);
+        // White space also cuts "1 200" and "5 ms" in two, so more numbers alone do not speak for it.
+        const bool onlyCutsCells =
+            best && separator == ' ' && trial.score.first > 0 && trial.score.first == best->score.first;
+        if (!best || (trial.score > best->score && !onlyCutsCells))
             best = std::move(trial);
+    }
+    if (best)
+        settleNumberedHeader(*best);
     if (best && best->fault && !best->opening.first)
         std::rethrow_exception(best->fault);
     return best ? best->opening : Opening();
@@ -102,46 +141,39 @@ void Opening::requireNumbers() const {
         if (!row.hasCells())
             continue;
         previous = std::exchange(last, &row);
-        if (!first && previous && numbersIn(row) > 0 && !isNumbers(row))
+        if (!first && previous && numbersIn(row.cells) > 0 && !isNumbers(row))
             failNotNumber(row, firstWordIn(row));
     }
     if (!first)
         fail("{}", rows < sampledRows ? translated("it has no row of numbers")
                                       : phrase("none of its first {} rows is all numbers", sampledRows));
-    if (!last || numbersIn(*last) == 0 || isNumbers(*last))
+    if (!last || numbersIn(last->cells) == 0 || isNumbers(*last))
         return;
     // A header may have numbers among its names, but not if it lies under another, or its one word is half a number.
     const bool isSpoilt = last->cells.size() == first->cells.size() &&
-                          numbersIn(*last) + 1 == std::ssize(last->cells) &&
+                          numbersIn(last->cells) + 1 == std::ssize(last->cells) &&
                           last->cells[firstWordIn(*last)].find_first_of("#0123456789") != std::string::npos;
     if (isSpoilt ||
         (previous && filledCells(previous->cells).size() > 1 && previous->cells.size() == last->cells.size()))
         failNotNumber(*last, firstWordIn(*last));
 }
 
-std::vector<std::string> Opening::columnNames(const Job& job) const {
+Row Opening::header(const Job& job) const {
     const auto isUnit = [](const std::string& cell) {
         return cell.find_first_not_of('-') == std::string::npos || (cell.starts_with('(') && cell.ends_with(')')) ||
                (cell.starts_with('[') && cell.ends_with(']'));
     };
-    auto header = std::ranges::find_if(above.rbegin(), above.rend(), &Row::hasCells);
-    if (header != above.rend() && std::ranges::all_of(header->cells, isUnit)) {
-        const auto over = std::ranges::find_if(header + 1, above.rend(), &Row::hasCells);
-        if (over != above.rend() && over->cells.size() == header->cells.size())
-            header = over;
+    auto found = std::ranges::find_if(above.rbegin(), above.rend(), &Row::hasCells);
+    if (found != above.rend() && std::ranges::all_of(found->cells, isUnit)) {
+        const auto over = std::ranges::find_if(found + 1, above.rend(), &Row::hasCells);
+        if (over != above.rend() && over->cells.size() == found->cells.size())
+            found = over;
     }
-    if (header != above.rend() && !header->cells.front().starts_with("sep="))
-        return header->cells;
-    std::vector<std::string> names; // numpy.savetxt writes its header as a comment.
-    if (above.empty() || std::ranges::count(above.back().comment, '"') > 0)
-        return names;
-    const SourcePtr comment = memorySource(above.back().comment);
-    forEachRow(*comment, {0, comment->size()}, separator, job, [&](const Row& row) {
-        if (first && row.cells.size() == first->cells.size())
-            names = row.cells;
-        return false;
-    });
-    return names;
+    if (found != above.rend() && !found->cells.front().starts_with("sep="))
+        return *found;
+    Row commented = above.empty() ? Row() : above.back(); // numpy.savetxt writes its header as a comment.
+    commented.cells = cellsOfComment(commented, separator, job);
+    return first && commented.cells.size() == first->cells.size() ? commented : Row();
 }
 
 } // namespace loupe::table

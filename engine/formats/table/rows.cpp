@@ -1,9 +1,9 @@
 #include "engine/formats/table/rows.h"
 
+#include "engine/formats/table/cell.h"
 #include "engine/platform/error.h"
 #include "engine/platform/limits.h"
 
-#include <array>
 #include <csv.h>
 #include <utility>
 
@@ -86,11 +86,16 @@ private:
     bool m_isComplete = false;
 };
 
-/// A spreadsheet's errors, such as #N/A and #DIV/0!, are cells.
-bool isComment(std::string_view line) {
-    const auto isError = [&](std::string_view name) { return line.substr(1).starts_with(name); };
-    constexpr std::array errors = {"N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!"};
-    return line.starts_with('#') && std::ranges::none_of(errors, isError);
+/// A spreadsheet's errors, such as #DIV/0!, are cells. So is a run of #, unless it stands alone or heads some words.
+bool isComment(std::string_view line, char separator) {
+    if (!line.starts_with('#'))
+        return false;
+    const std::string ends = {separator, '\t', ' '};
+    const std::string_view first = line.substr(0, line.find_first_of(ends));
+    if (!isSpreadsheetError(first))
+        return true;
+    const std::string_view rest = line.substr(std::min(line.find_first_not_of(ends, first.size()), line.size()));
+    return first.ends_with('#') && (rest.empty() || !numberIn(rest.substr(0, rest.find_first_of(ends))));
 }
 
 } // namespace
@@ -108,7 +113,7 @@ void forEachRow(const Source& source, Range range, char separator, const Job& jo
         const std::string_view line = lines.next();
         const std::string_view trimmed = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
         row.isBlank = std::ranges::all_of(trimmed, [&](char c) { return c == separator || c == ' ' || c == '\t'; });
-        if (isComment(trimmed)) {
+        if (isComment(trimmed, separator)) {
             row.comment = trimmed.substr(1);
         } else if (!trimmed.starts_with("```")) { // Markdown's fence comes along when a table is copied.
             for (bool isComplete = parser.add(line, row); !isComplete; ++number) {
@@ -120,6 +125,18 @@ void forEachRow(const Source& source, Range range, char separator, const Job& jo
         if (!visit(row))
             return;
     }
+}
+
+std::vector<std::string> cellsOfComment(const Row& row, char separator, const Job& job) {
+    std::vector<std::string> cells;
+    if (row.comment.find('"') != std::string::npos)
+        return cells;
+    const SourcePtr comment = memorySource(row.comment);
+    forEachRow(*comment, {0, comment->size()}, separator, job, [&](const Row& uncommented) {
+        cells = uncommented.cells;
+        return false;
+    });
+    return cells;
 }
 
 } // namespace loupe::table

@@ -20,4 +20,7 @@ struct Row {
 void forEachRow(const Source& source, Range range, char separator, const Job& job,
                 const std::function<bool(const Row&)>& visit);
 
+/// The cells that a comment would have without its "#". None if it has a quotation mark.
+std::vector<std::string> cellsOfComment(const Row& row, char separator, const Job& job);
+
 } // namespace loupe::table

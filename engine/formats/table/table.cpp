@@ -5,12 +5,10 @@
 #include "engine/formats/format.h"
 #include "engine/formats/json.h"
 #include "engine/formats/table/cell.h"
-#include "engine/formats/table/opening.h"
+#include "engine/formats/table/omissions.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
-
-#include <fmt/ranges.h>
 
 #include <utility>
 
@@ -25,8 +23,10 @@ constexpr std::int64_t cellsPerChunk = 1 << 15;
 struct Notation {
     char mark;
     bool isAllIntegers = true;
-    std::optional<Row> fault; ///< The first row that cannot be,
-    std::size_t column = 0;   ///< and where.
+    bool isAllNaturals = true;
+    std::int64_t firstRounded = 0; ///< The line of the first integer that a double cannot hold.
+    std::optional<Row> fault;      ///< The first row that cannot be,
+    std::size_t column = 0;        ///< and where.
 
     std::optional<Number> read(const Row& row, std::size_t at) {
         const std::optional<Number> number = fault ? std::nullopt : numberIn(row.cells[at], mark);
@@ -35,6 +35,9 @@ struct Notation {
             column = at;
         }
         isAllIntegers = isAllIntegers && number && (number->integer || row.cells[at].empty());
+        isAllNaturals = isAllNaturals && number && number->natural;
+        if (number && number->isRounded && firstRounded == 0)
+            firstRounded = row.line;
         return number;
     }
 };
@@ -47,11 +50,8 @@ public:
           m_rowsPerChunk(std::max<std::int64_t>(cellsPerChunk / std::ssize(first.cells), 1)) {}
 
     bool add(const Row& row) {
-        if (row.offset < m_firstOffset || !row.hasCells()) {
-            m_blanksSinceRow += row.isBlank && row.offset > m_firstOffset;
+        if (row.offset < m_firstOffset || !row.hasCells())
             return true;
-        }
-        m_blanksBetweenRows += std::exchange(m_blanksSinceRow, 0);
         if (m_rows++ % m_rowsPerChunk == 0)
             m_starts.push_back(row.offset);
         const Range filled = filledCells(row.cells);
@@ -99,8 +99,11 @@ public:
             fail("its rows differ in length: line {} has {} cells, and line {} has {}", m_widest.line,
                  grouped(m_widest.cells), m_narrowest.line, grouped(m_narrowest.cells));
         const Range columns = m_columns.empty() ? Range{0, m_narrowest.cells} : m_columns;
-        const bool isIntegers = notation.isAllIntegers && m_filledCells == m_rows * columns.size();
-        const auto read = [text, columns, isIntegers, starts = m_starts, separator = m_separator,
+        const Scalar type = m_filledCells < m_rows * columns.size() ? Scalar::Float64
+                            : notation.isAllIntegers                ? Scalar::Int64
+                            : notation.isAllNaturals                ? Scalar::UInt64
+                                                                    : Scalar::Float64;
+        const auto read = [text, columns, type, starts = m_starts, separator = m_separator,
                            mark = notation.mark](const Index& place, Bytes out, const Job& job) {
             const std::int64_t end = place[0] + 1 < std::ssize(starts) ? starts[place[0] + 1] : text->size();
             forEachRow(*text, {starts[place[0]], end}, separator, job, [&](const Row& row) {
@@ -108,7 +111,11 @@ public:
                     const auto number = at < std::ssize(row.cells) ? numberIn(row.cells[at], mark) : std::nullopt;
                     if (!number || out.empty())
                         throw Error(Error::Kind::FileChanged, translated("the file has changed since it was opened"));
-                    isIntegers ? store(out.data(), number->integer.value_or(0)) : store(out.data(), number->value);
+                    if (type == Scalar::Float64)
+                        store(out.data(), number->value);
+                    else
+                        store(out.data(),
+                              number->natural.value_or(static_cast<std::uint64_t>(number->integer.value_or(0))));
                     out = out.subspan(8);
                 }
                 return true;
@@ -116,8 +123,7 @@ public:
             return true;
         };
         const Shape shape = {m_rows, columns.size()};
-        return Tensor::over(chunkedSource({shape, {std::min(m_rowsPerChunk, m_rows), columns.size()}, 8, read}),
-                            isIntegers ? Scalar::Int64 : Scalar::Float64,
+        return Tensor::over(chunkedSource({shape, {std::min(m_rowsPerChunk, m_rows), columns.size()}, 8, read}), type,
                             m_rows == 1 || columns.size() == 1 ? Shape{elementCount(shape)} : shape);
     }
 
@@ -145,8 +151,6 @@ public:
         return m_point;
     }
 
-    std::int64_t blanksBetweenRows() const { return m_blanksBetweenRows; }
-
 private:
     struct Length {
         std::int64_t line;
@@ -160,8 +164,6 @@ private:
     std::vector<std::int64_t> m_starts;
     std::int64_t m_rows = 0;
     std::int64_t m_filledCells = 0;
-    std::int64_t m_blanksSinceRow = 0;
-    std::int64_t m_blanksBetweenRows = 0;
     Range m_columns = {many, 0}; ///< Without the empty ones at either side.
     Length m_widest = {0, 0};
     Length m_narrowest = {0, many};
@@ -210,28 +212,33 @@ std::string separatorName(char separator) {
 } // namespace
 
 TensorFile readTable(const SourcePtr& text, std::string name, const Job& job) {
+    if (text->readText({0, std::min<std::int64_t>(text->size(), 14)}, job) == "%%MatrixMarket")
+        fail("it is a Matrix Market file, which TensorLoupe cannot read; scipy.io.mmread can");
     const Opening opening = openingOf(*text, job);
+    const Row header = opening.header(job);
+    Omissions omissions(opening, header, job);
     opening.requireNumbers();
     Survey survey(opening, opening.first.value_or(Row()));
-    forEachRow(*text, opening.range, opening.separator, job, [&](const Row& row) { return survey.add(row); });
-    const char mark = survey.chosenNotation().mark;
-    const std::vector<std::string> names = survey.adopt(opening.columnNames(job));
+    forEachRow(*text, opening.range, opening.separator, job, [&](const Row& row) {
+        omissions.see(row);
+        return survey.add(row);
+    });
+    const Notation& notation = survey.chosenNotation();
+    const std::vector<std::string> names = survey.adopt(header.cells);
 
-    TensorEntry entry = TensorEntry::plain(survey.tensorOver(text));
+    const Tensor values = survey.tensorOver(text);
+    TensorEntry entry = TensorEntry::plain(values);
     entry.name = std::move(name);
     entry.bytes = text->size();
     entry.columnNames = names;
-    TensorFile file;
+    TensorFile file = std::move(omissions).account(!names.empty());
     file.add(std::move(entry));
+    if (values.scalar() == Scalar::Float64 && notation.firstRounded > 0)
+        file.caveats.push_back(
+            {phrase("no type of integers holds all its cells, so long ones are rounded, first on line {}",
+                    notation.firstRounded)});
     file.addMetadata(translated("separator"), separatorName(opening.separator));
-    file.addMetadata(translated("decimal mark"), mark == '.' ? translated("point") : translated("comma"));
-    if (survey.blanksBetweenRows() > 0)
-        file.addMetadata(translated("empty rows left out"), grouped(survey.blanksBetweenRows()));
-    for (const Row& row : opening.above) {
-        const auto filled = std::span(row.cells).first(filledCells(row.cells).end);
-        file.addMetadata(phrase("line {}", row.line),
-                         row.hasCells() ? fmt::to_string(fmt::join(filled, ", ")) : "#" + row.comment);
-    }
+    file.addMetadata(translated("decimal mark"), notation.mark == '.' ? translated("point") : translated("comma"));
     return file;
 }
 

@@ -1,3 +1,4 @@
+#include "engine/formats/checksums/checked_source.h"
 #include "engine/formats/companion.h"
 #include "engine/formats/format.h"
 #include "engine/formats/protobuf.h"
@@ -62,6 +63,7 @@ struct Record {
             case 3: shard = message.integer(); break;
             case 4: offset = message.integer(); break;
             case 5: size = message.integer(); break;
+            case 6: crc = unmaskedCrc(std::bit_cast<std::uint32_t>(message.real())); break;
             case 7: isPartitioned = true; break;
             default: break;
             }
@@ -85,6 +87,7 @@ struct Record {
     std::int64_t shard = 0;
     std::int64_t offset = 0;
     std::int64_t size = 0;
+    std::optional<std::uint32_t> crc;
     bool isPartitioned = false;
 };
 
@@ -130,7 +133,8 @@ private:
             fail("it is damaged: it places a tensor in shard {} of {}", record.shard, model.shards);
         const std::shared_ptr<const File>& file = model.files[record.shard];
         try {
-            return subSource(fileSource(file), record.offset, record.size);
+            const SourcePtr data = subSource(fileSource(file), record.offset, record.size);
+            return record.crc && record.type != stringType ? checkedSource(data, Crc::Castagnoli, *record.crc) : data;
         } catch (const Error& error) {
             throw error.in(quote(toUtf8(file->path().filename())));
         }
@@ -151,17 +155,21 @@ private:
         return joinedSource(std::move(parts));
     }
 
-    /// All the lengths come first, and then their checksum.
-    Tensor texts(const SourcePtr& data, const Shape& shape) const {
+    /// All the lengths come first, and then their checksum. That of the whole takes each length as four bytes.
+    Tensor texts(const SourcePtr& data, const Record& record) const {
         limits::requireTextBytes(data->size());
         ByteCursor cursor(data, *m_job);
-        std::vector<std::int64_t> lengths;
-        for (const std::int64_t count = elementCount(shape); std::ssize(lengths) < count;)
-            lengths.push_back(checkedSize(protobuf::readVarint(cursor)));
+        std::vector<std::uint32_t> lengths;
+        for (const std::int64_t count = elementCount(record.shape); std::ssize(lengths) < count;)
+            lengths.push_back(static_cast<std::uint32_t>(protobuf::readVarint(cursor)));
+        std::string summed(reinterpret_cast<const char*>(lengths.data()), 4 * lengths.size());
+        summed += data->readText({cursor.position(), data->size()}, *m_job);
+        if (record.crc && *record.crc != crcOf(Crc::Castagnoli, std::as_bytes(std::span(summed))))
+            failChecksum();
         cursor.skip(4);
         std::vector<std::string> values(lengths.size());
         std::ranges::transform(lengths, values.begin(), [&](std::int64_t length) { return cursor.text(length); });
-        return textTensor(values, shape);
+        return textTensor(values, record.shape);
     }
 
     void add(const std::string& name, const Record& record) {
@@ -174,7 +182,7 @@ private:
             // A quantized type is stored as its integers, and its range in other tensors.
             const std::optional<DType> type = DType::named(label.substr(label.starts_with('q') ? 1 : 0));
             if (record.type == stringType)
-                entry = TensorEntry::plain(texts(data, record.shape));
+                entry = TensorEntry::plain(texts(data, record));
             else if (!type)
                 fail("its type, {}, cannot be decoded", label.empty() ? phrase("number {}", record.type) : label);
             else if (checkedMultiply(count, type->size()) != data->size())

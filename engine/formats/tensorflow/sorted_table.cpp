@@ -1,6 +1,6 @@
 #include "engine/formats/tensorflow/sorted_table.h"
 
-#include "engine/formats/chunks/codecs.h"
+#include "engine/formats/checksums/crc.h"
 #include "engine/formats/protobuf.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
@@ -25,8 +25,8 @@ template <typename Visit>
 void forEachInBlock(const Source& file, Range place, const Job& job, const Visit& visit) {
     limits::requireHeaderBytes(place.size());
     std::string block = file.readText({place.begin, place.end + 5}, job);
-    const std::uint32_t crc = crc32c(std::string_view(block).substr(0, place.size() + 1));
-    if (place.size() < 4 || load<std::uint32_t>(&block[place.size() + 1]) != std::rotr(crc, 15) + 0xa282ead8)
+    const std::uint32_t crc = crcOf(Crc::Castagnoli, std::as_bytes(std::span(block)).first(place.size() + 1));
+    if (place.size() < 4 || unmaskedCrc(load<std::uint32_t>(&block[place.size() + 1])) != crc)
         fail("it is damaged: the checksum of its block at byte {} does not match", place.begin);
     if (block[place.size()] != 0)
         fail("its blocks are compressed, as those of a checkpoint's index never are");

@@ -1,4 +1,6 @@
-#include "engine/formats/torch/checkpoint_walk.h"
+#include "engine/formats/numpy/pickled_array.h"
+#include "engine/formats/saved_value.h"
+#include "engine/formats/torch/pickled_checkpoint.h"
 #include "engine/formats/torch/tensor_builder.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
@@ -10,8 +12,10 @@ using namespace python;
 
 class Rebuilder {
 public:
-    Rebuilder(const Checkpoint& checkpoint, const Job& job)
-        : m_checkpoint(&checkpoint), m_job(&job), m_stepsLeft(4 * checkpoint.pickleBytes) {}
+    Rebuilder(const TensorFile& file, const Job& job) : m_job(&job), m_stepsLeft(4 * file.structure->pickleBytes) {
+        for (std::size_t number = 0; number < file.tensors.size() && number < file.structure->tensors.size(); ++number)
+            m_entries.emplace(file.structure->tensors[number], &file.tensors[number]);
+    }
 
     SavedValue rebuild(const Value& value, int depth) {
         limits::requireNesting(depth);
@@ -19,17 +23,22 @@ public:
             failLimit("its containers refer to one another along too many paths to load");
         m_job->throwIfCancelled();
         if (standsForTensor(value))
-            return {tensorOf(value)};
+            return tensorOf(value);
         return std::visit([&](const auto& held) { return convert(held, value, depth); }, value);
     }
 
 private:
-    Tensor tensorOf(const Value& value) const {
-        TensorEntry entry;
-        describeTensor(entry, value, m_checkpoint->resolve);
+    SavedValue tensorOf(const Value& value) const {
+        const auto found = m_entries.find(value);
+        if (found == m_entries.end())
+            fail("it has a tensor as a key");
+        const TensorEntry& entry = *found->second;
+        if (isMaskedArray(value))
+            fail("{} is a masked array, which is not rebuilt; loupe.load gives its values and its mask",
+                 quote(entry.name));
         if (!entry.values)
-            fail("{}", entry.unsupported);
-        return *entry.values;
+            fail("{}: {}", quote(entry.name), entry.unsupported);
+        return {*entry.values, entry.requiresGrad};
     }
 
     template <typename T>
@@ -72,15 +81,15 @@ private:
         return {std::move(dict)};
     }
 
-    const Checkpoint* m_checkpoint;
+    std::unordered_map<Value, const TensorEntry*> m_entries;
     const Job* m_job;
     std::int64_t m_stepsLeft;
 };
 
 } // namespace
 
-SavedValue structureOf(const Checkpoint& checkpoint, const Job& job) {
-    return Rebuilder(checkpoint, job).rebuild(checkpoint.root, 0);
+SavedValue structureOf(const TensorFile& file, const Job& job) {
+    return Rebuilder(file, job).rebuild(file.structure->root, 0);
 }
 
 } // namespace loupe

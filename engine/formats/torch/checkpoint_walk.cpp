@@ -1,8 +1,10 @@
 #include "engine/formats/torch/checkpoint_walk.h"
 
 #include "engine/formats/numpy/pickled_array.h"
+#include "engine/formats/torch/pickled_checkpoint.h"
 #include "engine/formats/torch/tensor_builder.h"
 #include "engine/platform/limits.h"
+#include "engine/platform/text.h"
 
 #include <unordered_map>
 #include <unordered_set>
@@ -27,6 +29,7 @@ bool isBareCall(const Object& object) {
 struct Found {
     std::string name;
     Value value;
+    bool isMask = false; ///< Of a masked array, which is two tensors.
 };
 
 /// Finds the tensors, and records the other values on the way.
@@ -167,6 +170,9 @@ private:
 
     void addTensor(const Value& value) {
         m_found.push_back({name(), value});
+        if (isMaskedArray(value))
+            m_found.push_back({name() + ".mask", value, true});
+        m_file->isNested = m_file->isNested || m_keys > 1;
         m_nameBytes += name().size();
         limits::requireTensorCount(std::ssize(m_found));
         limits::requireHeaderBytes(m_nameBytes);
@@ -208,27 +214,43 @@ private:
     std::vector<Found> m_found;
 };
 
+std::shared_ptr<const PickledCheckpoint> keptStructure(const Checkpoint& checkpoint, const std::vector<Found>& found) {
+    const auto kept = std::make_shared<PickledCheckpoint>();
+    kept->root = checkpoint.root;
+    kept->pickleBytes = checkpoint.pickleBytes;
+    kept->isWhole = checkpoint.isWhole;
+    std::ranges::transform(found, std::back_inserter(kept->tensors), &Found::value);
+    for (Persistent& reference : checkpoint.heap->persistents())
+        TensorEntry::guarded({},
+                             [&](TensorEntry&) { kept->storages.emplace(&reference, checkpoint.resolve(reference)); });
+    kept->heap = std::move(*checkpoint.heap);
+    return kept;
+}
+
 } // namespace
 
 void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Input& input) {
-    const Job& job = input.job();
-    if (input.reading() == Reading::Structure) {
-        file.structure = structureOf(checkpoint, job);
-        return;
-    }
+    std::vector<Found> tensors = Walk(file, checkpoint, input.job()).run(checkpoint.root);
+    file.isNested = file.isNested || as<Sequence>(checkpoint.root);
     // What is reached by two paths is described once, so that both names have one storage.
     std::unordered_map<Value, std::size_t> described;
-    for (Found& found : Walk(file, checkpoint, job).run(checkpoint.root)) {
-        job.throwIfCancelled();
-        const auto [first, isNew] = described.try_emplace(found.value, file.tensors.size());
-        file.add(TensorEntry::guarded(std::move(found.name),
-                                      [&, position = first->second, fresh = isNew](TensorEntry& entry) {
-                                          if (fresh)
-                                              describeTensor(entry, found.value, checkpoint.resolve);
-                                          else
-                                              entry = file.tensors[position];
-                                      }));
+    for (Found& found : tensors) {
+        input.job().throwIfCancelled();
+        const std::size_t first = described.try_emplace(found.value, file.tensors.size()).first->second;
+        file.add(TensorEntry::guarded(std::move(found.name), [&](TensorEntry& entry) {
+            if (found.isMask)
+                describePickledMask(entry, *as<Object>(found.value));
+            else if (first == file.tensors.size())
+                describeTensor(entry, found.value, checkpoint.resolve);
+            else
+                entry = file.tensors[first];
+        }));
     }
+    if (const auto count = std::ranges::count_if(tensors, isDistributed, &Found::value); count > 0)
+        file.caveats.push_back(
+            {phrase("of its DTensors ({}), it has only the parts that one rank held", grouped(count))});
+    if (input.reading() == Reading::Structure && !file.structure)
+        file.structure = keptStructure(checkpoint, tensors);
 }
 
 } // namespace loupe

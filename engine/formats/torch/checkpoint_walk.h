@@ -7,17 +7,16 @@ namespace loupe {
 
 /// A checkpoint's unpickled object, and how to name and resolve what is in it.
 struct Checkpoint {
+    python::Heap* heap; ///< A file that is read for its structure takes it over.
     python::Value root;
     std::int64_t pickleBytes; ///< Bounds the walk, since shared containers can make endless paths of few bytes.
     StorageResolver resolve;
     std::string prefix;   ///< Starts every name.
     std::string rootName; ///< For a root that is itself a tensor.
+    bool isWhole = true;  ///< As in PickledCheckpoint.
 };
 
 /// Adds every tensor and other value that can be reached, each under the dotted path that leads to it.
 void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Input& input);
-
-/// Throws for an object that only its class could rebuild.
-SavedValue structureOf(const Checkpoint& checkpoint, const Job& job);
 
 } // namespace loupe

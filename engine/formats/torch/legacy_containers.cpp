@@ -112,8 +112,8 @@ TensorFile readTorchLegacy(const Input& input) {
     };
     TensorFile file;
     file.addMetadata(translated("container"), translated("pickle stream, as before PyTorch 1.6"));
-    addCheckpoint(file, {root, pickleBytes, resolve, "", input.stem()}, input);
-    file.strayBytes = cursor.remaining();
+    addCheckpoint(file, {&heap, root, pickleBytes, resolve, "", input.stem()}, input);
+    file.trailingBytes = cursor.remaining();
     return file;
 }
 
@@ -134,7 +134,7 @@ TensorFile readTorchTar(const Input& input) {
     const auto resolve = [&](const Persistent& reference) { return tensors.find(reference.id); };
     TensorFile file;
     file.addMetadata(translated("container"), translated("tar archive, as in PyTorch 0.1"));
-    addCheckpoint(file, {root, pickle.position(), resolve, "", input.stem()}, input);
+    addCheckpoint(file, {&heap, root, pickle.position(), resolve, "", input.stem(), false}, input);
     return file;
 }
 

@@ -20,6 +20,22 @@ std::string_view rebuildKind(const Value& callable) {
     return name == "torch.nn.parameter.Parameter" ? "parameter" : "";
 }
 
+bool isStrided(std::string_view kind) {
+    return kind == "tensor" || kind == "tensor_v2" || kind == "tensor_v3";
+}
+
+bool isTrueAt(const Value& arguments, std::size_t position) {
+    return position < itemsOf(arguments).size() && isTrue(itemsOf(arguments)[position]);
+}
+
+/// None unless these are the arguments that rebuild a DTensor, whose state is a dict, or a pair with one second.
+Value localTensorIn(const Value& arguments) {
+    const auto items = itemsOf(arguments);
+    if (items.size() < 4 || !nameOf(items[1]).ends_with(".DTensor"))
+        return {};
+    return entryOf(itemsOf(items[3]).size() == 2 ? itemsOf(items[3])[1] : items[3], "_local_tensor");
+}
+
 Tensor scalarTensor(const Value& number) {
     const double* real = std::get_if<double>(&number);
     std::string bytes(sizeof(double), '\0');
@@ -50,10 +66,14 @@ private:
         if (++m_depth > deepestWrapping)
             fail("it is wrapped in too many other tensors");
         const std::string_view kind = rebuildKind(callable);
-        if (kind == "tensor" || kind == "tensor_v2" || kind == "tensor_v3")
+        if (isStrided(kind))
             describeStrided(arguments, kind == "tensor_v3");
-        else if (kind.starts_with("parameter") || kind.starts_with("device_tensor_from") || kind == "xla_tensor")
+        else if (kind.starts_with("parameter"))
+            describeParameter(arguments);
+        else if (kind.starts_with("device_tensor_from") || kind == "xla_tensor")
             describe(requireItem(arguments, 0, "data"));
+        else if (kind.starts_with("from_type") && !isNone(localTensorIn(arguments)))
+            describe(localTensorIn(arguments));
         else if (kind.starts_with("from_type"))
             describeCall(requireItem(arguments, 0, "constructor"), requireItem(arguments, 2, "arguments"));
         else if (kind == "qtensor")
@@ -69,6 +89,11 @@ private:
             fail("it is a nested tensor, whose rows have different lengths");
         else
             fail("it is made by {}, which is not known", quote(nameOf(callable)));
+    }
+
+    void describeParameter(const Value& arguments) {
+        describe(requireItem(arguments, 0, "data"));
+        m_entry->requiresGrad = isTrueAt(arguments, 1);
     }
 
     [[noreturn]] void failWithShape(const Value& arguments, std::size_t typePosition, std::string_view reason) {
@@ -110,6 +135,7 @@ private:
                 tensor = tensor.negated();
         }
         *m_entry = TensorEntry::plain(tensor, m_entry->dtype);
+        m_entry->requiresGrad = isTrueAt(arguments, 4);
     }
 
     /// A tensor that another is made of.
@@ -173,9 +199,32 @@ bool standsForTensor(const Value& value) {
     return as<Persistent>(value) || (object && (!rebuildKind(object->callable).empty() || isPickledArray(value)));
 }
 
+bool isDistributed(const Value& tensor) {
+    const Object* object = as<Object>(tensor);
+    return object && rebuildKind(object->callable).starts_with("from_type") &&
+           !isNone(localTensorIn(object->arguments));
+}
+
+std::optional<StridedCall> stridedCallOf(const Value& tensor) {
+    Object* object = as<Object>(tensor);
+    Sequence* arguments = object ? as<Sequence>(object->arguments) : nullptr;
+    Value* parameterFlag = nullptr;
+    if (arguments && arguments->items.size() > 1 && rebuildKind(object->callable).starts_with("parameter")) {
+        parameterFlag = &arguments->items[1];
+        object = as<Object>(arguments->items[0]);
+        arguments = object ? as<Sequence>(object->arguments) : nullptr;
+    }
+    if (!arguments)
+        return std::nullopt;
+    StridedCall call{&object->callable, &object->arguments, parameterFlag};
+    if (rebuildKind(object->callable).starts_with("from_type") && arguments->items.size() > 2)
+        call = {arguments->items.data(), &arguments->items[2], parameterFlag};
+    return isStrided(rebuildKind(*call.callable)) ? std::optional(call) : std::nullopt;
+}
+
 Value attributesOf(const Value& tensor) {
     const Object* object = as<Object>(tensor);
-    if (!object)
+    if (!object || isDistributed(tensor))
         return {};
     const std::string_view kind = rebuildKind(object->callable);
     const auto arguments = itemsOf(object->arguments);

@@ -179,7 +179,7 @@ TensorFile readTorch7(const Input& input) {
     Parser parser(input);
     Lister lister(input);
     lister.visit(parser.read(), {});
-    lister.file.strayBytes = parser.remaining();
+    lister.file.trailingBytes = parser.remaining();
     return std::move(lister.file);
 }
 

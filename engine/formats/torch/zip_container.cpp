@@ -5,6 +5,7 @@
 #include "engine/platform/text.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace loupe {
 namespace {
@@ -31,6 +32,8 @@ public:
         for (const ZipArchive::Member& member : input.zip()->members())
             if (member.name.starts_with(root))
                 m_members[std::string_view(member.name).substr(root.size())] = &member;
+            else
+                m_outsiders.push_back(member.name);
         m_bigEndian = shortText("byteorder") == "big";
     }
 
@@ -45,6 +48,7 @@ public:
         addPickle(file, "data", "");
         if (scripted)
             addPickle(file, "constants", "CONSTANTS");
+        accountForTheRest(file);
         return file;
     }
 
@@ -58,6 +62,17 @@ private:
         } catch (const Error& error) {
             throw error.in(phrase("record {}", quote(name)));
         }
+    }
+
+    void accountForTheRest(TensorFile& file) const {
+        for (const auto& member : m_members)
+            if (const std::string name(member.first); name.starts_with("data/") && !m_referenced.contains(name))
+                TensorEntry::guarded({}, [&](TensorEntry&) { file.strayBytes += open(name)->size(); });
+        if (!m_outsiders.empty())
+            file.caveats.push_back(
+                {phrase("the archive has files beside the checkpoint ({}), such as {}, which were not read",
+                        grouped(std::ssize(m_outsiders)), quote(m_outsiders.front())),
+                 true});
     }
 
     std::string shortText(const std::string& name) const {
@@ -82,6 +97,9 @@ private:
         Heap heap;
         ByteCursor cursor(open(name + ".pkl"), m_input->job());
         Value root = readPickle(cursor, heap);
+        for (const Persistent& reference : heap.persistents())
+            if (const auto id = itemsOf(reference.id); id.size() > 2)
+                m_referenced.insert(fmt::format("{}/{}", name, textOf(id[2])));
         if (!prefix.empty()) { // TorchScript's code calls the constants c0, c1…
             Object* named = heap.make(Object());
             for (const Value& constant : itemsOf(root))
@@ -92,19 +110,28 @@ private:
             root = named;
         }
         const auto resolver = [&](const Persistent& reference) { return resolve(reference.id, name); };
-        addCheckpoint(file, {root, cursor.position(), resolver, prefix, m_input->stem()}, *m_input);
+        addCheckpoint(
+            file,
+            {&heap, root, cursor.position(), resolver, prefix, m_input->stem(), !m_members.contains("constants.pkl")},
+            *m_input);
     }
 
     const Input* m_input;
     bool m_bigEndian;
     std::unordered_map<std::string_view, const ZipArchive::Member*> m_members;
     std::unordered_map<std::string, std::shared_ptr<Storage>> m_storages;
+    std::unordered_set<std::string> m_referenced;
+    std::vector<std::string_view> m_outsiders;
 };
 
 } // namespace
 
 bool isTorchZip(const Input& input) {
-    return input.zip() && rootFolder(*input.zip());
+    // The pickles of a torch.package may have any name, and refer to storages in another way.
+    const auto marksPackage = [](const ZipArchive::Member& member) {
+        return member.name.ends_with("/.data/extern_modules");
+    };
+    return input.zip() && rootFolder(*input.zip()) && std::ranges::none_of(input.zip()->members(), marksPackage);
 }
 
 TensorFile readTorchZip(const Input& input) {

@@ -50,10 +50,8 @@ std::vector<Content> safetensorsContents(const std::vector<NamedTensor>& tensors
 void writeCsv(NewFile& file, const std::vector<NamedTensor>& tensors, const std::vector<std::string>& columnNames,
               const Job& job);
 
-/// What becomes of a view whose storage no other tensor in the file has.
-enum class LoneViews : std::uint8_t { Kept, Packed };
-
-std::vector<ZipMember> checkpointMembers(const SavedValue& root, LoneViews loneViews, const Job& job);
+/// The file appears only once `write` has returned. The message of an error starts with the path.
+void writeFile(const std::filesystem::path& path, const Job& job, const std::function<void(NewFile&)>& write);
 
 template <typename T>
 std::string bytesOf(T number) {

@@ -2,25 +2,17 @@
 
 #include "engine/formats/safetensors_types.h"
 #include "engine/formats/writers/encoders.h"
+#include "engine/formats/writers/torch_archive.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
+#include "engine/tensor/computed_source.h"
+#include "engine/tensor/packing.h"
 
 #include <unordered_set>
 
 namespace loupe {
 namespace {
-
-void writeFile(const std::filesystem::path& path, const Job& job, const std::function<void(NewFile&)>& write) {
-    try {
-        NewFile file(path);
-        write(file);
-        job.throwIfCancelled();
-        file.commit();
-    } catch (const Error& error) {
-        throw error.in(printable(toUtf8(path)));
-    }
-}
 
 void writeContent(NewFile& file, Content content) {
     Scratch scratch;
@@ -34,6 +26,21 @@ void requireDistinctNames(const std::vector<NamedTensor>& tensors) {
     for (const NamedTensor& each : tensors)
         if (!names.insert(each.name).second)
             fail("two tensors have the name {}", quote(each.name));
+}
+
+std::vector<ZipMember> flatCheckpointOf(std::vector<NamedTensor> tensors, const WriteOptions& options, const Job& job) {
+    packStorages(tensors, job);
+    std::map<const Storage*, int> users;
+    for (const NamedTensor& each : tensors)
+        ++users[each.tensor.storage().get()];
+    SavedValue::Dict dict;
+    for (const auto& [name, tensor] : tensors) {
+        const bool isAlone = users[tensor.storage().get()] == 1 && canWrite(WrittenFormat::Pytorch, tensor.scalar());
+        dict.keys.push_back({name});
+        dict.values.push_back({isAlone ? rowMajorOf(tensor) : tensor, options.requiringGrad.contains(name)});
+    }
+    TorchArchive archive(job);
+    return archive.members(archive.valueOf({std::move(dict)}));
 }
 
 void writeNamed(NewFile& file, WrittenFormat format, const std::vector<NamedTensor>& tensors, const Job& job,
@@ -60,18 +67,22 @@ void writeNamed(NewFile& file, WrittenFormat format, const std::vector<NamedTens
             writeContent(file, std::move(part));
         return;
     case WrittenFormat::Csv: return writeCsv(file, tensors, options.columnNames, job);
-    case WrittenFormat::Pytorch: {
-        SavedValue::Dict dict;
-        for (const auto& [name, tensor] : tensors) {
-            dict.keys.push_back({name});
-            dict.values.push_back({tensor});
-        }
-        return writeZip(file, checkpointMembers({std::move(dict)}, LoneViews::Packed, job));
-    }
+    case WrittenFormat::Pytorch: return writeZip(file, flatCheckpointOf(tensors, options, job));
     }
 }
 
 } // namespace
+
+void writeFile(const std::filesystem::path& path, const Job& job, const std::function<void(NewFile&)>& write) {
+    try {
+        NewFile file(path);
+        write(file);
+        job.throwIfCancelled();
+        file.commit();
+    } catch (const Error& error) {
+        throw error.in(printable(toUtf8(path)));
+    }
+}
 
 WrittenFormat writtenFormatOf(const std::filesystem::path& path) {
     const std::string extension = extensionOf(path);
@@ -104,6 +115,20 @@ bool liesInWholeElements(const Tensor& tensor) {
     return inElements(tensor.layout().offset) && std::ranges::all_of(tensor.layout().strides, inElements);
 }
 
+bool canShareInPytorch(const Tensor& tensor) {
+    return !tensor.isConjugated() && !tensor.isNegated() && tensor.type().typeClass() != TypeClass::Text &&
+           liesInWholeElements(tensor);
+}
+
+void packStorages(std::span<NamedTensor> tensors, const Job& job) {
+    std::map<std::pair<const Storage*, Scalar>, std::vector<Tensor*>> views;
+    for (NamedTensor& each : tensors)
+        if (canShareInPytorch(each.tensor))
+            views[{each.tensor.storage().get(), each.tensor.scalar()}].push_back(&each.tensor);
+    for (const auto& each : views)
+        packViews(each.second, job);
+}
+
 void writeTensors(const std::filesystem::path& path, WrittenFormat format, const std::vector<NamedTensor>& tensors,
                   const Job& job, const WriteOptions& options) {
     writeFile(path, job, [&](NewFile& file) {
@@ -114,7 +139,10 @@ void writeTensors(const std::filesystem::path& path, WrittenFormat format, const
 }
 
 void writeCheckpoint(const std::filesystem::path& path, const SavedValue& root, const Job& job) {
-    writeFile(path, job, [&](NewFile& file) { writeZip(file, checkpointMembers(root, LoneViews::Kept, job)); });
+    writeFile(path, job, [&](NewFile& file) {
+        TorchArchive archive(job);
+        writeZip(file, archive.members(archive.valueOf(root)));
+    });
 }
 
 } // namespace loupe

@@ -144,7 +144,7 @@ std::vector<TensorEntry> tensorsOf(const Metadata& metadata, std::shared_ptr<con
                                    const Job& job) {
     std::optional<std::int64_t> written;
     if (elementCount(metadata.shape) > limits::expandedElements)
-        written = checkedMultiply(store->usage(prefix, std::numeric_limits<std::int64_t>::max(), job).files,
+        written = checkedMultiply(store->fileCount(prefix, job),
                                   metadata.sharding ? elementCount(metadata.sharding->chunks) : 1);
     const auto files = std::make_shared<const ChunkFiles>(metadata, std::move(store), std::move(prefix));
     if (metadata.isVariableText)

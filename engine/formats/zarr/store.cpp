@@ -2,7 +2,7 @@
 
 #include "engine/formats/archive/zip_archive.h"
 #include "engine/platform/error.h"
-#include "engine/platform/file.h"
+#include "engine/platform/folder.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
@@ -16,17 +16,11 @@ namespace fs = std::filesystem;
 
 class FolderStore final : public Store {
 public:
-    explicit FolderStore(fs::path folder) : m_folder(std::move(folder)) {}
+    explicit FolderStore(std::shared_ptr<const Folder> folder) : m_folder(std::move(folder)) {}
 
     SourcePtr open(const std::string& key) const override {
-        const fs::path path = pathOf(key);
-        std::error_code problem;
-        if (fs::status(path, problem).type() != fs::file_type::not_found)
-            return fileSource(std::make_shared<const File>(path));
-        // Otherwise every chunk of a folder that was moved would read as the fill value.
-        if (!fs::exists(m_folder, problem))
-            throw Error(Error::Kind::FileChanged, translated("its folder was moved or removed after it was opened"));
-        return nullptr;
+        const std::shared_ptr<const File> file = m_folder->open(pathFromUtf8(key));
+        return file ? fileSource(file) : nullptr;
     }
 
     std::vector<std::string> folders(const std::string& prefix) const override {
@@ -40,22 +34,14 @@ public:
 
     std::string identity(const std::string& prefix) const override { return toUtf8(fs::canonical(pathOf(prefix))); }
 
-    Usage usage(const std::string& prefix, std::int64_t mostFiles, const Job& job) const override {
-        Usage usage;
-        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(pathOf(prefix))) {
-            job.throwIfCancelled();
-            if (usage.files >= mostFiles)
-                break;
-            if (std::error_code ignored; entry.is_regular_file(ignored))
-                usage = {usage.files + 1, usage.bytes + static_cast<std::int64_t>(entry.file_size())};
-        }
-        return usage;
+    std::int64_t fileCount(const std::string& prefix, const Job& job) const override {
+        return Folder(pathOf(prefix), job).fileCount();
     }
 
 private:
-    fs::path pathOf(const std::string& key) const { return m_folder / pathFromUtf8(key); }
+    fs::path pathOf(const std::string& key) const { return m_folder->path() / pathFromUtf8(key); }
 
-    fs::path m_folder;
+    std::shared_ptr<const Folder> m_folder;
 };
 
 class ZipStore final : public Store {
@@ -87,8 +73,8 @@ public:
 
     std::string identity(const std::string& prefix) const override { return prefix; }
 
-    Usage usage(const std::string& prefix, std::int64_t /*mostFiles*/, const Job& /*job*/) const override {
-        return {.files = std::ranges::distance(under(prefix))};
+    std::int64_t fileCount(const std::string& prefix, const Job& /*job*/) const override {
+        return std::ranges::distance(under(prefix));
     }
 
 private:
@@ -103,7 +89,7 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Store> folderStore(fs::path folder) {
+std::shared_ptr<const Store> folderStore(std::shared_ptr<const Folder> folder) {
     return std::make_shared<FolderStore>(std::move(folder));
 }
 

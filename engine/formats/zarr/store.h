@@ -2,11 +2,10 @@
 
 #include "engine/tensor/source.h"
 
-#include <filesystem>
-
 namespace loupe {
+class Folder;
 class ZipArchive;
-}
+} // namespace loupe
 
 namespace loupe::zarr {
 
@@ -27,16 +26,10 @@ public:
     /// The same for two prefixes that links lead to one folder.
     virtual std::string identity(const std::string& prefix) const = 0;
 
-    struct Usage {
-        std::int64_t files = 0;
-        std::int64_t bytes = 0; ///< Beyond those of the file that was opened.
-    };
-
-    /// Of all the files under `prefix`. It stops counting after `mostFiles`.
-    virtual Usage usage(const std::string& prefix, std::int64_t mostFiles, const Job& job) const = 0;
+    virtual std::int64_t fileCount(const std::string& prefix, const Job& job) const = 0;
 };
 
-std::shared_ptr<const Store> folderStore(std::filesystem::path folder);
+std::shared_ptr<const Store> folderStore(std::shared_ptr<const Folder> folder);
 
 /// Of the members under `root`.
 std::shared_ptr<const Store> zipStore(const ZipArchive& zip, std::string_view root, const Job& job);

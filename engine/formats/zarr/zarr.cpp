@@ -2,6 +2,7 @@
 #include "engine/formats/format.h"
 #include "engine/formats/walk_guard.h"
 #include "engine/formats/zarr/array.h"
+#include "engine/platform/folder.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
@@ -51,7 +52,7 @@ private:
                       : nullptr;
     }
 
-    /// Returns whether it is a group.
+    /// Returns whether it is a group, as a folder is that does not say what it is.
     bool readNode(const std::string& prefix, const std::string& name, const std::string& identity) {
         if (const auto node = documentAt(prefix, "zarr.json")) {
             if (simdjson::dom::object attributes; !node->element()["attributes"].get(attributes))
@@ -67,9 +68,10 @@ private:
         });
         if (!failure.unsupported.empty())
             m_file.addOtherValue(failure.name, fmt::format("<{}>", failure.unsupported));
-        if (const auto array = documentAt(prefix, ".zarray"))
+        const auto array = documentAt(prefix, ".zarray");
+        if (array)
             addArray(array->element(), prefix, name, identity);
-        return m_store->open(prefix + ".zgroup") != nullptr;
+        return !array;
     }
 
     void addAttributes(simdjson::dom::object attributes, const std::string& name) {
@@ -132,11 +134,10 @@ TensorFile readZarr(const Input& input) {
     if (const ZipArchive* zip = input.zip())
         return Walk(zarr::zipStore(*zip, rootIn(*zip).value_or(""), job), input.stem(), job).takeFile();
     const std::filesystem::path folder = std::filesystem::absolute(input.path()).lexically_normal().parent_path();
-    const auto store = zarr::folderStore(folder);
-    TensorFile file = Walk(store, toUtf8(folder.stem()), job).takeFile();
+    const auto chunks = std::make_shared<const Folder>(folder, job);
+    TensorFile file = Walk(zarr::folderStore(chunks), toUtf8(folder.stem()), job).takeFile();
     file.path = input.path().has_parent_path() ? input.path().parent_path() : folder;
-    constexpr std::int64_t mostFiles = 100'000; // Counting more would hold up the opening.
-    file.chunkBytes = std::max<std::int64_t>(store->usage("", mostFiles, job).bytes - input.source()->size(), 0);
+    file.chunks = chunks;
     return file;
 }
 

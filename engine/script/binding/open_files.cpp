@@ -4,6 +4,7 @@
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "engine/script/binding/members.h"
+#include "engine/script/binding/runtime.h"
 #include "engine/script/binding/suggestion.h"
 #include "engine/script/values/census.h"
 #include "engine/script/values/dict.h"
@@ -43,6 +44,7 @@ public:
     }
 
     void forEach(const Visitor& visit) override {
+        sayWhatIsLeftOut();
         for (const std::string_view name : keys())
             if (!visit(name))
                 return;
@@ -61,6 +63,8 @@ public:
             return found;
         if (name != "keys" && name != "values" && name != "items" && name != "get")
             fail("no open file has a tensor {}{}", quote(m_prefix + std::string(name)), suggestion(name, fieldNames()));
+        if (name != "get")
+            sayWhatIsLeftOut();
         const auto dict = make<Dict>();
         for (const std::string_view key : keys())
             dict->setItem(key, member(key).value_or(Value()));
@@ -92,6 +96,14 @@ public:
     }
 
 private:
+    /// Otherwise a loop that finds nothing wrong would seem to have seen them all.
+    void sayWhatIsLeftOut() const {
+        for (const auto& file : m_files)
+            for (const TensorEntry* entry : file->under(m_prefix))
+                if (!entry->values && runtime().print)
+                    runtime().print(phrase("{} is left out: {}", quote(entry->name), entry->unsupported) + '\n');
+    }
+
     /// Of the tensors that can be decoded.
     std::vector<std::string_view> keys() const {
         std::vector<std::string_view> names;

@@ -62,7 +62,8 @@ public:
 
     State state;
     ops::Backends backends;
-    bool backendIsFixed = false; ///< Whether a script's own choice is passed over.
+    Edition edition = Edition::Latest; ///< Of the code that is running.
+    bool backendIsFixed = false;       ///< Whether a script's own choice is passed over.
     Traffic traffic;
     std::function<void(std::string_view)> print;
     MemoryLog* memory = nullptr;

@@ -37,19 +37,33 @@ Value Evaluator::update(const Node& node, Frame& frame) {
     const Node& target = node[0];
     const Values place = items(target.children, frame); // Evaluated once, for both the read and the write.
     at(target);
-    const Value before = target.is(Kind::Index)       ? itemOf(place[0], place[1], frame)
-                         : target.is(Kind::Attribute) ? attributeOf(place[0], target.text)
-                                                      : variable(target, frame);
+    const auto read = [&] {
+        return target.is(Kind::Index)       ? itemOf(place[0], place[1], frame)
+               : target.is(Kind::Attribute) ? attributeOf(place[0], target.text)
+                                            : variable(target, frame);
+    };
+    const auto write = [&](const Value& value) {
+        if (target.is(Kind::Index))
+            setItem(place[0], place[1], value, frame);
+        else if (target.is(Kind::Attribute))
+            setAttribute(place[0], target.text, value);
+        else
+            assign(target, value, frame);
+    };
+    const Value before = read();
     const Value operand = evaluate(node[1], frame);
     at(node);
+    if (String* text = before.as<String>(); text && node.op == Operator::Add && operand.is<String>()) {
+        // Growing it in place keeps a loop linear. The write has the journal take its hold on it, if it needs one.
+        write(before);
+        if (const bool isInPlace = read().object() == text; isInPlace && text->weak_from_this().use_count() == 2) {
+            text->append(*operand.as<String>());
+            return before;
+        }
+    }
     const Value after =
         frame.isJavaScript() ? javascript::apply(node.op, before, operand) : applyInPlace(node.op, before, operand);
-    if (target.is(Kind::Index))
-        setItem(place[0], place[1], after, frame);
-    else if (target.is(Kind::Attribute))
-        setAttribute(place[0], target.text, after);
-    else
-        assign(target, after, frame);
+    write(after);
     return node.text == "after" ? before : after;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "engine/script/binding/file_access.h"
+#include "engine/script/gradients/taping.h"
 #include "engine/script/libraries/numpy/numpy.h"
 #include "engine/script/libraries/tfjs/tfjs.h"
 #include "engine/script/libraries/torch/torch.h"
@@ -20,7 +21,10 @@ namespace {
 class Loader {
 public:
     Loader(const Argument& path, Library library, Reading reading = Reading::Entries)
-        : m_file(runtime().files->read(fileNameIn(path), reading, ops::currentJob())), m_library(library) {}
+        : m_file(runtime().files->read(fileNameIn(path), reading, ops::currentJob())), m_library(library) {
+        for (const std::string& warning : m_file->warnings())
+            runtime().print(fmt::format("{}: {}\n", quote(toUtf8(m_file->path.filename())), warning));
+    }
 
     const TensorFile& file() const { return *m_file; }
 
@@ -59,7 +63,12 @@ public:
     }
 
     Value valueOf(const SavedValue& saved) {
-        return std::visit([&](const auto& held) { return convert(held); }, saved.held);
+        Value value = std::visit([&](const auto& held) { return convert(held); }, saved.held);
+        TensorValue* tensor = value.as<TensorValue>();
+        if (tensor && saved.requiresGrad && classOf(tensor->tensor().scalar()) == TypeClass::Float &&
+            runtime().edition != Edition::First)
+            setRequiresGrad(*tensor, true);
+        return value;
     }
 
 private:
@@ -94,8 +103,8 @@ SavedValue savedValueOf(const Value& value, std::int64_t& count, int depth = 0) 
     limits::requireNesting(depth);
     requireItems(4 * ++count);
     ops::currentJob().throwIfCancelled();
-    if (const TensorValue* tensor = value.as<TensorValue>())
-        return {tensor->tensor()};
+    if (TensorValue* tensor = value.as<TensorValue>())
+        return {tensor->tensor(), tensor->library() == Library::Torch && edgeOf(*tensor)};
     if (const Sequence* sequence = value.as<Sequence>()) {
         SavedValue::Sequence saved{.isTuple = value.is<Tuple>()};
         for (const Value& item : sequence->items())
@@ -159,16 +168,27 @@ Tensor fromPixels(const Call& call) {
     return pixels;
 }
 
+Value loadAsNumpy(Call& call) {
+    Loader loader(call[0], Library::NumPy, Reading::Structure);
+    loader.requireFormat({"npy", "npz"});
+    const TensorFile& file = loader.file();
+    if (file.format == "npz" || file.tensors.size() != 1)
+        return loader.dict();
+    Value array = loader.valueOf(file.tensors.front());
+    if (call["mmap_mode"] && runtime().edition != Edition::First) {
+        const std::string& mode = call["mmap_mode"].text();
+        if (mode != "r" && mode != "c")
+            fail("mmap_mode must be 'r' or 'c', since a write to an array never reaches its file here; np.save writes "
+                 "one");
+        array.as<TensorValue>()->edit().writeable = mode == "c";
+    }
+    return array;
+}
+
 void addNumpyFiles(const Section& np) {
     np.add("load(file, mmap_mode=None, allow_pickle=False)", Alias::Created,
            "The array of a .npy file, or a dict of those in a .npz file. Writing to one never changes the file.",
-           [](Call& call) {
-               Loader loader(call[0], Library::NumPy);
-               loader.requireFormat({"npy", "npz"});
-               const TensorFile& file = loader.file();
-               return file.format == "npy" && file.tensors.size() == 1 ? loader.valueOf(file.tensors.front())
-                                                                       : loader.dict();
-           });
+           loadAsNumpy);
     np.add("save(file, arr)", "Writes a .npy file.",
            [](Call& call) { saveAsNumpy(call[0], WrittenFormat::Npy, {{"arr", toSave(call[1].value)}}); });
     np.add("savez(file, *args, **kwds)", "Writes a .npz file.", [](Call& call) {
@@ -197,8 +217,8 @@ void addFiles(BindingTable& table) {
                 "What torch.save wrote: tensors, plain values and their containers. No code is run.", [](Call& call) {
                     Loader loader(call[0], Library::Torch, Reading::Structure);
                     loader.requireFormat({"pytorch", "safetensors"});
-                    const auto& structure = loader.file().structure;
-                    return structure ? loader.valueOf(*structure) : loader.dict();
+                    return loader.file().structure ? loader.valueOf(structureOf(loader.file(), ops::currentJob()))
+                                                   : loader.dict();
                 });
     pytorch.add("save(obj, f)", "Writes a PyTorch file, in which views share as they do here.", [](Call& call) {
         std::int64_t count = 0;

@@ -39,7 +39,8 @@ model::Inputs inputsOf(const Call& call, const model::Plan& plan) {
     else
         for (const auto& [name, value] : entriesOf(given))
             give(textOf(name), value);
-    inputs.drawMissing(call.random());
+    ops::RandomStream sameEachTime;
+    inputs.drawMissing(runtime().edition == Edition::First ? call.random() : sameEachTime);
     return inputs;
 }
 
@@ -64,7 +65,8 @@ namespace own {
 void addModels(BindingTable& table) {
     numpy::section(table, "loupe")
         .add("trace(model, inputs=None, axes=None, pixels='unit')",
-             "Runs an ONNX model, and opens all that it computes as a file. Inputs that are not given are random.",
+             "Runs an ONNX model, and opens all that it computes as a file. Inputs that are not given are the same "
+             "noise each time.",
              traced);
 }
 

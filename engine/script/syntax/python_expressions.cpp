@@ -6,10 +6,10 @@ namespace {
 using enum Operator;
 
 // From the loosest binding to the tightest.
-const std::vector<std::vector<Operator>> binaryLevels = {
+const std::vector<std::vector<Operator>> pythonLevels = {
     {Or}, {Xor}, {And}, {ShiftLeft, ShiftRight}, {Add, Subtract}, {Multiply, Divide, FloorDivide, Modulo, MatMul}};
 
-constexpr auto keywords = std::to_array<std::string_view>(
+constexpr auto pythonKeywords = std::to_array<std::string_view>(
     {"and",  "as",       "assert", "async",   "await", "break",  "class",  "continue", "def",    "del",
      "elif", "else",     "except", "finally", "for",   "from",   "global", "if",       "import", "in",
      "is",   "nonlocal", "or",     "pass",    "raise", "return", "try",    "while",    "with",   "yield"});
@@ -24,7 +24,7 @@ bool PythonParser::atExpression() const {
     if (at(Token::Kind::Symbol))
         return at("...") || std::string_view("([{+-~*").find(peek().text.front()) != std::string_view::npos;
     return at(Token::Kind::Constant) || at(Token::Kind::Template) ||
-           (at(Token::Kind::Name) && std::ranges::count(keywords, peek().text) == 0);
+           (at(Token::Kind::Name) && std::ranges::count(pythonKeywords, peek().text) == 0);
 }
 
 Node PythonParser::tupleOf(Node (PythonParser::*item)()) {
@@ -101,10 +101,10 @@ Node PythonParser::comparison() {
 }
 
 Node PythonParser::binary(std::size_t level) {
-    if (level == binaryLevels.size())
+    if (level == pythonLevels.size())
         return unary();
     Node left = binary(level + 1);
-    for (Position position = here(); const auto op = takeOperator(binaryLevels[level]); position = here())
+    for (Position position = here(); const auto op = takeOperator(pythonLevels[level]); position = here())
         left = withOperator(*op, node(Kind::Binary, position, std::move(left), binary(level + 1)));
     return left;
 }

@@ -34,11 +34,22 @@ std::int64_t characterCount(std::string_view text) {
 }
 
 String::String(std::string bytes) : m_bytes(std::move(bytes)) {
-    if (characterCount(m_bytes) == std::ssize(m_bytes))
+    noteStarts(0);
+}
+
+void String::noteStarts(std::size_t from) {
+    const std::string_view rest = std::string_view(m_bytes).substr(from);
+    if (m_starts.empty() && characterCount(rest) == std::ssize(rest))
         return;
-    for (std::size_t at = 0; at <= m_bytes.size(); ++at)
+    for (std::size_t at = m_starts.empty() ? 0 : from + 1; at <= m_bytes.size(); ++at)
         if (startsCharacter(m_bytes[at]))
             m_starts.push_back(at);
+}
+
+void String::append(const String& more) {
+    const std::size_t end = m_bytes.size();
+    appendText(m_bytes, more.m_bytes);
+    noteStarts(end);
 }
 
 std::string String::spelling() const {

@@ -12,6 +12,9 @@ public:
 
     const std::string& bytes() const { return m_bytes; }
 
+    /// Only for one that nothing else can see, since a string never changes.
+    void append(const String& more);
+
     std::string_view typeName() const override { return "str"; }
     std::string spelling() const override;
     std::string text() const override { return m_bytes; }
@@ -22,6 +25,7 @@ public:
     Value item(const Value& key) override;
 
 private:
+    void noteStarts(std::size_t from);
     std::string_view characterAt(std::int64_t position) const;
 
     std::string m_bytes;

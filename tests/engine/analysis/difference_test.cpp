@@ -135,5 +135,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(DifferenceTest)
+LOUPE_TEST(DifferenceTest)
 #include "difference_test.moc"

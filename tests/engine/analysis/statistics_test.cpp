@@ -180,5 +180,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(StatisticsTest)
+LOUPE_TEST(StatisticsTest)
 #include "statistics_test.moc"

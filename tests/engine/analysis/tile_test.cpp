@@ -127,5 +127,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(TileTest)
+LOUPE_TEST(TileTest)
 #include "tile_test.moc"

@@ -4,6 +4,7 @@
 #include "engine/ops/lines.h"
 #include "engine/ops/products.h"
 #include "engine/ops/windows.h"
+#include "tests/support/checks.h"
 #include "tests/support/properties.h"
 
 #include <QTest>
@@ -267,5 +268,5 @@ private:
     }
 };
 
-QTEST_APPLESS_MAIN(KernelsTest)
+LOUPE_TEST(KernelsTest)
 #include "kernels_test.moc"

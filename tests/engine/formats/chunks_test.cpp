@@ -115,5 +115,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ChunksTest)
+LOUPE_TEST(ChunksTest)
 #include "chunks_test.moc"

@@ -1,4 +1,3 @@
-#include "engine/analysis/statistics.h"
 #include "engine/formats/registry.h"
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"
@@ -34,12 +33,6 @@ class FormatsTest : public QObject {
         writeSafetensors(path("part-10.safetensors"), {counting("b", {3})});
         return writeFile(path("model.safetensors.index.json"),
                          beforeIndex + R"({"weight_map": {"b": "part-10.safetensors", "a": "part-2.safetensors"}})");
-    }
-
-    static void addFixtureRows() {
-        QTest::addColumn<QByteArray>("whole");
-        for (const QFileInfo& file : QDir(fixture("formats")).entryInfoList({"*.pt", "*.np?", "*.safetensors"}))
-            QTest::newRow(qPrintable(file.fileName())) << readFile(file.filePath());
     }
 
 private slots:
@@ -116,7 +109,11 @@ private slots:
         LOUPE_VERIFY_CONTAINS(QString::fromStdString(values["note"]), "<b>bold</b>");
     }
 
-    void aFileCutAnywhereIsRefused_data() { addFixtureRows(); }
+    void aFileCutAnywhereIsRefused_data() {
+        QTest::addColumn<QByteArray>("whole");
+        for (const QFileInfo& file : QDir(fixture("formats")).entryInfoList({"*.pt", "*.np?", "*.safetensors"}))
+            QTest::newRow(qPrintable(file.fileName())) << readFile(file.filePath());
+    }
 
     void aFileCutAnywhereIsRefused() {
         QFETCH(QByteArray, whole);
@@ -124,30 +121,7 @@ private slots:
             QVERIFY2(!refusalOf(writeFile(path("cut"), whole.left(length))).isEmpty(),
                      qPrintable(QString::number(length)));
     }
-
-    void aDamagedFileOpensOrIsRefusedByName_data() {
-        addFixtureRows();
-        for (const char* name :
-             {"blocks.gguf", "checkpoint.index", "shared.t7", "version2.zip", "version5.mat", "version2.h5"})
-            QTest::newRow(name) << readFile(fixture(QString("formats/") + name));
-    }
-
-    void aDamagedFileOpensOrIsRefusedByName() {
-        QFETCH(QByteArray, whole);
-        QVERIFY(holds([&] {
-            QByteArray damaged = whole;
-            for (std::int64_t flips = draw(1, 3); flips > 0; --flips)
-                damaged[qsizetype{draw(0, damaged.size() - 1)}] = static_cast<char>(draw(0, 255));
-            TensorFile file;
-            const QString refusal = errorOf([&] { file = open(writeFile(path("damaged"), damaged)); });
-            require(refusal.isEmpty() || (refusal.startsWith(path("damaged")) && !refusal.contains('\n')),
-                    "the message");
-            for (const TensorEntry& entry : file.tensors)
-                if (entry.values)
-                    errorOf([&] { statistics(*entry.values, ComplexPart::Magnitude, Job()); });
-        }));
-    }
 };
 
-QTEST_APPLESS_MAIN(FormatsTest)
+LOUPE_TEST(FormatsTest)
 #include "formats_test.moc"

@@ -48,5 +48,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ImagesTest)
+LOUPE_TEST(ImagesTest)
 #include "images_test.moc"

@@ -74,7 +74,8 @@ private slots:
         add("more names than an enumeration has", "FALSE", -19, "ff", "its type is not");
         const QByteArray single = hex("11201f00 04000000 00002000 17080017");
         add("an exponent beyond its number", single, 12, "f0", "is not well formed");
-        add("a chunk that is shorter than its type needs", hex("01000000") + single, 9, "10", "holds");
+        add("a chunk that is shorter than its type needs", hex("01000000") + single, 8, "10", "holds");
+        add("a number of two gigabytes", single, 7, "7f", "is not well formed");
 
         whole = readFile(fixture("formats/parts.h5"));
         add("a free block that follows itself", "HEAP", 32 + 64, "40", "its list of names");
@@ -144,5 +145,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(LibraryDamageTest)
+LOUPE_TEST(LibraryDamageTest)
 #include "library_damage_test.moc"

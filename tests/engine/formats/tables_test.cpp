@@ -93,6 +93,13 @@ private slots:
         QTest::newRow("word in the first row") << QByteArray("a,b\n1,x\n3,4\n") << "line 2, column 2: \"x\"";
         QTest::newRow("labels") << QByteArray("size,kind\n5.1,rose\n4.9,iris\n") << "line 2, column 2: \"rose\"";
         QTest::newRow("open quote") << QByteArray("1,2\n3,\"4\n5,6\n") << "line 2 opens a quotation mark";
+        QTest::newRow("German error") << QByteArray("a;b\n1;2\n#WERT!;3\n") << "line 3, column 1: \"#WERT!\"";
+        QTest::newRow("narrow column") << QByteArray("1\t2\n#####\t3\n") << "line 2, column 1: \"#####\"";
+        QTest::newRow("unit in a cell") << QByteArray("a\tb\n1\t5 ms\n4\t5\n") << "line 2, column 2: \"5 ms\"";
+        QTest::newRow("Octave") << QByteArray("# name: a\n# type: matrix\n 1 2\n\n# name: b\n# type: matrix\n 3 4\n")
+                                << "several variables";
+        QTest::newRow("Matrix Market") << QByteArray("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n")
+                                       << "Matrix Market";
         QTest::newRow("only a header") << QByteArray("a,b\n") << "no row of numbers";
     }
 
@@ -125,7 +132,44 @@ private slots:
         LOUPE_VERIFY_CONTAINS(errorOf([&] { as({"float"}); }), "\"float\" is not a type");
         LOUPE_VERIFY_CONTAINS(errorOf([&] { as({"uint8", {-1}, 10}); }), "offset 10 lies outside");
     }
+
+    void noRowIsLeftOutOrGuessedUnsaid_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("summary");
+        QTest::addColumn<QString>("caveat");
+        const auto row = [](const char* name, const char* text, const char* summary, const char* caveat = "") {
+            QTest::newRow(name) << QByteArray(text) << summary << caveat;
+        };
+        row("pandas", ",0,1\n0,0.5,2.0\n1,1.5,3.0\n", ",0,1 float64 2x3: 0 0.5 2 1 1.5 3");
+        row("pandas without index", "0,1\n0.5,2.0\n1.5,3.0\n", "0,1 float64 2x2: 0.5 2 1.5 3", "line 1 holds numbers");
+        row("counting", "0,1\n2,3\n", "int64 2x2: 0 1 2 3", "line 1 was read as numbers");
+        row("question mark", "5.5,?\n1,#NV\n", "float64 2x2: 5.5 nan 1 nan");
+        row("blanks in thousands", "1 200\t3 400\n5 600\t7\n", "int64 2x2: 1200 3400 5600 7");
+        row("only separators", "a,b\n1,2\n,\n\n3,4\n,\n", "a,b int64 2x2: 1 2 3 4", "line 3: left out as spacing");
+        row("empty cell alone", "a\n1\n\n3\n", "a int64 2: 1 3", "line 3: left out as spacing");
+        row("put aside", "1,2\n#7,8\n3,4\n", "int64 2x2: 1 2 3 4", "line 2: left out as a title or a comment");
+        row("ornament", "#####\n### run ###\n1 2\n3 4\n", "int64 2x2: 1 2 3 4");
+        row("too long for any integer", "18446744073709551615\n-1\n", "float64 2: 1.844674407e+19 -1",
+            "rounded, first on line 1");
+    }
+
+    void noRowIsLeftOutOrGuessedUnsaid() {
+        QFETCH(QByteArray, text);
+        QFETCH(QString, summary);
+        QFETCH(QString, caveat);
+        const TensorFile file = openTable(text.toStdString(), "t", Job());
+        QCOMPARE(summaryOf(file.tensors.at(0)), summary);
+        QCOMPARE(file.caveats.size(), caveat.isEmpty() ? 0 : 1);
+        if (!caveat.isEmpty())
+            LOUPE_VERIFY_CONTAINS(QString::fromStdString(file.caveats[0].text), caveat);
+    }
+
+    void longIntegersWithoutASignAreExact() {
+        const Tensor hashes = read("18446744073709551615\n5\n").values.value();
+        QVERIFY(TensorReader(hashes, Job()).elements(hashes.layout()).at(0) ==
+                Element(std::uint64_t{18446744073709551615U}));
+    }
 };
 
-QTEST_APPLESS_MAIN(TablesTest)
+LOUPE_TEST(TablesTest)
 #include "tables_test.moc"

@@ -176,5 +176,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(SceneTest)
+LOUPE_TEST(SceneTest)
 #include "scene_test.moc"

@@ -218,5 +218,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ModelTest)
+LOUPE_TEST(ModelTest)
 #include "model_test.moc"

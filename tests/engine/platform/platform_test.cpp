@@ -9,6 +9,7 @@
 #include "tests/support/properties.h"
 #include "tests/support/sample_files.h"
 
+#include <QDir>
 #include <QScopeGuard>
 #include <QTemporaryDir>
 
@@ -136,7 +137,21 @@ private slots:
             QCOMPARE(static_cast<int>(first), number % 256);
         }
     }
+
+    void aNewFileKeepsItsTargetsPermissionsAndObeysThem() {
+        namespace fs = std::filesystem;
+        const QTemporaryDir folder;
+        const fs::path path = writeFile(folder.filePath("a"), "old").toStdString();
+        fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_read);
+        const fs::perms before = fs::status(path).permissions();
+        NewFile(path).write(std::as_bytes(std::span("dropped")));
+        QCOMPARE(QDir(folder.path()).entryList(QDir::Files | QDir::Hidden), QStringList{"a"});
+        NewFile(path).commit();
+        QVERIFY(fs::status(path).permissions() == before && fs::is_empty(path));
+        fs::permissions(path, fs::perms::owner_read);
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { NewFile(path).commit(); }), "read-only");
+    }
 };
 
-QTEST_APPLESS_MAIN(PlatformTest)
+LOUPE_TEST(PlatformTest)
 #include "platform_test.moc"

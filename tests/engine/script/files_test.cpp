@@ -105,8 +105,21 @@ print(len(back), [name for name, t in saved.items() if t.dtype != back[name].dty
             "[4, 5, 6]\n[3, 3, 3, 255]");
     }
 
+    void aMappedArrayTakesNoWriteThatWouldVanish() {
+        ScriptDriver script;
+        QCOMPARE(script.run("np.save('a', [1, 2]); a = np.load('a.npy', mmap_mode='c'); a[0] = 9; print(a)"), "[9 2]");
+        LOUPE_VERIFY_CONTAINS(script.run("np.load('a.npy', mmap_mode='r')[0] = 9"), "read-only");
+        LOUPE_VERIFY_CONTAINS(script.run("np.load('a.npy', mmap_mode='r+')"), "never reaches its file");
+    }
+
+    void aLoopOverAFileSaysWhatItLeavesOut() {
+        LOUPE_VERIFY_CONTAINS(ScriptDriver().run("loupe.open('" LOUPE_SOURCE_DIR
+                                                 "/resources/samples/sample.pt')\nn = len(tensors.items())"),
+                              "\"teacher\" is left out: it is a meta tensor");
+    }
+
     void cleanup() { QDir::setCurrent(QDir::rootPath()); }
 };
 
-QTEST_APPLESS_MAIN(FilesTest)
+LOUPE_TEST(FilesTest)
 #include "files_test.moc"

@@ -224,5 +224,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(GradientsTest)
+LOUPE_TEST(GradientsTest)
 #include "gradients_test.moc"

@@ -77,5 +77,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(JavaScriptTest)
+LOUPE_TEST(JavaScriptTest)
 #include "javascript_test.moc"

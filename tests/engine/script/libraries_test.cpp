@@ -70,5 +70,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(LibrariesTest)
+LOUPE_TEST(LibrariesTest)
 #include "libraries_test.moc"

@@ -257,5 +257,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(PromisesTest)
+LOUPE_TEST(PromisesTest)
 #include "promises_test.moc"

@@ -118,5 +118,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(PythonTest)
+LOUPE_TEST(PythonTest)
 #include "python_test.moc"

@@ -1,4 +1,5 @@
 #include "engine/script/binding/binding.h"
+#include "tests/support/checks.h"
 #include "tests/support/sample_files.h"
 
 #include <QTest>
@@ -13,7 +14,7 @@ namespace {
 constexpr const char* introduction = R"(# Operations
 
 Every name of the [console language](console.md), and how its result stands to the memory of its first tensor argument.
-This page is generated from the bindings: `LOUPE_REWRITE_REFERENCE=1 build/release/tests/reference_test` rewrites it.
+This page is generated from the bindings: `LOUPE_REWRITE_REFERENCE=1 build/release/tests/engine_tests reference` rewrites it.
 
 | Memory | Meaning |
 | --- | --- |
@@ -119,5 +120,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ReferenceTest)
+LOUPE_TEST(ReferenceTest)
 #include "reference_test.moc"

@@ -107,5 +107,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(FootprintTest)
+LOUPE_TEST(FootprintTest)
 #include "footprint_test.moc"

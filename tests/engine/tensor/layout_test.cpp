@@ -173,5 +173,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(LayoutTest)
+LOUPE_TEST(LayoutTest)
 #include "layout_test.moc"

@@ -129,5 +129,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(StorageTest)
+LOUPE_TEST(StorageTest)
 #include "storage_test.moc"

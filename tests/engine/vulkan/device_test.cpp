@@ -207,5 +207,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(DeviceTest)
+LOUPE_TEST(DeviceTest)
 #include "device_test.moc"

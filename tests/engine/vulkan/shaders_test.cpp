@@ -7,6 +7,7 @@
 #include "engine/ops/products.h"
 #include "engine/ops/reductions.h"
 #include "engine/ops/windows.h"
+#include "tests/support/checks.h"
 #include "tests/support/validation.h"
 
 #include <QTest>
@@ -325,5 +326,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ShadersTest)
+LOUPE_TEST(ShadersTest)
 #include "shaders_test.moc"

@@ -1,6 +1,6 @@
-#include "engine/analysis/packing.h"
-#include "engine/analysis/sharing.h"
 #include "engine/formats/registry.h"
+#include "engine/tensor/packing.h"
+#include "engine/tensor/sharing.h"
 #include "engine/workspace/compact_copy.h"
 #include "engine/workspace/listing.h"
 #include "tests/support/checks.h"
@@ -82,9 +82,12 @@ private slots:
     }
 
     void saysWhatItCannotCopy() {
-        LOUPE_VERIFY_CONTAINS(copy(fixture("formats/module.pt")), "a dict of its tensors alone");
+        QCOMPARE(copy(fixture("formats/module.pt")), "");
+        LOUPE_VERIFY_CONTAINS(copy(fixture("formats/shared.t7")), "a dict of the tensors alone");
         LOUPE_VERIFY_CONTAINS(errorOf([&] { copy(fixture("formats/encoded.pt")); }), "quantized or sparse");
-        LOUPE_VERIFY_CONTAINS(copy(LOUPE_SOURCE_DIR "/resources/samples/sample.pt"), "left out: \"teacher\".");
+        const QString partly = writeRawSafetensors(
+            m_folder.filePath("partly"), R"({"odd": {"dtype": "X8", "shape": [1], "data_offsets": [0, 1]}})", "x");
+        LOUPE_VERIFY_CONTAINS(copy(partly), "left out: \"odd\".");
         LOUPE_VERIFY_CONTAINS(errorOf([&] { copy(m_folder.filePath("copy")); }), "the place of the original");
     }
 
@@ -97,5 +100,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(CompactCopyTest)
+LOUPE_TEST(CompactCopyTest)
 #include "compact_copy_test.moc"

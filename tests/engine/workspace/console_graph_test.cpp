@@ -131,5 +131,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ConsoleGraphTest)
+LOUPE_TEST(ConsoleGraphTest)
 #include "console_graph_test.moc"

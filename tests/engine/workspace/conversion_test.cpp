@@ -54,8 +54,9 @@ private slots:
         LOUPE_VERIFY_CONTAINS(remarks, "\"bfloat16\": bfloat16 is written as float32");
         LOUPE_VERIFY_CONTAINS(remarks, "the metadata is not kept: \"format\"");
         LOUPE_VERIFY_CONTAINS(convertTo("a.pt", fixture("formats/stored.npz")), "\"words\": left out");
-        LOUPE_VERIFY_CONTAINS(convertTo("b.pt", fixture("formats/training.pt")), "not tensors are not kept: \"epoch\"");
-        LOUPE_VERIFY_CONTAINS(convertTo("c.pt", fixture("formats/encoded.pt")), "sparse");
+        LOUPE_VERIFY_CONTAINS(convertTo("b.npz", fixture("formats/training.pt")),
+                              "not tensors are not kept: \"epoch\"");
+        LOUPE_VERIFY_CONTAINS(convertTo("c.npz", fixture("formats/encoded.pt")), "sparse");
         LOUPE_VERIFY_CONTAINS(convertTo("d.pt", fixture("formats/blocks.gguf")), "q4_k is written as float32");
         LOUPE_VERIFY_CONTAINS(convertTo("e.pt", fixture("formats/types.pt"), {.dtype = "float16"}), "kept as int64");
         LOUPE_VERIFY_CONTAINS(convertTo("a.npy", writeFile(path("t.csv"), "a,b\n1,2\n")), "names of its columns");
@@ -110,7 +111,72 @@ private slots:
         QCOMPARE(readFile(path("old.npy")), "old");
         QCOMPARE(QDir(m_folder->path()).entryList(QDir::Files | QDir::Hidden).size(), 2);
     }
+
+    void aCheckpointKeepsItsStructureAlsoThroughACastAndOntoItself() {
+        ScriptDriver script;
+        QCOMPARE(script.run(QString("name = '%1'\ntorch.save({'net': {'w': torch.ones(2, requires_grad=True)}, 'at': "
+                                    "(3, 'x', None)}, name + 'a.pt')")
+                                .arg(m_folder->path() + '/')),
+                 "");
+        QCOMPARE(convertTo("a.pt", path("a.pt")), "");
+        QCOMPARE(convertTo("b.pt", path("a.pt"), {.dtype = "float16"}), "");
+        QCOMPARE(script.run("for each in 'ab':\n    c = torch.load(name + each + '.pt'); w = c['net']['w']; "
+                            "print(c['at'], w.dtype, w.requires_grad)"),
+                 "(3, 'x', None) torch.float32 True\n(3, 'x', None) torch.float16 True");
+        LOUPE_VERIFY_CONTAINS(convertTo("a.npz", path("a.pt")), "requires_grad is not kept");
+        LOUPE_VERIFY_CONTAINS(convertTo("c.pt", fixture("formats/training.pt"), {{"*"}}),
+                              "its containers are not kept");
+    }
+
+    void everyKindOfCheckpointComesBackTheSame() {
+        for (const QString name : {"encoded", "masked", "module", "training", "types", "views_legacy"}) {
+            QCOMPARE(convertTo("a.pt", fixture("formats/" + name + ".pt")), "");
+            const TensorFile before = open(fixture("formats/" + name + ".pt"));
+            const TensorFile after = open(path("a.pt"));
+            QVERIFY(std::ranges::equal(before.otherValues, after.otherValues, {}, &Property::value, &Property::value));
+            QVERIFY2(std::ranges::equal(before.tensors, after.tensors,
+                                        [](const TensorEntry& a, const TensorEntry& b) {
+                                            return a.name == b.name && a.dtype == b.dtype &&
+                                                   a.requiresGrad == b.requiresGrad &&
+                                                   std::ranges::equal(valuesOneByOne(a.values.value()),
+                                                                      valuesOneByOne(b.values.value()), {},
+                                                                      std::bit_cast<std::int64_t, double>,
+                                                                      std::bit_cast<std::int64_t, double>);
+                                        }),
+                     qPrintable(name));
+        }
+    }
+
+    void aPartOfACheckpointHoldsNothingOfTheRest() {
+        QCOMPARE(ScriptDriver().run(
+                     QString("flat = torch.arange(1000) + 0.25\n"
+                             "torch.save({'a': flat[:4], 'tied': flat[:4], 'b': flat[4:8], 'body': flat[8:]}, '%1')")
+                         .arg(path("in.pt"))),
+                 "");
+        const auto holdsValue = [&](float value) {
+            return readFile(path("out.pt")).contains(QByteArrayView(reinterpret_cast<const char*>(&value), 4));
+        };
+        convertTo("out.pt", path("in.pt"), {{"a", "tied", "b"}});
+        QVERIFY(holdsValue(7.25F) && !holdsValue(8.25F));
+        QCOMPARE(open(path("out.pt")).tensors.at(1).storage, 0);
+        convertTo("out.pt", path("in.pt"), {.slice = "1:3"});
+        QVERIFY(holdsValue(9.25F) && !holdsValue(3.25F) && !holdsValue(777.25F));
+    }
+
+    void aCastSaysWhatBecameZero() {
+        const QString from = writeFile(path("t.csv"), "1e-9\n0\n0.5\n");
+        QCOMPARE(convertTo("a.npy", from, {.dtype = "float16"}),
+                 "\"t\": values too small for float16 became zero, 1 in all");
+        LOUPE_VERIFY_CONTAINS(convertTo("a.npy", from, {.dtype = "int32"}), "became zero, 2 in all");
+    }
+
+    void aTableLosesItsTitleOnlyWithAWordAndNeverInPlace() {
+        const QString from = writeFile(path("t.csv"), "Run seven,\na,b\n(s),(mV)\n1,2\n3,4\n");
+        QCOMPARE(convertTo("u.csv", from), "titles, units and comments are not kept: \"line 1\" and 1 more");
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { convertTo("t.csv", from); }), "place of the original");
+    }
 };
 
-QTEST_APPLESS_MAIN(ConversionTest)
+LOUPE_TEST(ConversionTest)
 #include "conversion_test.moc"
+#include "tests/support/script_driver.h"

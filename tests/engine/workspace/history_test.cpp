@@ -233,7 +233,27 @@ private slots:
         qInfo("they added %.1f MB", most - before);
         QVERIFY(most - before < 50);
     }
+
+    void openingAFileKeepsTheStepsThatWereUndone() {
+        ConsoleDriver console;
+        console.run("a = np.ones(1)\na += 1\na *= 5");
+        console.travelTo(1);
+        QCOMPARE(console.run(QString("loupe.open(\"%1\")").arg(fixture("formats/fortran.npy"))), "");
+        QCOMPARE(console.workspace().steps.size(), 4);
+        QCOMPARE(console.workspace().steps.back().code, "a *= 5");
+        QCOMPARE(console.travelTo(4), "");
+        QCOMPARE(console.values("a"), std::vector<double>{10});
+    }
+
+    void aStringThatGrowsInPlaceIsUndoneAndChangesNoOther() {
+        ConsoleDriver console;
+        console.run("s = 'a' * 2\nfor c in 'xéy':\n    t = s\n    s += c\n    s += c");
+        QCOMPARE(console.run("print(s, t, len(s), s[4], s[-1])"), "aaxxééyy aaxxéé 8 é y");
+        console.run("s += '!'");
+        console.perform(command::Travel{-1});
+        QCOMPARE(console.run("print(s)"), "aaxxééyy");
+    }
 };
 
-QTEST_APPLESS_MAIN(HistoryTest)
+LOUPE_TEST(HistoryTest)
 #include "history_test.moc"

@@ -131,5 +131,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(LessonTest)
+LOUPE_TEST(LessonTest)
 #include "lesson_test.moc"

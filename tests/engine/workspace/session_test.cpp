@@ -121,9 +121,9 @@ private slots:
         const auto info = [&](const char* name) {
             return *std::ranges::find(listing->tensors, name, &TensorInfo::name);
         };
-        QVERIFY(info("base").concerns.has(Concern::Tied) && info("turned").concerns.has(Concern::Tied));
-        QVERIFY(info("even").concerns.has(Concern::Overlapping));
-        QCOMPARE(info("broadcast").concerns.worst(), Severity::None);
+        QVERIFY(info("base").findings.has(FindingKind::Tied) && info("turned").findings.has(FindingKind::Tied));
+        QVERIFY(info("even").findings.has(FindingKind::Overlap));
+        QCOMPARE(info("broadcast").findings.worst(), Severity::None);
         QCOMPARE(info("part").unusedBytes, 96 * 4);
         QCOMPARE(listing->unusedBytes, 96 * 4 + 3 * 4); // Also the real parts that "negative" skips.
 
@@ -153,25 +153,18 @@ private slots:
         QCOMPARE(labelsUnder(listing->tree, NameTree::root), QStringList({"a", "b"}));
     }
 
-    void aScanFindsEachConcern() {
-        NamedValues spiky{"spiky", {10'000}, std::vector<float>(10'000, 0.01F)};
-        spiky.values[5] = 100;
-        const std::vector<NamedValues> tensors = {{"nan", {2}, {1, std::numeric_limits<float>::quiet_NaN()}},
-                                                  {"inf", {2}, {1, std::numeric_limits<float>::infinity()}},
-                                                  {"zero", {2}, {0, 0}},
-                                                  spiky,
-                                                  counting("fine", {9})};
-        open(1, writeSafetensors(m_folder.filePath("concerns"), tensors));
+    void aScanComesWithItsFindings() {
+        open(1, writeSafetensors(m_folder.filePath("findings"),
+                                 {{"nan", {2}, {1, std::numeric_limits<float>::quiet_NaN()}}, counting("fine", {9})}));
         const auto results = std::make_shared<ScanResults>();
         Answer<std::monostate> answer;
-        const Ticket ticket = m_session->scan(1, {0, 1, 2, 3, 4}, 8, results, answer.reply());
+        const Ticket ticket = m_session->scan(1, {0, 1}, 8, results, answer.reply());
         settle();
-        std::map<std::size_t, Concerns> found;
+        std::map<std::size_t, std::vector<Finding>> found;
         for (const auto& [tensor, measurement] : results->take())
-            found[tensor] = concernsOf(measurement, TypeClass::Float);
-        QVERIFY(found.at(0).has(Concern::Nan) && found.at(1).has(Concern::Infinity));
-        QVERIFY(found.at(2).has(Concern::AllZero) && found.at(3).has(Concern::Outlier));
-        QCOMPARE(found.at(4).worst(), Severity::None);
+            found[tensor] = measurement.findings;
+        QVERIFY(found.at(0).at(0).kind == FindingKind::Nan && found[0][0].index == Index{1});
+        QVERIFY(found.at(1).empty());
     }
 
     void aQueryOnAChangedFileFails() {
@@ -185,5 +178,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SessionTest)
+LOUPE_TEST(SessionTest)
 #include "session_test.moc"

@@ -142,7 +142,7 @@ private slots:
         const QByteArray start = R"({"format": "tensorloupe-workspace", "version": )";
         QTest::newRow("cut") << start << "not valid JSON";
         QTest::newRow("other") << QByteArray("{}") << "not a TensorLoupe workspace";
-        QTest::newRow("newer") << start + "2}" << "format 2";
+        QTest::newRow("newer") << start + "3}" << "format 3";
         QTest::newRow("no code") << start + R"(1, "steps": [{}]})" << "step 1: the field \"code\" is missing";
         QTest::newRow("language") << start + R"(1, "steps": [{"code": "", "language": "c"}]})"
                                   << "\"c\" is no language";
@@ -160,7 +160,46 @@ private slots:
         LOUPE_VERIFY_CONTAINS(error, cause);
         QCOMPARE(console.values("a"), Values{1});
     }
+
+    void opensTheSecondFormat() {
+        ConsoleDriver console;
+        QCOMPARE(console.perform(command::Load{fixture("workspaces/version-2.loupe").toStdString()}), "");
+        QCOMPARE(console.news().view.value().at("compareB"), "new");
+        QCOMPARE(console.values("old").at(0), 777);
+        QVERIFY(console.values("new").at(0) < 256);
+    }
+
+    void aModelsInputsAreTheSameEachTimeExceptInStepsOfTheFirstFormat() {
+        const QString model = OnnxWriter().input("x", {"4"}).node("y", "Neg", {"x"}).output("y").save(at("m.onnx"));
+        const QString code =
+            QString("print(bool((loupe.trace('%1')['y'] == loupe.trace('%1')['y']).all()))").arg(model);
+        ConsoleDriver console;
+        QCOMPARE(console.run(code), "True");
+        writeFile(at("a.loupe"),
+                  QString(R"({"format": "tensorloupe-workspace", "version": 1, "steps": [{"code": "%1"}]})")
+                      .arg(code)
+                      .toUtf8());
+        QCOMPARE(console.perform(load("a.loupe")), "False");
+        save(console, "b.loupe");
+        QCOMPARE(console.perform(load("b.loupe")), "False");
+        QCOMPARE(console.run(code), "True");
+    }
+
+    void aRewrittenChunkStopsTheReplay() {
+        QVERIFY(QDir(m_folder->path()).mkdir("a.zarr"));
+        writeFile(at("a.zarr/.zarray"),
+                  R"({"zarr_format": 2, "shape": [2], "chunks": [2], "dtype": "|u1", "compressor": null,)"
+                  R"( "fill_value": 0, "order": "C", "filters": null})");
+        writeFile(at("a.zarr/0"), "ab");
+        ConsoleDriver console;
+        QCOMPARE(console.run(QString("a = loupe.load('%1')").arg(at("a.zarr"))), "");
+        save(console, "a.loupe");
+        QCOMPARE(console.perform(load("a.loupe")), "");
+        writeFile(at("a.zarr/0"), "cd");
+        LOUPE_VERIFY_CONTAINS(console.perform(load("a.loupe")), "it has changed");
+    }
 };
 
-QTEST_APPLESS_MAIN(WorkspaceFileTest)
+LOUPE_TEST(WorkspaceFileTest)
+#include "tests/support/onnx_writer.h"
 #include "workspace_file_test.moc"

@@ -6,10 +6,9 @@
 namespace loupe::script::numpy {
 namespace {
 
-using enum ops::Function;
-
 /// The type of the loop that NumPy picks.
 Scalar loopType(ops::Function function, Scalar type) {
+    using enum ops::Function;
     if (needsFractions(function) && !isInexact(type))
         return function == Divide ? Scalar::Float64 : promoted(type, Scalar::Float16, Integers::WidenFloats);
     const bool countsBooleans = function == FloorDivide || function == Modulo || function == Power ||
@@ -20,6 +19,7 @@ Scalar loopType(ops::Function function, Scalar type) {
 }
 
 Value applyFunction(Call& call, ops::Function function, const Values& values, const Value& out) {
+    using enum ops::Function;
     const Operands operands(values);
     // The operator squares an array in the array's own type.
     const bool squares = call.binding().name == "__pow__" && values[1].is<std::int64_t>() &&
@@ -45,6 +45,7 @@ Value applyFunction(Call& call, ops::Function function, const Values& values, co
 }
 
 Tensor clipped(const Call& call) {
+    using enum ops::Function;
     const auto bound = [&](int position, std::string_view keyword) {
         return call[position] ? call[position].value : call[keyword].value;
     };
@@ -69,6 +70,7 @@ Tensor closeness(const Call& call) {
 }
 
 void addLogic(const Section& np) {
+    using enum ops::Function;
     const auto truths = [](const Argument& argument) { return ops::cast(argument.tensor(), Scalar::Bool); };
     np.add("logical_and|logical_or(x1, x2, out=None)", Alias::Computed, "Where both are true, or either.",
            [=](Call& call) {
@@ -97,6 +99,7 @@ void addLogic(const Section& np) {
 } // namespace
 
 void addElementwise(BindingTable& table) {
+    using enum ops::Function;
     const Section np = section(table);
     const Section array = np.under("ndarray");
     addOperators(array, applyFunction);

@@ -4,9 +4,8 @@
 namespace loupe::script::tfjs {
 namespace {
 
-using enum ops::Function;
-
 Tensor applied(const NamedFunction& named, const Call& call) {
+    using enum ops::Function;
     ops::Function function = named.function;
     const bool logical = function == And || function == Or || function == Xor;
     const bool onlyFloats =
@@ -29,6 +28,7 @@ Tensor applied(const NamedFunction& named, const Call& call) {
 } // namespace
 
 void addElementwise(BindingTable& table) {
+    using enum ops::Function;
     const Section both = section(table);
     for (const NamedFunction& each : namedFunctions())
         if (!each.tfjs.empty())

@@ -6,9 +6,8 @@
 namespace loupe::script::torch {
 namespace {
 
-using enum ops::Function;
-
 void requireDefined(ops::Function function, const Values& values, const Operands& operands) {
+    using enum ops::Function;
     const auto refuse = [&](Scalar type) { fail("{} is not defined for {}", kernel::nameOf(function), nameOf(type)); };
     const Scalar type = operands.type;
     const auto among = [&](std::initializer_list<ops::Function> functions) {
@@ -42,6 +41,7 @@ Value produce(const Call& call, ops::Function function, Scalar type, const std::
 }
 
 Value applyFunction(Call& call, ops::Function function, const Values& values, const Value& out) {
+    using enum ops::Function;
     if (values.size() == 1)
         rules.tensorOf(values.front());
     Operands operands(values);
@@ -60,6 +60,7 @@ Value applyFunction(Call& call, ops::Function function, const Values& values, co
 }
 
 Value divided(Call& call, const Value& out) {
+    using enum ops::Function;
     const Argument mode = call["rounding_mode"];
     return applyFunction(call,
                          !mode                                  ? Divide
@@ -69,6 +70,7 @@ Value divided(Call& call, const Value& out) {
 }
 
 Value clamped(Call& call, const Value& out) {
+    using enum ops::Function;
     if (!call[1] && !call[2])
         fail("min or max must be given");
     if (call.kinks) // An element on a bound keeps its whole gradient.
@@ -114,6 +116,7 @@ Tensor closeness(const Call& call) {
 } // namespace
 
 void addElementwise(BindingTable& table) {
+    using enum ops::Function;
     const Section both = section(table, "torch Tensor");
     addOperators(both.under("Tensor"), applyFunction);
     both.under("Tensor").add("__pos__(input)", Alias::View, "The tensor itself.",

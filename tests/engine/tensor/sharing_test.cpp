@@ -1,4 +1,4 @@
-#include "engine/analysis/sharing.h"
+#include "engine/tensor/sharing.h"
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"
 
@@ -59,5 +59,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(SharingTest)
+LOUPE_TEST(SharingTest)
 #include "sharing_test.moc"

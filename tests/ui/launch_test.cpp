@@ -93,5 +93,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(LaunchTest)
+LOUPE_TEST(LaunchTest)
 #include "launch_test.moc"

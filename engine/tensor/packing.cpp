@@ -1,10 +1,10 @@
-#include "engine/analysis/packing.h"
+#include "engine/tensor/packing.h"
 
-#include "engine/analysis/sharing.h"
 #include "engine/platform/checked.h"
 #include "engine/tensor/footprint.h"
 #include "engine/tensor/gather.h"
 #include "engine/tensor/overlap.h"
+#include "engine/tensor/sharing.h"
 #include "engine/tensor/tensor.h"
 
 #include <map>

@@ -1,3 +1,4 @@
+#include "tests/support/checks.h"
 #include "tests/support/sample_files.h"
 
 #include <QDirIterator>
@@ -31,6 +32,7 @@ private slots:
         QTest::newRow("engine/tensor") << "engine/(platform|tensor)";
         QTest::newRow("engine/formats") << "engine/(platform|tensor|formats)";
         QTest::newRow("engine/analysis") << "engine/(platform|tensor|analysis)";
+        QTest::newRow("engine/health") << "engine/(platform|tensor|formats|analysis|health)";
         QTest::newRow("engine/kernel") << "engine/(platform|tensor|kernel)";
         QTest::newRow("engine/cpu") << "engine/(platform|tensor|kernel|cpu)";
         QTest::newRow("engine/vulkan") << "engine/(platform|tensor|kernel|vulkan)";
@@ -51,8 +53,8 @@ private slots:
 
     void everyEngineFolderHasItsRule() {
         QCOMPARE(QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
-                 QStringList({"analysis", "autograd", "cpu", "formats", "graph", "kernel", "model", "ops", "platform",
-                              "script", "tensor", "vulkan", "workspace"}));
+                 QStringList({"analysis", "autograd", "cpu", "formats", "graph", "health", "kernel", "model", "ops",
+                              "platform", "script", "tensor", "vulkan", "workspace"}));
     }
 
     void engineAndCommandLineUseNoQt() {
@@ -73,5 +75,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(LayersTest)
+LOUPE_TEST(LayersTest)
 #include "layers_test.moc"

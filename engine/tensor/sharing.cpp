@@ -1,4 +1,4 @@
-#include "engine/analysis/sharing.h"
+#include "engine/tensor/sharing.h"
 
 #include "engine/tensor/footprint.h"
 #include "engine/tensor/overlap.h"

@@ -1,0 +1,85 @@
+#include "engine/health/scan.h"
+
+#include "engine/analysis/walk.h"
+#include "engine/formats/tensor_file.h"
+#include "engine/health/rules.h"
+#include "engine/platform/parallel.h"
+#include "engine/tensor/sharing.h"
+
+#include <cmath>
+#include <map>
+
+namespace loupe {
+namespace {
+
+/// Reading a tensor verifies its checksum. This reads what else that covers, such as the gaps between views.
+void verifyChecksum(const Tensor& stored, bool atAnyCost, const Job& job) {
+    if (atAnyCost || 2 * stored.extent().size() >= stored.storage()->size())
+        if (const SourcePtr source = StorageReader(stored.storage(), job).uneditedSource())
+            source->verify(job);
+}
+
+Measurement unread(const std::string& cause) {
+    return {.unsupported = cause, .findings = {{FindingKind::Unread, cause}}};
+}
+
+Measurement measure(const TensorEntry& entry, Role role, ScanOptions options, const Job& job) {
+    if (!entry.values)
+        return unread(entry.unsupported);
+    try {
+        Measurement result{statistics(*entry.values, ComplexPart::Magnitude, job)};
+        verifyChecksum(*entry.inStorage(), options.examines, job);
+        const Statistics& found = result.statistics;
+        if (options.histogramBins > 0 && found.finite > 0)
+            result.histogram = histogram(*entry.values, ComplexPart::Magnitude, toDouble(found.min),
+                                         toDouble(found.max), options.histogramBins, job);
+        if (!options.examines)
+            return result;
+        const Job uncounted([&](const Job&) { job.checkpoint(); }); // Its reading was not expected by the progress.
+        result.findings = findingsIn(*entry.values, found, role, uncounted);
+        const bool isOrdinary =
+            std::ranges::all_of(result.findings, [](const Finding& each) { return each.kind == FindingKind::Outlier; });
+        if (role >= Role::Matrix && isOrdinary && found.std > 0)
+            result.scale = std::hypot(found.mean, found.std);
+        return result;
+    } catch (const Error& error) {
+        if (TensorEntry::concernsWholeFile(error))
+            throw;
+        return unread(error.what());
+    }
+}
+
+} // namespace
+
+void scan(const TensorFile& file, std::span<const TensorEntry* const> entries, ScanOptions options, const Job& job,
+          const std::function<void(std::size_t, const Measurement&)>& onMeasured) {
+    const std::vector<Role> roles = options.examines ? rolesIn(file) : std::vector(file.tensors.size(), Role::Data);
+    std::vector<const Tensor*> tensors;
+    tensors.reserve(entries.size());
+    for (const TensorEntry* entry : entries)
+        tensors.push_back(entry->values ? &*entry->values : nullptr);
+
+    const std::vector<std::size_t> first = firstIdentical(tensors);
+    std::multimap<std::size_t, std::size_t> twins;
+    double elements = 0;
+    for (std::size_t number = 0; number < entries.size(); ++number) {
+        if (first[number] != number)
+            twins.emplace(first[number], number);
+        else if (tensors[number])
+            elements += static_cast<double>(elementsToWalk(*tensors[number]));
+    }
+    job.restart(options.histogramBins > 0 ? 2 * elements : elements);
+
+    parallelFor(std::ssize(entries), false, [&](std::size_t number) {
+        if (first[number] != number)
+            return;
+        job.checkpoint();
+        const Measurement measurement =
+            measure(*entries[number], roles[entries[number] - file.tensors.data()], options, job);
+        onMeasured(number, measurement);
+        for (auto [twin, end] = twins.equal_range(number); twin != end; ++twin)
+            onMeasured(twin->second, measurement);
+    });
+}
+
+} // namespace loupe
