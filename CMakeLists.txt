@@ -88,7 +88,7 @@ function(loupe_layer name)
   add_library(loupe_${name} STATIC ${LAYER_SOURCES} ${found})
   loupe_unite_by_folder(loupe_${name} ${found})
   target_link_libraries(loupe_${name} PUBLIC loupe_settings ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
-  if(LOUPE_FUZZ AND name MATCHES "^(formats|script|model|workspace)$") # Those that parse.
+  if(LOUPE_FUZZ AND name MATCHES "^(formats|script|model|history|lessons)$") # Those that parse.
     target_compile_options(loupe_${name} PRIVATE -fsanitize=fuzzer-no-link)
   endif()
 endfunction()

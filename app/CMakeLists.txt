@@ -1,5 +1,5 @@
 loupe_layer(cli FOLDER cli
-  PUBLIC loupe_workspace
+  PUBLIC loupe_session
   PRIVATE CLI11::CLI11 TBB::tbb)
 target_compile_definitions(loupe_cli PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")
 

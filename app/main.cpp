@@ -1,6 +1,6 @@
 #include "app/cli/arguments.h"
-#include "engine/platform/os.h"
-#include "engine/platform/os_exit.h"
+#include "engine/platform/os/exit.h"
+#include "engine/platform/os/os.h"
 #include "engine/platform/text.h"
 #include "ui/common/translations.h"
 #include "ui/window/launch.h"

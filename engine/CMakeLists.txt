@@ -1,11 +1,15 @@
-loupe_layer(platform FOLDER platform WITHOUT /os_
-  SOURCES platform/os_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp
+loupe_layer(platform FOLDER platform WITHOUT /os/posix /os/windows
+  SOURCES platform/os/$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE loupe_utfcpp TBB::tbb)
 
 loupe_layer(graph FOLDER graph PUBLIC loupe_platform)
 
 loupe_layer(tensor FOLDER tensor PUBLIC loupe_platform)
+
+loupe_layer(origin FOLDER origin PUBLIC loupe_tensor)
+
+loupe_layer(collection FOLDER collection PUBLIC loupe_origin)
 
 if(NOT LOUPE_HAS_HDF5)
   list(APPEND left_out /hdf5/ /matlab/version73)
@@ -17,7 +21,7 @@ if(NOT LOUPE_HAS_CSV)
   list(APPEND left_out /table/)
 endif()
 loupe_layer(formats FOLDER formats WITHOUT ${left_out}
-  PUBLIC loupe_tensor
+  PUBLIC loupe_collection
   PRIVATE hwy::hwy loupe_optional PkgConfig::libzip PkgConfig::turbojpeg PNG::PNG simdjson::simdjson ZLIB::ZLIB)
 
 loupe_layer(kernel FOLDER kernel PUBLIC loupe_tensor)
@@ -43,7 +47,19 @@ loupe_layer(model FOLDER model PUBLIC loupe_formats loupe_graph loupe_ops PRIVAT
 
 add_subdirectory(script)
 
-loupe_layer(workspace FOLDER workspace
-  PUBLIC loupe_health loupe_model loupe_script
-  PRIVATE simdjson::simdjson TBB::tbb)
-include(workspace/lessons.cmake)
+loupe_layer(jobs FOLDER jobs PUBLIC loupe_platform PRIVATE TBB::tbb)
+
+loupe_layer(catalog FOLDER catalog PUBLIC loupe_health)
+
+loupe_layer(compare FOLDER compare PUBLIC loupe_analysis loupe_collection)
+
+loupe_layer(convert FOLDER convert PUBLIC loupe_health)
+
+loupe_layer(history FOLDER history PUBLIC loupe_model loupe_script PRIVATE simdjson::simdjson)
+
+loupe_layer(lessons FOLDER lessons PUBLIC loupe_history)
+include(lessons/lessons.cmake)
+
+loupe_layer(queries FOLDER queries PUBLIC loupe_catalog loupe_compare loupe_convert loupe_model)
+
+loupe_layer(session FOLDER session PUBLIC loupe_jobs loupe_lessons loupe_queries)

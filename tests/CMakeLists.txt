@@ -2,7 +2,7 @@ set(CMAKE_AUTOMOC ON)
 add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-O0>) # Tests build in half the time, and spend theirs in the product.
 
 loupe_layer(test_support FOLDER support WITHOUT random_user window_driver
-  PUBLIC loupe_vulkan loupe_workspace Qt6::Test TBB::tbb
+  PUBLIC loupe_vulkan loupe_session Qt6::Test TBB::tbb
   PRIVATE hwy::hwy rapidcheck)
 target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -32,11 +32,11 @@ target_compile_definitions(engine_tests PRIVATE QT_NO_EMIT) # oneTBB has a funct
 add_test(NAME engine/script/promises_on_vulkan COMMAND engine_tests promises)
 set_tests_properties(engine/script/promises_on_vulkan PROPERTIES ENVIRONMENT "${environment};LOUPE_BACKEND=vulkan" TIMEOUT 1800 COST 1000)
 # It reads off its own memory, in which AddressSanitizer would keep what has been freed.
-set_tests_properties(engine/workspace/history PROPERTIES
+set_tests_properties(engine/session/history PROPERTIES
   ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::quarantine_size_mb=8)
 
 add_executable(tabled_words manual/tabled_words.cpp)
-target_link_libraries(tabled_words PRIVATE loupe_workspace)
+target_link_libraries(tabled_words PRIVATE loupe_session)
 
 if(LOUPE_FUZZ)
   add_executable(fuzz fuzz/fuzz.cpp)

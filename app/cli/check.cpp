@@ -1,10 +1,10 @@
 #include "app/cli/check.h"
 
 #include "app/cli/progress_line.h"
-#include "engine/platform/os.h"
+#include "engine/health/check.h"
+#include "engine/platform/os/os.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
-#include "engine/workspace/check.h"
 
 #include <fmt/ranges.h>
 

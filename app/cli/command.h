@@ -1,13 +1,13 @@
 #pragma once
 
 #include "app/cli/output.h"
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
 
 namespace loupe::cli {
 
 /// What a subcommand works on.
 struct Request {
-    const TensorFile& file;
+    const Collection& file;
     std::vector<const TensorEntry*> tensors; ///< Those that were named, or all, in the file's order.
     bool json;
     Output& out;

@@ -9,11 +9,11 @@
 #include "app/cli/lessons.h"
 #include "app/cli/run.h"
 #include "app/cli/trace.h"
+#include "engine/collection/selection.h"
 #include "engine/formats/registry.h"
-#include "engine/formats/selection.h"
+#include "engine/jobs/engine_thread.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
-#include "engine/workspace/engine_thread.h"
 
 #include <cmath>
 #include <tbb/global_control.h>
@@ -56,7 +56,7 @@ void addRawOptions(CLI::App& command, Options& options) {
         ->needs(raw);
 }
 
-TensorFile openInput(const Options& options) {
+Collection openInput(const Options& options) {
     if (options.raw.dtype.empty())
         return openTensorFile(pathFromUtf8(options.file), Job());
     return openRawFile(
@@ -75,14 +75,14 @@ void runOnEngineThread(const Options& options, const std::function<void()>& work
 }
 
 void runCommand(const Command& command, const Options& options, Output& out, std::FILE* err) {
-    const TensorFile file = openInput(options);
+    const Collection file = openInput(options);
     try {
         const auto tensors = selectTensors(file, options.names, R"(; "tensorloupe-cli ls" lists the names)");
         withThreads(options, [&] { command.run({file, tensors, options.json, out, err}); });
         out.flush();
-        warn(err, file.warnings(), toUtf8(file.path));
+        warn(err, file.warnings(), file.key.address());
     } catch (const std::exception& exception) {
-        throw asError(exception).in(printable(toUtf8(file.path)));
+        throw asError(exception).in(printable(file.key.address()));
     }
 }
 
@@ -92,7 +92,7 @@ bool runDiff(const Options& options, Output& out, std::FILE* err) {
             fail("--rtol and --atol must be numbers of zero or more");
     Comparison::Options settings{.tolerance = options.tolerance, .patterns = options.names};
     std::ranges::transform(options.rules, std::back_inserter(settings.rules), NameRule::parse);
-    TensorFile first = openInput(options);
+    Collection first = openInput(options);
     bool agree = false;
     withThreads(options, [&] {
         agree = diff(std::move(first), openTensorFile(pathFromUtf8(options.other), Job()), settings, options.json, out,

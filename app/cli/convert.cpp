@@ -6,7 +6,7 @@
 
 namespace loupe::cli {
 
-void convertFile(const TensorFile& from, const Conversion& conversion, const std::string& to, bool json, Output& out,
+void convertFile(const Collection& from, const Conversion& conversion, const std::string& to, bool json, Output& out,
                  std::FILE* err) {
     const Converted result = convert(from, conversion, pathFromUtf8(to), ProgressLine(err).job());
     warn(err, result.remarks);

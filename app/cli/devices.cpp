@@ -4,7 +4,7 @@
 #include "engine/ops/dispatcher.h"
 #include "engine/ops/elementwise.h"
 #include "engine/ops/host.h"
-#include "engine/platform/os.h"
+#include "engine/platform/os/os.h"
 #include "engine/platform/parallel.h"
 #include "engine/platform/text.h"
 

@@ -109,16 +109,16 @@ void writeTable(const std::vector<Line>& lines, const std::vector<std::uint32_t>
 
 } // namespace
 
-bool diff(TensorFile a, TensorFile b, const Comparison::Options& options, bool json, Output& out, std::FILE* err) {
-    const auto first = std::make_shared<const TensorFile>(std::move(a));
-    const auto second = std::make_shared<const TensorFile>(std::move(b));
+bool diff(Collection a, Collection b, const Comparison::Options& options, bool json, Output& out, std::FILE* err) {
+    const auto first = std::make_shared<const Collection>(std::move(a));
+    const auto second = std::make_shared<const Collection>(std::move(b));
     Comparison comparison({first}, {second}, options);
     comparison.run(ProgressLine(err).job());
     std::vector<std::string> warnings;
     bool allWasRead = true;
     for (const auto& file : {first, second}) {
         for (const std::string& warning : file->warnings())
-            warnings.push_back(fmt::format("{}: {}", validUtf8(toUtf8(file->path)), warning));
+            warnings.push_back(fmt::format("{}: {}", validUtf8(file->key.address()), warning));
         allWasRead = allWasRead && std::ranges::none_of(file->caveats, &Caveat::hidesValues);
     }
     warn(err, warnings);

@@ -1,7 +1,7 @@
 #include "app/cli/lessons.h"
 
+#include "engine/lessons/lesson.h"
 #include "engine/platform/text.h"
-#include "engine/workspace/lesson.h"
 
 #include <utility>
 

@@ -29,7 +29,7 @@ void writeProperties(const char* title, const std::vector<Property>& properties,
 }
 
 void runLs(const Request& request) {
-    const TensorFile& file = request.file;
+    const Collection& file = request.file;
     if (request.json)
         return writeJsonRecords(
             request, [](std::size_t) { return std::string(); },

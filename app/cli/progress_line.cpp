@@ -1,6 +1,6 @@
 #include "app/cli/progress_line.h"
 
-#include "engine/platform/os.h"
+#include "engine/platform/os/os.h"
 
 namespace loupe::cli {
 

@@ -36,8 +36,8 @@ void writeJsonProfile(const ops::Trace& trace, Output& out) {
     out.write(", \"kernels\": [");
     for (std::string_view separator; const ops::KernelRecord& kernel : trace.kernels)
         out.print("{}\n{{\"op\": {}, \"backend\": {}, \"seconds\": {}{}{}}}", std::exchange(separator, ","),
-                  jsonString(kernel.op), jsonString(kernel.backend), kernel.effort.seconds(),
-                  kernel.effort.fallback().empty() ? "" : ", \"fallback\": " + jsonString(kernel.effort.fallback()),
+                  jsonString(kernel.op), jsonString(kernel.backend), kernel.timing.seconds(),
+                  kernel.timing.fallback().empty() ? "" : ", \"fallback\": " + jsonString(kernel.timing.fallback()),
                   kernel.node.empty() ? "" : ", \"node\": " + jsonString(kernel.node));
     out.write("]");
 }
@@ -45,9 +45,9 @@ void writeJsonProfile(const ops::Trace& trace, Output& out) {
 void writeProfile(const ops::Trace& trace, Output& out) {
     std::map<std::array<std::string_view, 3>, std::pair<std::int64_t, double>> totals;
     for (const ops::KernelRecord& kernel : trace.kernels) {
-        auto& [calls, seconds] = totals[{kernel.op, kernel.backend, kernel.effort.fallback()}];
+        auto& [calls, seconds] = totals[{kernel.op, kernel.backend, kernel.timing.fallback()}];
         ++calls;
-        seconds += kernel.effort.seconds();
+        seconds += kernel.timing.seconds();
     }
     Table table({{"op"}, {"back end"}, {"calls", Table::Align::Right}, {"ms", Table::Align::Right}});
     for (const auto& [kernel, total] : totals)

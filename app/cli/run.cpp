@@ -1,12 +1,13 @@
 #include "app/cli/run.h"
 
 #include "app/cli/results.h"
+#include "engine/history/replay.h"
+#include "engine/lessons/examine.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "engine/script/interpreter.h"
 #include "engine/script/script_file.h"
-#include "engine/tensor/overlap.h"
-#include "engine/workspace/replay.h"
+#include "engine/tensor/sharing/overlap.h"
 
 namespace loupe::cli {
 namespace {

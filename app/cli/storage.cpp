@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "engine/platform/text.h"
-#include "engine/tensor/overlap.h"
-#include "engine/tensor/sharing.h"
+#include "engine/tensor/sharing/overlap.h"
+#include "engine/tensor/sharing/sharing.h"
 
 #include <fmt/ranges.h>
 

@@ -91,7 +91,7 @@ void traceModel(const TraceRequest& request, Output& out) {
     ops::Backends backends;
     if (request.backend.kind == ops::BackendChoice::Kind::Vulkan)
         backends.open(request.backend);
-    const auto file = std::make_shared<const TensorFile>(openTensorFile(pathFromUtf8(request.model), job));
+    const auto file = std::make_shared<const Collection>(openTensorFile(pathFromUtf8(request.model), job));
     model::Plan plan(*file);
     try {
         ops::Trace trace{.capacity = request.profile ? std::numeric_limits<std::size_t>::max() : 0};
@@ -106,7 +106,7 @@ void traceModel(const TraceRequest& request, Output& out) {
         if (request.json) {
             writeJson(request, plan, run, trace, out);
         } else {
-            writeTable(model::measuredGraphOf(run.asFile(file), job), out);
+            writeTable(model::measuredGraphOf(run.asCollection(file), job), out);
             if (request.profile)
                 writeProfile(trace, out);
         }
@@ -116,7 +116,7 @@ void traceModel(const TraceRequest& request, Output& out) {
             fail("{}{}", problems.front(),
                  problems.size() > 1 ? fmt::format("; {} more cannot run", problems.size() - 1) : "");
     } catch (const std::exception& exception) {
-        throw asError(exception).in(printable(toUtf8(file->path)));
+        throw asError(exception).in(printable(file->key.address()));
     }
 }
 

@@ -1,6 +1,6 @@
 #include "engine/analysis/alignment.h"
 
-#include "engine/tensor/computed_source.h"
+#include "engine/tensor/sources/computed_source.h"
 
 namespace loupe {
 namespace {

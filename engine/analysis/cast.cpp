@@ -1,8 +1,8 @@
 #include "engine/analysis/cast.h"
 
 #include "engine/analysis/simd/convert.h"
-#include "engine/tensor/computed_source.h"
 #include "engine/tensor/small_floats.h"
+#include "engine/tensor/sources/computed_source.h"
 
 #include <cmath>
 #include <utility>

@@ -3,7 +3,7 @@
 #include "engine/analysis/tally.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/parallel.h"
-#include "engine/tensor/computed_source.h"
+#include "engine/tensor/sources/computed_source.h"
 
 #include <cmath>
 #include <numeric>

@@ -2,7 +2,7 @@
 
 #include "engine/analysis/simd/convert.h"
 #include "engine/analysis/tally.h"
-#include "engine/tensor/computed_source.h"
+#include "engine/tensor/sources/computed_source.h"
 
 #include <array>
 #include <cmath>

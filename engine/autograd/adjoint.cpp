@@ -3,7 +3,7 @@
 #include "engine/ops/dispatcher.h"
 #include "engine/ops/elementwise.h"
 #include "engine/ops/reductions.h"
-#include "engine/tensor/overlap.h"
+#include "engine/tensor/sharing/overlap.h"
 
 namespace loupe::autograd {
 namespace {

@@ -1,6 +1,6 @@
 #include "engine/autograd/tape.h"
 
-#include "engine/tensor/overlap.h"
+#include "engine/tensor/sharing/overlap.h"
 
 #include <ranges>
 

@@ -2,7 +2,7 @@
 
 #include "engine/autograd/adjoint.h"
 #include "engine/ops/dispatcher.h"
-#include "engine/ops/gradient.h"
+#include "engine/ops/gradients/gradient.h"
 
 #include <map>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/platform/file.h"
+#include "engine/origin/origin.h"
 
 namespace loupe {
 
 /// Opens a file of data that `model` names by a relative path. Errors name it, and say if it is only a placeholder.
-std::shared_ptr<const File> openCompanion(const std::filesystem::path& model, std::string_view location);
+OriginPtr openCompanion(const Origin& model, std::string_view location);
 
 } // namespace loupe

@@ -85,10 +85,10 @@ std::string describeForeignFile(const Input& input) {
         return placeholder;
     if (text.starts_with("<"))
         return translated(webPage);
-    if (const std::string name = toUtf8(input.path().filename()); name.find(".data-0") != std::string::npos)
+    if (const std::string name = input.origin()->name(); name.find(".data-0") != std::string::npos)
         return phrase("it holds only the values of a TensorFlow checkpoint; open {}",
                       quote(name.substr(0, name.find(".data-0")) + ".index"));
-    if (!LOUPE_WITH_CSV && (extensionOf(input.path()) == ".csv" || extensionOf(input.path()) == ".tsv"))
+    if (!LOUPE_WITH_CSV && (input.origin()->extension() == ".csv" || input.origin()->extension() == ".tsv"))
         return translated("it is a table, and this build was made without libcsv and fast_float");
     if (head.size() < 16)
         return phrase("it is cut short: it ends after byte {}", head.size());
@@ -98,7 +98,7 @@ std::string describeForeignFile(const Input& input) {
         return translated(archive);
     if (head.substr(4).starts_with("TFL3"))
         return translated("it is a TensorFlow Lite model, which TensorLoupe cannot read");
-    if (extensionOf(input.path()) == ".msgpack")
+    if (input.origin()->extension() == ".msgpack")
         return translated("it is MessagePack, as Flax saves, which TensorLoupe cannot read");
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))

@@ -2,27 +2,15 @@
 
 #include "engine/formats/archive/zip_archive.h"
 #include "engine/formats/json.h"
-#include "engine/platform/file.h"
-#include "engine/platform/paths.h"
 
 namespace loupe {
 
-Input::Input(std::shared_ptr<const File> file, Range part, const Job& job, Reading reading)
-    : m_file(std::move(file)),
-      m_source(part.size() == m_file->size() ? fileSource(m_file)
-                                             : subSource(fileSource(m_file), part.begin, part.size())),
-      m_job(&job), m_reading(reading),
-      m_head(m_source->readText({0, std::min<std::int64_t>(m_source->size(), 1024)}, job)) {}
+Input::Input(OriginPtr origin, Range part, const Job& job, OpenMode mode)
+    : m_origin(std::move(origin)),
+      m_source(part.size() == m_origin->size() ? m_origin : subSource(m_origin, part.begin, part.size())), m_job(&job),
+      m_mode(mode), m_head(m_source->readText({0, std::min<std::int64_t>(m_source->size(), 1024)}, job)) {}
 
 Input::~Input() = default;
-
-const std::filesystem::path& Input::path() const {
-    return m_file->path();
-}
-
-std::string Input::stem() const {
-    return toUtf8(path().stem());
-}
 
 const ZipArchive* Input::zip() const {
     if (!m_zip && (head().starts_with("PK\3\4") || head().starts_with("PK\5\6")))

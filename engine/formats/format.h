@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
+#include "engine/origin/origin.h"
 
 namespace loupe {
 
@@ -10,19 +11,18 @@ class ZipArchive;
 /// A file that is being recognised and indexed, or a part of one in which several were saved in a row.
 class Input {
 public:
-    Input(std::shared_ptr<const File> file, Range part, const Job& job, Reading reading);
+    Input(OriginPtr origin, Range part, const Job& job, OpenMode mode);
     ~Input();
     Input(const Input&) = delete;
     Input& operator=(const Input&) = delete;
 
-    const std::filesystem::path& path() const;
-    const std::shared_ptr<const File>& file() const { return m_file; }
+    const OriginPtr& origin() const { return m_origin; }
     const SourcePtr& source() const { return m_source; }
     const Job& job() const { return *m_job; }
-    Reading reading() const { return m_reading; }
+    OpenMode mode() const { return m_mode; }
 
     /// The name of a tensor that has none of its own.
-    std::string stem() const;
+    std::string stem() const { return m_origin->stem(); }
 
     /// The first bytes, enough to tell any format by.
     std::string_view head() const { return m_head; }
@@ -34,10 +34,10 @@ public:
     const JsonDocument* json() const;
 
 private:
-    std::shared_ptr<const File> m_file;
+    OriginPtr m_origin;
     SourcePtr m_source;
     const Job* m_job;
-    Reading m_reading;
+    OpenMode m_mode;
     std::string m_head;
     mutable std::unique_ptr<ZipArchive> m_zip;
     mutable std::unique_ptr<JsonDocument> m_json;
@@ -49,7 +49,7 @@ struct Format {
     std::string_view id;
     std::vector<std::string_view> extensions; ///< Only for file dialogs and for finding the model in a folder.
     bool (*recognises)(const Input&);
-    TensorFile (*readIndex)(const Input&);
+    Collection (*readIndex)(const Input&);
 };
 
 } // namespace loupe

@@ -2,7 +2,6 @@
 
 #include "engine/formats/registry.h"
 #include "engine/formats/walk_guard.h"
-#include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
@@ -160,12 +159,12 @@ fs::path findModelIn(const fs::path& folder) {
     return folder / pathFromUtf8(candidates[0]);
 }
 
-std::vector<fs::path> neighboursOf(const TensorFile& model, const fs::path& folder) {
+std::vector<fs::path> neighboursOf(const Collection& model, const fs::path& folder) {
     if (model.chunks)
         return {};
     std::set<fs::path> own;
-    for (const auto& file : model.files)
-        own.insert(file->path().filename());
+    for (const auto& file : model.origins)
+        own.insert(pathFromUtf8(file->name()));
     std::vector<fs::path> others;
     for (const std::string& name : namesThat(namesIn(folder), namesTensorFile))
         if (!own.contains(pathFromUtf8(name)))

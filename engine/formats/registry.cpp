@@ -5,7 +5,6 @@
 #include "engine/formats/format.h"
 #include "engine/formats/model_folder.h"
 #include "engine/formats/table/table.h"
-#include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
@@ -42,7 +41,7 @@ const Format& rawFormat() {
                                    TensorEntry entry = TensorEntry::plain(
                                        Tensor::over(input.source(), Scalar::UInt8, {input.source()->size()}));
                                    entry.name = input.stem();
-                                   TensorFile file;
+                                   Collection file;
                                    file.add(std::move(entry));
                                    return file;
                                }};
@@ -50,13 +49,13 @@ const Format& rawFormat() {
 }
 
 /// Reads on while what follows is of the same format, as several calls of np.save on one open file leave it.
-void readTrailingParts(TensorFile& index, const Format& format, const Input& first) {
+void readTrailingParts(Collection& index, const Format& format, const Input& first) {
     constexpr std::int64_t fewestForValues = 64;
-    const std::int64_t end = first.file()->size();
+    const std::int64_t end = first.origin()->size();
     while (index.trailingBytes > 0) {
         first.job().throwIfCancelled();
         const std::int64_t begin = end - index.trailingBytes;
-        const Input rest(first.file(), {begin, end}, first.job(), first.reading());
+        const Input rest(first.origin(), {begin, end}, first.job(), first.mode());
         std::string cause = translated("they are in no format that could follow there");
         try {
             if (format.recognises(rest)) {
@@ -77,35 +76,34 @@ void readTrailingParts(TensorFile& index, const Format& format, const Input& fir
     }
 }
 
-TensorFile readIndex(const std::filesystem::path& path, bool isShard, const Job& job, Reading reading) {
-    const auto file = std::make_shared<const File>(path);
-    std::vector<Range> parts = reading == Reading::RawBytes ? std::vector<Range>() : archivesIn(*fileSource(file), job);
+Collection readIndex(const OriginPtr& file, bool isShard, const Job& job, OpenMode mode) {
+    std::vector<Range> parts = mode == OpenMode::RawBytes ? std::vector<Range>() : archivesIn(*file, job);
     if (parts.empty())
         parts.push_back({0, file->size()});
-    if (parts.size() > 1 && reading == Reading::Structure)
+    if (parts.size() > 1 && mode == OpenMode::Structure)
         fail("it is {} archives in a row, as a shard of a distributed checkpoint is; loupe.load reads them all",
              grouped(std::ssize(parts)));
-    const Input input(file, parts.front(), job, reading);
-    const Format* format = reading == Reading::RawBytes ? &rawFormat() : &formatOf(input);
+    const Input input(file, parts.front(), job, mode);
+    const Format* format = mode == OpenMode::RawBytes ? &rawFormat() : &formatOf(input);
     if (isShard && format->id == shardIndexFormat().id)
         fail("it is another index, not a file of tensors");
 
-    TensorFile index = format->readIndex(input);
+    Collection index = format->readIndex(input);
     for (const Range part : std::span(parts).subspan(1)) {
-        const Input next(file, part, job, reading);
+        const Input next(file, part, job, mode);
         index.addPart(formatOf(next).readIndex(next));
     }
     index.trailingBytes += file->size() - parts.back().end;
-    if (reading == Reading::Entries)
+    if (mode == OpenMode::Entries)
         readTrailingParts(index, *format, input);
-    if (index.path.empty())
-        index.path = path;
+    if (index.key.location.empty())
+        index.key.location = file->location();
     if (index.format.empty())
         index.format = format->id;
-    index.files.push_back(file);
+    index.origins.push_back(file);
     for (TensorEntry& entry : index.tensors)
-        if (!entry.file)
-            entry.file = file;
+        if (!entry.origin)
+            entry.origin = file;
     return index;
 }
 
@@ -135,12 +133,12 @@ void numberStorages(std::vector<TensorEntry>& tensors) {
 
 } // namespace
 
-TensorFile openTensorFile(const std::filesystem::path& path, const Job& job, Reading reading) {
+Collection openTensorFile(const std::filesystem::path& path, const Job& job, OpenMode mode) {
     std::filesystem::path file = path;
     try {
-        if (std::error_code ignored; reading != Reading::RawBytes && std::filesystem::is_directory(path, ignored))
+        if (std::error_code ignored; mode != OpenMode::RawBytes && std::filesystem::is_directory(path, ignored))
             file = findModelIn(path);
-        TensorFile index = readIndex(file, false, job, reading);
+        Collection index = readIndex(localOrigin(file), false, job, mode);
         makeNamesUnique(index.tensors);
         numberStorages(index.tensors);
         if (file != path)
@@ -153,13 +151,13 @@ TensorFile openTensorFile(const std::filesystem::path& path, const Job& job, Rea
     }
 }
 
-TensorFile openRawFile(const std::filesystem::path& path, const RawLayout& layout, const Job& job) {
-    TensorFile file = openTensorFile(path, job, Reading::RawBytes);
+Collection openRawFile(const std::filesystem::path& path, const RawLayout& layout, const Job& job) {
+    Collection file = openTensorFile(path, job, OpenMode::RawBytes);
     TensorEntry& entry = file.tensors.front();
     try {
         const TensorEntry bytes = std::exchange(entry, TensorEntry::plain(rawView(*entry.inStorage(), layout)));
         entry.name = bytes.name;
-        entry.file = bytes.file;
+        entry.origin = bytes.origin;
         entry.storage = bytes.storage;
     } catch (const Error& error) {
         throw error.in(printable(toUtf8(path)));
@@ -167,11 +165,11 @@ TensorFile openRawFile(const std::filesystem::path& path, const RawLayout& layou
     return file;
 }
 
-TensorFile openTable([[maybe_unused]] std::string_view text, [[maybe_unused]] const std::string& name,
+Collection openTable([[maybe_unused]] std::string_view text, [[maybe_unused]] const std::string& name,
                      [[maybe_unused]] const Job& job) {
 #if LOUPE_WITH_CSV
-    TensorFile file = readTable(memorySource(std::string(text)), name, job);
-    file.path = pathFromUtf8(name);
+    Collection file = readTable(memorySource(std::string(text)), name, job);
+    file.key = {CollectionKind::Table, name};
     file.format = textFormat().id;
     numberStorages(file.tensors);
     return file;
@@ -180,8 +178,8 @@ TensorFile openTable([[maybe_unused]] std::string_view text, [[maybe_unused]] co
 #endif
 }
 
-TensorFile openShard(const std::filesystem::path& path, const Job& job) {
-    return readIndex(path, true, job, Reading::Entries);
+Collection openShard(const OriginPtr& origin, const Job& job) {
+    return readIndex(origin, true, job, OpenMode::Entries);
 }
 
 std::vector<std::string_view> knownExtensions() {

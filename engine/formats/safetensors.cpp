@@ -4,8 +4,8 @@
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
-#include "engine/tensor/decoded_source.h"
 #include "engine/tensor/small_floats.h"
+#include "engine/tensor/sources/decoded_source.h"
 
 #include <array>
 
@@ -76,14 +76,14 @@ void describe(TensorEntry& entry, const Record& record, const SourcePtr& data) {
         entry.values = Tensor::over(std::make_shared<Float4Source>(bytes), Scalar::Float32, std::move(shape));
 }
 
-TensorFile readSafetensors(const Input& input) {
+Collection readSafetensors(const Input& input) {
     const SourcePtr& source = input.source();
     const auto headerBytes = load<std::uint64_t>(input.head().data());
     limits::requireHeaderBytes(headerBytes);
     const std::int64_t dataStart = lengthBytes + checkedSize(headerBytes);
     const JsonDocument header(*source, {lengthBytes, dataStart}, translated("its header"), input.job());
 
-    TensorFile file;
+    Collection file;
     std::vector<Record> records;
     for (const auto [name, value] : header.root()) {
         if (name != "__metadata__") {

@@ -20,9 +20,9 @@ struct SavedValue {
     bool requiresGrad = false;
 };
 
-struct TensorFile;
+struct Collection;
 
 /// Of a checkpoint that was read for its structure. Throws for an object that only its class could rebuild.
-SavedValue structureOf(const TensorFile& file, const Job& job);
+SavedValue structureOf(const Collection& file, const Job& job);
 
 } // namespace loupe

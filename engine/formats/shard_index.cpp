@@ -2,7 +2,6 @@
 #include "engine/formats/json.h"
 #include "engine/formats/registry.h"
 #include "engine/platform/limits.h"
-#include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <unordered_set>
@@ -31,7 +30,7 @@ WeightMap readWeightMap(const JsonDocument& json) {
     return shards;
 }
 
-void addShard(TensorFile& model, TensorFile shard, std::string_view location,
+void addShard(Collection& model, Collection shard, std::string_view location,
               const std::vector<std::string_view>& promised, const std::unordered_set<std::string_view>& indexed) {
     std::unordered_set<std::string_view> missing(promised.begin(), promised.end());
     const std::unordered_set<std::string_view> own = missing;
@@ -54,9 +53,9 @@ void addShard(TensorFile& model, TensorFile shard, std::string_view location,
                        .unsupported = phrase("the index places it in {}, which does not hold it", quote(location))});
 }
 
-TensorFile readShardIndex(const Input& input) {
+Collection readShardIndex(const Input& input) {
     const JsonDocument& json = *input.json();
-    TensorFile model;
+    Collection model;
     if (simdjson::dom::object metadata; json.root()["metadata"].get(metadata) == simdjson::SUCCESS)
         for (const auto [name, value] : metadata)
             model.addMetadata(name, jsonToText(value));
@@ -67,12 +66,12 @@ TensorFile readShardIndex(const Input& input) {
         indexed.insert(names.begin(), names.end());
     for (const auto& [location, names] : weightMap) {
         input.job().checkpoint();
-        TensorFile shard;
+        Collection shard;
         try {
-            const std::filesystem::path path = companionPath(input.path(), location);
-            if (std::error_code problem; !std::filesystem::exists(path, problem) && !problem)
+            const OriginPtr origin = input.origin()->neighbour(location);
+            if (!origin)
                 fail("it is missing; it must lie beside the index");
-            shard = openShard(path, input.job());
+            shard = openShard(origin, input.job());
         } catch (const Error& error) {
             throw error.in(phrase("shard {}", quote(location)));
         }

@@ -1,7 +1,7 @@
 #include "engine/formats/sparse.h"
 
 #include "engine/platform/checked.h"
-#include "engine/platform/os.h"
+#include "engine/platform/os/os.h"
 #include "engine/platform/text.h"
 #include "engine/tensor/pieces.h"
 
@@ -191,6 +191,13 @@ private:
 };
 
 } // namespace
+
+std::vector<NamedTensor> SparseParts::named() const {
+    std::vector<NamedTensor> parts = {{"values", values}, {"indices", indices}};
+    if (starts)
+        parts.push_back({"starts", *starts});
+    return parts;
+}
 
 Tensor densified(SparseParts parts) {
     // The parts may be broadcast views, whose sizes the file does not bound.

@@ -14,6 +14,8 @@ struct SparseParts {
     Tensor values;
     Tensor indices;
     std::optional<Tensor> starts; ///< Where each row or column starts in `indices`, for the compressed kinds.
+
+    std::vector<NamedTensor> named() const;
 };
 
 /// The dense tensor, in which repeated indices add up. Only its stored elements ever take memory, once it is read.

@@ -1,7 +1,7 @@
 #include "engine/graph/card.h"
 
-#include "engine/platform/language.h"
 #include "engine/platform/text.h"
+#include "engine/platform/translation.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "engine/graph/graph.h"
 
-#include "engine/platform/language.h"
 #include "engine/platform/text.h"
+#include "engine/platform/translation.h"
 
 #include <charconv>
 #include <set>

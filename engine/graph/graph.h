@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,6 +52,14 @@ struct Attribute {
     std::string value;
 };
 
+struct Graph;
+
+/// A graph that a node holds, such as a branch of an If or the body of a Loop.
+struct Subgraph {
+    std::string name;
+    std::shared_ptr<const Graph> graph;
+};
+
 struct Node {
     enum class Kind : std::uint8_t { Input, Output, Compute, View, Copy, InPlace, Gradient, Unknown };
 
@@ -62,6 +71,7 @@ struct Node {
     std::vector<int> outputs = {};
     std::vector<int> seenWrites = {}; ///< Results of writes in place, which reach it through the memory of an input.
     std::vector<Attribute> attributes = {};
+    std::vector<Subgraph> subgraphs = {};
     std::string source = {}; ///< Its line of code.
     int line = 0;
     std::string backend = {};
@@ -99,11 +109,9 @@ struct DynamicAxis {
     std::int64_t usualLength; ///< What it has unless the user says otherwise.
 };
 
-/// The values of a run are shown as a file, whose path is the model's with this after it.
-inline constexpr std::string_view runSuffix = " (run)";
-
 struct Graph {
     std::string model; ///< The path of its file. Empty for the console's graph.
+    std::string place; ///< Of a subgraph: the nodes and attributes that lead to it.
     bool hasRun = false;
     std::vector<Node> nodes; ///< Each comes after those that it depends on, unless they depend on it too.
     std::vector<Value> values;
@@ -111,6 +119,10 @@ struct Graph {
     std::vector<Input> inputs;
     std::vector<std::string> problems;
     std::int64_t omittedNodes = 0;
+
+    bool isOfConsole() const { return model.empty(); }
+    /// Whether it is the same graph, perhaps in another state.
+    bool isSameAs(const Graph& other) const { return model == other.model && place == other.place; }
 
     std::vector<DynamicAxis> dynamicAxes() const;
     /// "encoder/layer.0"

@@ -1,4 +1,4 @@
-#include "engine/graph/circuit.h"
+#include "engine/graph/layout.h"
 
 #include <algorithm>
 #include <map>
@@ -7,47 +7,47 @@
 namespace loupe::graph {
 namespace {
 
-using Pin = Circuit::Box::Pin;
+using Pin = LayoutInput::Box::Pin;
 using Adjacency = std::vector<std::vector<int>>;
 
 /// As high as their inputs allow. What follows a backward pass starts below all of it.
-std::vector<int> earliestRows(const Circuit& circuit, const Adjacency& next) {
-    const bool hasTop = std::ranges::count(circuit.boxes, Pin::Top, &Circuit::Box::pin) > 0;
-    std::vector<int> rows(circuit.boxes.size());
-    std::vector<int> floors(circuit.boxes.size()); // For a box of a backward pass, the lowest row that leads to it.
-    for (int number = 0; const Circuit::Box& box : circuit.boxes) {
+std::vector<int> earliestRows(const LayoutInput& input, const Adjacency& next) {
+    const bool hasTop = std::ranges::count(input.boxes, Pin::Top, &LayoutInput::Box::pin) > 0;
+    std::vector<int> rows(input.boxes.size());
+    std::vector<int> floors(input.boxes.size()); // For a box of a backward pass, the lowest row that leads to it.
+    for (int number = 0; const LayoutInput::Box& box : input.boxes) {
         floors[number] = std::max(rows[number], hasTop && box.pin != Pin::Top ? 1 : 0);
         rows[number] = box.beside != none ? rows[box.beside] : floors[number];
         for (const int later : next[number])
-            rows[later] = std::max(rows[later], floors[number] + (circuit.boxes[later].beside != none ? 0 : 1));
+            rows[later] = std::max(rows[later], floors[number] + (input.boxes[later].beside != none ? 0 : 1));
         ++number;
     }
     return rows;
 }
 
 /// Moves each box down to just above the first that needs it, so that side branches are short.
-void sink(const Circuit& circuit, const Adjacency& next, std::vector<int>& rows) {
+void sink(const LayoutInput& input, const Adjacency& next, std::vector<int>& rows) {
     int bottom = 0;
     for (std::size_t box = 0; box < rows.size(); ++box)
-        bottom = std::max(bottom, circuit.boxes[box].pin == Pin::Bottom ? 0 : rows[box] + 1);
+        bottom = std::max(bottom, input.boxes[box].pin == Pin::Bottom ? 0 : rows[box] + 1);
     for (std::size_t box = rows.size(); box-- > 0;) {
-        const Pin pin = circuit.boxes[box].pin;
+        const Pin pin = input.boxes[box].pin;
         std::optional<int> first;
         for (const int later : next[box])
-            if (circuit.boxes[later].beside == none && circuit.boxes[later].pin != Pin::Bottom)
+            if (input.boxes[later].beside == none && input.boxes[later].pin != Pin::Bottom)
                 first = std::min(first.value_or(rows[later]), rows[later]);
         if (pin == Pin::Bottom)
             rows[box] = bottom;
-        else if (pin == Pin::Free && first && circuit.boxes[box].beside == none)
+        else if (pin == Pin::Free && first && input.boxes[box].beside == none)
             rows[box] = *first - 1;
     }
     for (std::size_t box = 0; box < rows.size(); ++box)
-        if (circuit.boxes[box].beside != none)
-            rows[box] = rows[circuit.boxes[box].beside];
+        if (input.boxes[box].beside != none)
+            rows[box] = rows[input.boxes[box].beside];
 }
 
 /// For each box, the first of those that it is joined to.
-std::vector<int> partsOf(const Circuit& circuit, const Adjacency& next) {
+std::vector<int> partsOf(const LayoutInput& input, const Adjacency& next) {
     std::vector<int> parts(next.size());
     std::iota(parts.begin(), parts.end(), 0);
     const auto find = [&](int box) {
@@ -62,20 +62,20 @@ std::vector<int> partsOf(const Circuit& circuit, const Adjacency& next) {
     for (int box = 0; box < std::ssize(next); ++box) {
         for (const int later : next[box])
             join(box, later);
-        if (circuit.boxes[box].beside != none)
-            join(box, circuit.boxes[box].beside);
+        if (input.boxes[box].beside != none)
+            join(box, input.boxes[box].beside);
     }
     for (int box = 0; box < std::ssize(next); ++box)
         parts[box] = find(box);
     return parts;
 }
 
-void shelve(const Circuit& circuit, const std::vector<int>& parts, std::vector<int>& rows) {
+void shelve(const LayoutInput& input, const std::vector<int>& parts, std::vector<int>& rows) {
     constexpr double shelfWidth = 900;
     constexpr double spacing = 30;
     std::map<int, std::map<int, double>> widths; // By part and row.
     for (std::size_t box = 0; box < rows.size(); ++box)
-        widths[parts[box]][rows[box]] += circuit.boxes[box].width + spacing;
+        widths[parts[box]][rows[box]] += input.boxes[box].width + spacing;
     std::map<int, int> shifts;
     int top = 0;
     int bottom = 0;
@@ -96,15 +96,15 @@ void shelve(const Circuit& circuit, const std::vector<int>& parts, std::vector<i
 
 } // namespace
 
-std::vector<int> rowsOf(const Circuit& circuit) {
-    Adjacency next(circuit.boxes.size());
-    for (const Circuit::Wire& wire : circuit.wires)
-        for (const Circuit::Port& port : wire.to)
+std::vector<int> rowsOf(const LayoutInput& input) {
+    Adjacency next(input.boxes.size());
+    for (const LayoutInput::Wire& wire : input.wires)
+        for (const LayoutInput::Port& port : wire.to)
             next[wire.from.box].push_back(port.box);
-    std::vector<int> rows = earliestRows(circuit, next);
-    sink(circuit, next, rows);
-    if (std::ranges::all_of(circuit.boxes, [](const Circuit::Box& box) { return box.pin == Pin::Free; }))
-        shelve(circuit, partsOf(circuit, next), rows);
+    std::vector<int> rows = earliestRows(input, next);
+    sink(input, next, rows);
+    if (std::ranges::all_of(input.boxes, [](const LayoutInput::Box& box) { return box.pin == Pin::Free; }))
+        shelve(input, partsOf(input, next), rows);
     return rows;
 }
 

@@ -1,6 +1,6 @@
 #include "engine/graph/scene.h"
 
-#include "engine/graph/circuit.h"
+#include "engine/graph/layout.h"
 
 #include <algorithm>
 #include <map>
@@ -10,7 +10,7 @@
 namespace loupe::graph {
 namespace {
 
-using Pin = Circuit::Box::Pin;
+using Pin = LayoutInput::Box::Pin;
 
 /// A value, or with the lowest bit set, the news of a write to it.
 using Signal = int;
@@ -81,17 +81,17 @@ public:
         addPins(outputs, false);
 
         std::vector<Signal> signals;
-        Circuit circuit = circuitOf(parts, signals);
+        LayoutInput wiring = layoutInputOf(parts, signals);
         for (std::size_t pin = 0; pin < inputs.size() + outputs.size(); ++pin)
-            circuit.boxes[pin < inputs.size() ? pin : parts.size() - 1 - (pin - inputs.size())].pin =
+            wiring.boxes[pin < inputs.size() ? pin : parts.size() - 1 - (pin - inputs.size())].pin =
                 pin < inputs.size() ? Pin::Top : Pin::Bottom;
-        Arrangement arrangement = arrange(circuit, *m_job);
+        LayoutResult arrangement = arrange(wiring, *m_job);
 
         Part whole{
             {.segments = std::move(arrangement.segments), .width = arrangement.width, .height = arrangement.height}};
         for (std::size_t box = 0; box < parts.size(); ++box) {
             const Point corner = arrangement.corners[box];
-            if (const Pin pin = circuit.boxes[box].pin; pin == Pin::Top)
+            if (const Pin pin = wiring.boxes[box].pin; pin == Pin::Top)
                 whole.inputs.push_back({parts[box].outputs.front().signal, corner.x + 1});
             else if (pin == Pin::Bottom)
                 whole.outputs.push_back({parts[box].inputs.front().signal, corner.x + 1});
@@ -257,29 +257,29 @@ private:
     }
 
     /// `signals` gets that of each wire.
-    Circuit circuitOf(const std::vector<Part>& parts, std::vector<Signal>& signals) const {
-        Circuit circuit;
+    LayoutInput layoutInputOf(const std::vector<Part>& parts, std::vector<Signal>& signals) const {
+        LayoutInput wiring;
         std::unordered_map<Signal, std::size_t> wires;
         std::unordered_map<int, int> boxOfNode;
         for (int box = 0; const Part& part : parts) {
             const int forward = part.node != none ? m_graph->nodes[part.node].forward : none;
-            circuit.boxes.push_back({.width = part.contents.width,
-                                     .height = part.contents.height,
-                                     .beside = forward != none ? boxOfNode.at(forward) : none,
-                                     .onRight = !part.inputsOnTop,
-                                     .isCard = !part.contents.cards.empty() && part.contents.frames.empty() &&
-                                               part.inputsOnTop != part.outputsOnTop});
+            wiring.boxes.push_back({.width = part.contents.width,
+                                    .height = part.contents.height,
+                                    .beside = forward != none ? boxOfNode.at(forward) : none,
+                                    .onRight = !part.inputsOnTop,
+                                    .isCard = !part.contents.cards.empty() && part.contents.frames.empty() &&
+                                              part.inputsOnTop != part.outputsOnTop});
             boxOfNode[part.node] = box;
             for (const auto& [signal, x] : part.inputs)
-                circuit.wires[wires.at(signal)].to.push_back({box, x, part.inputsOnTop});
+                wiring.wires[wires.at(signal)].to.push_back({box, x, part.inputsOnTop});
             for (const auto& [signal, x] : part.outputs) {
-                wires[signal] = circuit.wires.size();
-                circuit.wires.push_back({{box, x, part.outputsOnTop}, {}});
+                wires[signal] = wiring.wires.size();
+                wiring.wires.push_back({{box, x, part.outputsOnTop}, {}});
                 signals.push_back(signal);
             }
             ++box;
         }
-        return circuit;
+        return wiring;
     }
 
     const Graph* m_graph;

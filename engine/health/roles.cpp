@@ -1,7 +1,6 @@
 #include "engine/health/roles.h"
 
-#include "engine/formats/tensor_file.h"
-#include "engine/platform/paths.h"
+#include "engine/collection/collection.h"
 #include "engine/platform/text.h"
 
 namespace loupe {
@@ -24,8 +23,8 @@ bool namesState(std::string_view name) {
 }
 
 /// Scientists keep arrays in most of these formats too, and one of theirs may well be called "weight".
-bool isModel(const TensorFile& file) {
-    if (file.isInMemory())
+bool isModel(const Collection& file) {
+    if (!file.key.isStored())
         return false;
     if (file.format == "gguf" || file.format == "onnx" || file.format == "tensorflow" || file.format == "tfjs")
         return true;
@@ -55,9 +54,9 @@ Role roleInModel(const TensorEntry& entry, bool isOptimizersFile) {
 
 } // namespace
 
-std::vector<Role> rolesIn(const TensorFile& file) {
+std::vector<Role> rolesIn(const Collection& file) {
     std::vector<Role> roles(file.tensors.size(), Role::Data);
-    const bool isOptimizersFile = lowered(toUtf8(file.path.filename())).starts_with("optimizer");
+    const bool isOptimizersFile = lowered(file.key.name()).starts_with("optimizer");
     if (isModel(file))
         std::ranges::transform(file.tensors, roles.begin(),
                                [&](const TensorEntry& entry) { return roleInModel(entry, isOptimizersFile); });

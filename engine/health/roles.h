@@ -5,7 +5,7 @@
 
 namespace loupe {
 
-struct TensorFile;
+struct Collection;
 
 /// What a tensor is for, as far as names and shapes tell. It decides which rules apply.
 enum class Role : std::uint8_t {
@@ -17,6 +17,6 @@ enum class Role : std::uint8_t {
     Embedding, ///< A weight with a row for each token, of which those for padding may be zero.
 };
 
-std::vector<Role> rolesIn(const TensorFile& file);
+std::vector<Role> rolesIn(const Collection& file);
 
 } // namespace loupe

@@ -1,10 +1,10 @@
 #include "engine/health/scan.h"
 
 #include "engine/analysis/walk.h"
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
 #include "engine/health/rules.h"
 #include "engine/platform/parallel.h"
-#include "engine/tensor/sharing.h"
+#include "engine/tensor/sharing/sharing.h"
 
 #include <cmath>
 #include <map>
@@ -51,7 +51,7 @@ Measurement measure(const TensorEntry& entry, Role role, ScanOptions options, co
 
 } // namespace
 
-void scan(const TensorFile& file, std::span<const TensorEntry* const> entries, ScanOptions options, const Job& job,
+void scan(const Collection& file, std::span<const TensorEntry* const> entries, ScanOptions options, const Job& job,
           const std::function<void(std::size_t, const Measurement&)>& onMeasured) {
     const std::vector<Role> roles = options.examines ? rolesIn(file) : std::vector(file.tensors.size(), Role::Data);
     std::vector<const Tensor*> tensors;

@@ -9,7 +9,7 @@
 namespace loupe {
 
 struct TensorEntry;
-struct TensorFile;
+struct Collection;
 
 /// What reading all of one tensor found.
 struct Measurement {
@@ -27,7 +27,7 @@ struct ScanOptions {
 
 /// Measures tensors of a file in parallel, roughly in order, and calls `onMeasured` once for each, from any thread.
 /// Tied tensors are read once, and one that cannot be decoded does not stop the others.
-void scan(const TensorFile& file, std::span<const TensorEntry* const> entries, ScanOptions options, const Job& job,
+void scan(const Collection& file, std::span<const TensorEntry* const> entries, ScanOptions options, const Job& job,
           const std::function<void(std::size_t, const Measurement&)>& onMeasured);
 
 } // namespace loupe

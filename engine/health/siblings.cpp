@@ -1,7 +1,7 @@
 #include "engine/health/siblings.h"
 
 #include "engine/analysis/difference.h"
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
 #include "engine/health/roles.h"
 #include "engine/platform/text.h"
 
@@ -43,7 +43,7 @@ void addOddScales(SiblingFindings& findings, const std::vector<Sibling>& ascendi
 }
 
 /// Copies have the very same scale, so nothing is read of a healthy model.
-void addCopies(SiblingFindings& findings, const std::vector<Sibling>& ascending, const TensorFile& file,
+void addCopies(SiblingFindings& findings, const std::vector<Sibling>& ascending, const Collection& file,
                const Job& job) {
     const Sibling* first = ascending.data();
     for (const Sibling& each : ascending) {
@@ -60,7 +60,7 @@ void addCopies(SiblingFindings& findings, const std::vector<Sibling>& ascending,
 
 } // namespace
 
-SiblingFindings findingsAmongSiblings(const TensorFile& file, std::span<const double> scales, const Job& job) {
+SiblingFindings findingsAmongSiblings(const Collection& file, std::span<const double> scales, const Job& job) {
     std::map<std::pair<std::string, Shape>, std::vector<Sibling>> families;
     for (std::size_t number = 0; number < scales.size(); ++number)
         if (const TensorEntry& entry = file.tensors[number]; scales[number] > 0 && entry.values)

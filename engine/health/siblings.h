@@ -7,13 +7,13 @@
 namespace loupe {
 
 class Job;
-struct TensorFile;
+struct Collection;
 
 /// With the number of the tensor that each is about.
 using SiblingFindings = std::vector<std::pair<std::size_t, Finding>>;
 
 /// Holds each matrix against those of its shape whose names differ only in their numbers, as in other layers.
 /// `scales` has Measurement::scale for each tensor of the file.
-SiblingFindings findingsAmongSiblings(const TensorFile& file, std::span<const double> scales, const Job& job);
+SiblingFindings findingsAmongSiblings(const Collection& file, std::span<const double> scales, const Job& job);
 
 } // namespace loupe

@@ -109,22 +109,22 @@ Tensor Inputs::fitted(const graph::Input& input, const Tensor& image, Pixels pix
     return channelsFirst ? planes : ops::moveAxes(planes, {rank - 3}, {rank - 1});
 }
 
-void Inputs::giveFrom(const std::string& name, const TensorFile& file, Pixels pixels) {
+void Inputs::giveFrom(const std::string& name, const Collection& file, Pixels pixels) {
     const graph::Input& input = inputNamed(name);
     const auto entry = file.tensors.size() == 1 ? file.tensors.begin()
                                                 : std::ranges::find(file.tensors, input.name, &TensorEntry::name);
     if (entry == file.tensors.end())
-        fail("{} has no tensor {}", quote(toUtf8(file.path)), quote(input.name));
+        fail("{} has no tensor {}", quote(file.key.address()), quote(input.name));
     give(input.name, file.format == "image" ? fitted(input, valuesOf(*entry), pixels) : valuesOf(*entry));
 }
 
-void Inputs::giveAllFrom(const TensorFile& file, Pixels pixels) {
+void Inputs::giveAllFrom(const Collection& file, Pixels pixels) {
     const std::vector<graph::Input>& inputs = m_plan->graph.inputs;
     for (const graph::Input& input : inputs)
         if (std::ranges::count(file.tensors, input.name, &TensorEntry::name) > 0 || inputs.size() == 1)
             giveFrom(input.name, file, pixels);
     if (m_tensors.empty() && !inputs.empty())
-        fail("{} has no tensor that is named as an input; the model's inputs are: {}", quote(toUtf8(file.path)),
+        fail("{} has no tensor that is named as an input; the model's inputs are: {}", quote(file.key.address()),
              namesOf(inputs));
 }
 

@@ -19,9 +19,9 @@ public:
     /// An empty name stands for the only input.
     void give(const std::string& name, const Tensor& tensor);
     /// The file's tensor of that name, or else its only one. An image is fitted to the input.
-    void giveFrom(const std::string& name, const TensorFile& file, Pixels pixels);
+    void giveFrom(const std::string& name, const Collection& file, Pixels pixels);
     /// Each input that the file has a tensor for.
-    void giveAllFrom(const TensorFile& file, Pixels pixels);
+    void giveAllFrom(const Collection& file, Pixels pixels);
 
     /// The names of those that have no tensor yet.
     std::vector<std::string> missing() const;

@@ -43,12 +43,12 @@ std::int64_t Operation::integer(std::string_view name, std::optional<std::int64_
     return *fallback;
 }
 
-std::size_t Operation::choice(std::string_view name, std::initializer_list<std::string_view> choices) const {
+std::string_view Operation::choice(std::string_view name, std::initializer_list<std::string_view> choices) const {
     const std::string text = attribute<std::string>(name).value_or("");
     const auto* found = text.empty() ? choices.begin() : std::ranges::find(choices, text);
     if (found == choices.end())
         fail("its {} must be one of {}, not {}", name, fmt::join(choices, ", "), quote(text));
-    return found - choices.begin();
+    return *found;
 }
 
 std::optional<Integers> Operation::integers(std::string_view name, std::size_t input) const {

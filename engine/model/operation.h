@@ -41,8 +41,13 @@ public:
     }
     std::int64_t integer(std::string_view name, std::optional<std::int64_t> fallback = {}) const;
     double real(std::string_view name, double fallback) const { return attribute<double>(name).value_or(fallback); }
-    /// The place of the attribute's text among `choices`, of which the first is the default.
-    std::size_t choice(std::string_view name, std::initializer_list<std::string_view> choices) const;
+    /// The attribute's text, which must be one of `choices`. The first is the default.
+    std::string_view choice(std::string_view name, std::initializer_list<std::string_view> choices) const;
+    /// `choices` are the names of the enumerators, in order.
+    template <typename Enum>
+    Enum choice(std::string_view name, std::initializer_list<std::string_view> choices) const {
+        return static_cast<Enum>(std::ranges::find(choices, choice(name, choices)) - choices.begin());
+    }
     int axis(std::int64_t fallback) const { return ops::axisOf(integer("axis", fallback), (*this)[0].rank()); }
 
     /// A list that is an attribute in the earlier opsets, and an input in the later ones.

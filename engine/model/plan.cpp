@@ -2,7 +2,6 @@
 
 #include "engine/graph/scopes.h"
 #include "engine/model/operation.h"
-#include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <fmt/ranges.h>
@@ -24,7 +23,7 @@ std::string textOf(const onnx::Attribute& attribute) {
     return std::visit(
         []<typename T>(const T& held) -> std::string {
             if constexpr (std::is_same_v<T, onnx::Subgraph>)
-                return phrase("a graph of {} nodes", held.nodes);
+                return phrase("a graph of {} nodes", held->nodes.size());
             else if constexpr (std::is_same_v<T, std::shared_ptr<const TensorEntry>>)
                 return held->dtype + ", " + shapeText(held->shape.value_or(Shape()));
             else if constexpr (std::is_same_v<T, std::shared_ptr<const onnx::SparseTensor>>)
@@ -78,6 +77,8 @@ public:
         for (std::size_t number = 0; number < m_nodes->size(); ++number)
             for (const std::string& output : (*m_nodes)[number].outputs)
                 m_producers.emplace(output, number);
+        if (!m_graph->place.empty())
+            addOuterValues();
         m_states.resize(m_nodes->size());
         for (std::size_t number = 0; number < m_nodes->size(); ++number)
             addAfterItsInputs(number);
@@ -129,6 +130,16 @@ private:
         addNode({.kind = Kind::Input, .op = "Input", .name = input.name, .outputs = {value}}, {});
         declare(m_graph->values[value], input, true);
         m_graph->inputs.push_back({input.name, std::string(onnx::typeName(input.type)), axesOf(input, true)});
+    }
+
+    void addOuterValues() {
+        const auto take = [this](const std::string& name) {
+            if (!name.empty() && !exists(name))
+                addNode({.kind = Kind::Input, .op = "Outer value", .name = name, .outputs = {valueNamed(name)}}, {});
+        };
+        for (const onnx::Node& node : *m_nodes)
+            std::ranges::for_each(node.inputs, take);
+        std::ranges::for_each(m_plan->model->outputs, take, &onnx::Declaration::name);
     }
 
     bool exists(const std::string& name) const {
@@ -206,8 +217,13 @@ private:
         for (const std::string& output : node.outputs)
             if (!output.empty() && ownsOutput(number, output))
                 drawn.outputs.push_back(valueNamed(output));
-        for (const auto& [name, attribute] : node.attributes)
+        for (const auto& [name, attribute] : node.attributes) {
             drawn.attributes.push_back({name, elided(textOf(attribute), 1000)});
+            if (const auto* inner = std::get_if<onnx::Subgraph>(&attribute)) {
+                Plan plan(*m_plan, **inner, fmt::format("{}: {}", elided(node.name, 100), elided(name, 100)));
+                drawn.subgraphs.push_back({name, std::make_shared<const graph::Graph>(std::move(plan.graph))});
+            }
+        }
         const bool isWeight = node.op == "Constant" && fault.empty();
         m_plan->steps.push_back({&node, isWeight ? graph::none : addNode(std::move(drawn), scopeOf(node))});
         if (!fault.empty())
@@ -224,11 +240,17 @@ private:
 
 } // namespace
 
-Plan::Plan(const TensorFile& modelFile) : file(&modelFile), model(modelFile.model.get()) {
+Plan::Plan(const Collection& modelFile) : file(&modelFile), model(modelFile.model.get()) {
     if (!model)
-        fail("{} is of the format {}, which has no graph; an ONNX model is needed", quote(toUtf8(file->path)),
+        fail("{} is of the format {}, which has no graph; an ONNX model is needed", quote(file->key.address()),
              file->format);
-    graph.model = toUtf8(file->path);
+    graph.model = file->key.address();
+    Planner(*this).plan();
+}
+
+Plan::Plan(const Plan& outer, const onnx::Model& inner, const std::string& place) : file(outer.file), model(&inner) {
+    graph.model = outer.graph.model;
+    graph.place = outer.graph.place.empty() ? place : outer.graph.place + " › " + place;
     Planner(*this).plan();
 }
 

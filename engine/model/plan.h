@@ -13,12 +13,15 @@ struct Plan {
     };
 
     /// Throws unless the file is a model. What is wrong with its graph is noted there. The file must outlive the plan.
-    explicit Plan(const TensorFile& modelFile);
+    explicit Plan(const Collection& modelFile);
+
+    /// Of a subgraph, which is only drawn. The values that it takes from outside are among its inputs.
+    Plan(const Plan& outer, const onnx::Model& inner, const std::string& place);
 
     /// Notes why a node cannot run.
     void refuse(const Step& step, const std::string& cause);
 
-    const TensorFile* file;
+    const Collection* file;
     const onnx::Model* model;
     graph::Graph graph;
     std::vector<Step> steps;

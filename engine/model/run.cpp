@@ -3,7 +3,6 @@
 #include "engine/analysis/statistics.h"
 #include "engine/model/operation.h"
 #include "engine/ops/dispatcher.h"
-#include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <chrono>
@@ -45,8 +44,8 @@ Run::Run(Plan& plan, const std::map<std::string, Tensor>& inputs,
     for (std::size_t number = 0; !ops::Dispatcher::current().shapesOnly && number < m_values.size(); ++number)
         if (const std::optional<Tensor>& value = m_values[number])
             plan.graph.values[number].literal = literalOf(*value);
-    for (const auto& [node, effort] : m_efforts)
-        describe(plan.graph.nodes[node], effort);
+    for (const auto& [node, timing] : m_timings)
+        describe(plan.graph.nodes[node], timing);
     plan.graph.hasRun = !ops::Dispatcher::current().shapesOnly;
 }
 
@@ -94,8 +93,8 @@ void Run::run(const Plan::Step& step) {
     if (shapesOnly && node.op == "NonZero") // Its shape follows from values.
         return;
     const std::uint64_t firstYoungerStorage = Storage::nextId();
-    ops::Effort effort;
-    const ScopedValue counting(ops::Dispatcher::current().effort, &effort);
+    ops::KernelTiming timing;
+    const ScopedValue counting(ops::Dispatcher::current().timing, &timing);
     const auto start = std::chrono::steady_clock::now();
     const Tensors outputs = (*operators().find(node))(Operation(node, m_plan->model->opset, std::move(inputs)));
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
@@ -115,15 +114,15 @@ void Run::run(const Plan::Step& step) {
     if (!shapesOnly) {
         drawn.seconds = taken.count();
         drawn.backend = drawn.kind == graph::Node::Kind::View ? "" : storage.lastWriter();
-        m_efforts.emplace_back(step.drawnAs, effort);
+        m_timings.emplace_back(step.drawnAs, timing);
     }
 }
 
-TensorFile Run::asFile(std::shared_ptr<const TensorFile> modelFile) const {
-    TensorFile file;
-    file.path = pathFromUtf8(m_plan->graph.model + std::string(graph::runSuffix));
+Collection Run::asCollection(std::shared_ptr<const Collection> modelFile) const {
+    Collection file;
+    file.key = {CollectionKind::Run, m_plan->graph.model};
     file.format = "run";
-    file.weights = std::move(modelFile);
+    file.parent = std::move(modelFile);
     file.graph = std::make_shared<const graph::Graph>(m_plan->graph);
     for (const graph::Node& node : m_plan->graph.nodes) {
         for (const int output : node.outputs) {
@@ -138,7 +137,7 @@ TensorFile Run::asFile(std::shared_ptr<const TensorFile> modelFile) const {
     return file;
 }
 
-graph::Graph outlineOf(const TensorFile& file, const Job& job) {
+graph::Graph outlineOf(const Collection& file, const Job& job) {
     ops::Dispatcher dispatcher(job);
     dispatcher.shapesOnly = true;
     Plan plan(file);
@@ -153,9 +152,9 @@ graph::Graph outlineOf(const TensorFile& file, const Job& job) {
     return std::move(plan.graph);
 }
 
-graph::Graph measuredGraphOf(const TensorFile& run, const Job& job) {
+graph::Graph measuredGraphOf(const Collection& run, const Job& job) {
     std::unordered_map<std::string_view, const Tensor*> tensors;
-    for (const TensorFile* file : {&run, run.weights.get()})
+    for (const Collection* file : {&run, run.parent.get()})
         for (const TensorEntry& entry : file->tensors)
             if (entry.values)
                 tensors.emplace(entry.name, &*entry.values);
@@ -166,10 +165,10 @@ graph::Graph measuredGraphOf(const TensorFile& run, const Job& job) {
     return measured;
 }
 
-void describe(graph::Node& node, const ops::Effort& effort) {
-    node.fallback = effort.fallback();
-    if (effort.usedDevice())
-        node.seconds = effort.seconds();
+void describe(graph::Node& node, const ops::KernelTiming& timing) {
+    node.fallback = timing.fallback();
+    if (timing.usedDevice())
+        node.seconds = timing.seconds();
 }
 
 std::string literalOf(const Tensor& tensor) {

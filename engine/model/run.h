@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/model/inputs.h"
-#include "engine/ops/effort.h"
+#include "engine/ops/kernel_timing.h"
 
 namespace loupe::model {
 
@@ -16,8 +16,8 @@ public:
     /// Null unless it was made.
     const Tensor* find(const std::string& name) const;
 
-    /// The inputs and what the nodes made, in the graph's order, as a file that can be opened. It has the graph.
-    TensorFile asFile(std::shared_ptr<const TensorFile> modelFile) const;
+    /// The inputs and what the nodes made, in the graph's order, with the graph.
+    Collection asCollection(std::shared_ptr<const Collection> modelFile) const;
 
 private:
     /// False if it is not there because of a node that did not run.
@@ -28,18 +28,18 @@ private:
     Plan* m_plan;
     std::vector<std::optional<Tensor>> m_values; ///< By their numbers in the graph.
     std::unordered_map<std::uint64_t, std::int64_t> m_storages;
-    std::vector<std::pair<int, ops::Effort>> m_efforts; ///< By node.
+    std::vector<std::pair<int, ops::KernelTiming>> m_timings; ///< By node.
     std::int64_t m_bytes = 0;
 };
 
 /// A model's graph before it runs, with the shapes that inputs of the usual lengths give. It reads no large weight.
-graph::Graph outlineOf(const TensorFile& file, const Job& job);
+graph::Graph outlineOf(const Collection& file, const Job& job);
 
-/// The graph of a file that a run made, with the spread of every value, the weights too.
-graph::Graph measuredGraphOf(const TensorFile& run, const Job& job);
+/// The graph of a run, with the spread of every value, the weights too.
+graph::Graph measuredGraphOf(const Collection& run, const Job& job);
 
 /// A node that used a device gets the time that it took there, in place of the time to queue it.
-void describe(graph::Node& node, const ops::Effort& effort);
+void describe(graph::Node& node, const ops::KernelTiming& timing);
 
 /// "[1, 16]". Empty unless it has only a few elements, on one axis at most.
 std::string literalOf(const Tensor& tensor);

@@ -104,7 +104,7 @@ const kernel::Backend* Backends::gpuWorthUsing(const kernel::Attributes& attribu
         return nullptr;
     const DeviceInfo* device = bestDevice();
     if (!device || !device->unusable.empty() || device->kind == DeviceInfo::Kind::Software ||
-        !vulkan::objectionTo(*device, attributes, operands).empty())
+        !vulkan::fallbackReasonFor(*device, attributes, operands).empty())
         return nullptr;
     try {
         const vulkan::Backend& backend = backendOf(*device);
@@ -122,8 +122,8 @@ Backends::Pick Backends::pick(const BackendChoice& choice, const kernel::Attribu
         return {gpu ? gpu : &cpu::backend()};
     }
     const DeviceInfo& device = open(choice);
-    const std::string_view objection = vulkan::objectionTo(device, attributes, operands);
-    return {objection.empty() ? &backendOf(device) : &cpu::backend(), objection};
+    const std::string_view fallbackReason = vulkan::fallbackReasonFor(device, attributes, operands);
+    return {fallbackReason.empty() ? &backendOf(device) : &cpu::backend(), fallbackReason};
 }
 
 void Backends::finish() {

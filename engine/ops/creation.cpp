@@ -52,10 +52,16 @@ Tensor full(Scalar type, const Shape& shape, const Number& value, const AxisOrde
     return filled;
 }
 
+Scalar typeOfNumber(const Number& value) {
+    return std::holds_alternative<bool>(value)           ? Scalar::Bool
+           : std::holds_alternative<std::int64_t>(value) ? Scalar::Int64
+           : std::holds_alternative<double>(value)       ? Scalar::Float64
+                                                         : Scalar::Complex128;
+}
+
 Tensor scalar(const Number& value) {
-    constexpr std::array types = {Scalar::Bool, Scalar::Int64, Scalar::Float64, Scalar::Complex128};
     return std::visit(
-        [&](auto exact) { return fromHost(types[value.index()], {}, std::as_bytes(std::span(&exact, 1))); }, value);
+        [&](auto exact) { return fromHost(typeOfNumber(value), {}, std::as_bytes(std::span(&exact, 1))); }, value);
 }
 
 Tensor scalar(const Number& value, Scalar type) {

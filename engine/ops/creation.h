@@ -6,6 +6,13 @@ namespace loupe::ops {
 
 using Number = std::variant<bool, std::int64_t, double, std::complex<double>>;
 
+/// Bool, Int64, Float64 or Complex128.
+Scalar typeOfNumber(const Number& value);
+
+inline bool isWhole(const Number& value) {
+    return std::holds_alternative<bool>(value) || std::holds_alternative<std::int64_t>(value);
+}
+
 /// The axes of a new tensor from the widest stride to the tightest. Empty means row-major.
 using AxisOrder = Axes;
 

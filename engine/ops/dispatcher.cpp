@@ -70,7 +70,7 @@ void Dispatcher::run(const kernel::Attributes& attributes, const std::vector<Ten
     const auto [backend, fallback] =
         m_backends ? m_backends->pick(choice, attributes, operands) : Backends::Pick{&cpu::backend()};
     const bool isTraced = m_trace && m_trace->capacity > 0;
-    if (backend != &cpu::backend() && (isTraced || effort))
+    if (backend != &cpu::backend() && (isTraced || timing))
         operands.stopwatch = std::make_shared<kernel::Stopwatch>();
     const auto start = std::chrono::steady_clock::now();
     backend->run(attributes, operands);
@@ -78,10 +78,10 @@ void Dispatcher::run(const kernel::Attributes& attributes, const std::vector<Ten
     for (const Tensor& output : outputs)
         output.storage()->setLastWriter(backend->name());
 
-    Effort own;
+    KernelTiming own;
     operands.stopwatch ? own.addOnDevice(operands.stopwatch) : own.addOnHost(taken.count(), fallback);
-    if (effort)
-        effort->add(own);
+    if (timing)
+        timing->add(own);
     if (!isTraced)
         return;
     m_trace->kernels.push_back(

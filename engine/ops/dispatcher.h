@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/ops/backends.h"
-#include "engine/ops/effort.h"
+#include "engine/ops/kernel_timing.h"
 #include "engine/platform/scoped_value.h"
 
 #include <deque>
@@ -19,7 +19,7 @@ struct KernelRecord {
 
     std::string_view op;
     std::string_view backend;
-    Effort effort;
+    KernelTiming timing;
     std::vector<Operand> inputs;
     std::vector<Operand> outputs;
     std::string node = {}; ///< Of a model, which whoever runs that fills in.
@@ -58,7 +58,7 @@ public:
     void finish() const;
 
     BackendChoice choice;
-    Effort* effort = nullptr; ///< Is told of each kernel.
+    KernelTiming* timing = nullptr; ///< Is told of each kernel.
     KernelWatcher* watcher = nullptr;
     /// Skips the kernels of all but small tensors, so that ops give their shapes at once, and no values to go by.
     bool shapesOnly = false;

@@ -2,7 +2,7 @@
 
 #include "engine/ops/dispatcher.h"
 #include "engine/ops/host.h"
-#include "engine/tensor/overlap.h"
+#include "engine/tensor/sharing/overlap.h"
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 
 #include "engine/ops/arrange.h"
 #include "engine/ops/dispatcher.h"
-#include "engine/ops/gradient.h"
+#include "engine/ops/gradients/gradient.h"
 #include "engine/ops/products.h"
 #include "engine/platform/text.h"
 

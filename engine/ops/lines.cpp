@@ -1,7 +1,7 @@
 #include "engine/ops/lines.h"
 
 #include "engine/ops/dispatcher.h"
-#include "engine/ops/gradient.h"
+#include "engine/ops/gradients/gradient.h"
 #include "engine/ops/indexing.h"
 #include "engine/ops/reductions.h"
 

@@ -1,5 +1,5 @@
 #include "engine/ops/dispatcher.h"
-#include "engine/ops/gradient.h"
+#include "engine/ops/gradients/gradient.h"
 #include "engine/ops/products.h"
 
 namespace loupe::ops {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/platform/language.h"
+#include "engine/platform/translation.h"
 
 #include <cstdint>
 #include <exception>

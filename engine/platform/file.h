@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/platform/os.h"
+#include "engine/platform/os/os.h"
 
 namespace loupe {
 
@@ -16,6 +16,7 @@ public:
     File& operator=(const File&) = delete;
 
     const std::filesystem::path& path() const { return m_path; }
+    const os::FileStamp& stamp() const { return m_stamp; }
     std::int64_t size() const { return m_stamp.size; }
 
     /// Throws FileChanged if the bytes are no longer there.

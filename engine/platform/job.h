@@ -9,6 +9,9 @@
 
 namespace loupe {
 
+/// A job gives way, between its pieces, for as long as any of a higher priority is under way.
+enum class Priority : std::uint8_t { Visible, Detail, Background };
+
 /// What a long computation shares with whoever waits for it: a request to stop, and its progress. Thread-safe.
 class Job {
 public:

@@ -1,7 +1,7 @@
 #include "engine/platform/memory.h"
 
 #include "engine/platform/error.h"
-#include "engine/platform/os.h"
+#include "engine/platform/os/os.h"
 #include "engine/platform/text.h"
 
 #include <algorithm>

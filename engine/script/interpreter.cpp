@@ -20,11 +20,11 @@ const TensorValue* liveTensorIn(const Value& value) {
 
 } // namespace
 
-std::vector<Passage> Passage::split(std::string_view source, Language language) {
+std::vector<ParsedCode> ParsedCode::split(std::string_view source, Language language) {
     const auto program = std::make_shared<const Program>(parse(source, language));
     const std::string_view comment = language == Language::Python ? "#" : "//";
     std::vector<bool> taken(program->lines.size());
-    std::vector<Passage> passages;
+    std::vector<ParsedCode> passages;
     for (const Statement& statement : program->statements) {
         int first = statement.firstLine - 1;
         if (passages.empty() || !taken[first]) {
@@ -32,7 +32,7 @@ std::vector<Passage> Passage::split(std::string_view source, Language language) 
                 --first;
             passages.push_back({program, {&statement, std::size_t{0}}, {}, false});
         }
-        Passage& passage = passages.back();
+        ParsedCode& passage = passages.back();
         passage.statements = {passage.statements.data(), passage.statements.size() + 1};
         for (int line = first; line < statement.lastLine; ++line)
             if (!taken[line]) {
@@ -45,7 +45,7 @@ std::vector<Passage> Passage::split(std::string_view source, Language language) 
     return passages;
 }
 
-Passage Passage::whole(std::string_view source, Language language) {
+ParsedCode ParsedCode::whole(std::string_view source, Language language) {
     const auto program = std::make_shared<const Program>(parse(source, language));
     return {program, program->statements, std::string(source)};
 }
@@ -77,10 +77,10 @@ void Interpreter::useBackend(const ops::BackendChoice& choice, bool fixed) {
 }
 
 void Interpreter::run(std::string_view source, Language language, const Job& job, const Listener& listener) {
-    run(Passage::whole(source, language), job, listener, nullptr);
+    run(ParsedCode::whole(source, language), job, listener, nullptr);
 }
 
-void Interpreter::run(const Passage& passage, const Job& job, const Listener& listener, Changes* changes) {
+void Interpreter::run(const ParsedCode& passage, const Job& job, const Listener& listener, Changes* changes) {
     const Runtime::Use use(m_runtime);
     ops::Dispatcher dispatcher(job, &m_trace, &m_runtime.backends);
     dispatcher.choice = backend();
@@ -116,7 +116,7 @@ void Interpreter::run(const Passage& passage, const Job& job, const Listener& li
     keepRuntime();
 }
 
-void Interpreter::runStatements(const Passage& passage, const Listener& listener) try {
+void Interpreter::runStatements(const ParsedCode& passage, const Listener& listener) try {
     for (const Statement& statement : passage.statements)
         runStep(listener, [&] { return m_evaluator.run(statement.node, passage.program); });
     if (passage.endsScript && !m_runtime.dueCallbacks.empty())

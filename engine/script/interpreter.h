@@ -23,10 +23,10 @@ struct Listener {
 };
 
 /// Statements at the top level that share their lines. They are run, undone and saved as one.
-struct Passage {
+struct ParsedCode {
     /// These throw a ScriptError.
-    static std::vector<Passage> split(std::string_view source, Language language);
-    static Passage whole(std::string_view source, Language language);
+    static std::vector<ParsedCode> split(std::string_view source, Language language);
+    static ParsedCode whole(std::string_view source, Language language);
 
     std::shared_ptr<const Program> program;
     std::span<const Statement> statements;
@@ -61,7 +61,7 @@ public:
 
     /// With `changes`, it keeps there all that the passage changes, also if it fails. If it is interrupted, it is
     /// undone.
-    void run(const Passage& passage, const Job& job, const Listener& listener, Changes* changes);
+    void run(const ParsedCode& passage, const Job& job, const Listener& listener, Changes* changes);
 
     /// The names that could end `line`, in order. It calls no function to find them.
     Completions complete(std::string_view line, Language language);
@@ -78,7 +78,7 @@ public:
 
 private:
     Evaluator::Surroundings& surroundings() { return m_evaluator.surroundings; }
-    void runStatements(const Passage& passage, const Listener& listener);
+    void runStatements(const ParsedCode& passage, const Listener& listener);
     void runStep(const Listener& listener, const std::function<Value()>& step);
     void abandonScript();
     std::string lossesText() const;

@@ -2,7 +2,7 @@
 
 #include "engine/platform/memory.h"
 #include "engine/tensor/replica.h"
-#include "engine/tensor/source.h"
+#include "engine/tensor/sources/source.h"
 
 #include <functional>
 #include <map>

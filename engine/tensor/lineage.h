@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tensor/relation.h"
+#include "engine/tensor/sharing/relation.h"
 
 namespace loupe {
 

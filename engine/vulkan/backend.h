@@ -11,8 +11,8 @@ class Device;
 kernel::DeviceList listDevices();
 
 /// Why a kernel cannot run on that device, or is better off on the CPU. Empty if it can run there.
-std::string_view objectionTo(const kernel::DeviceInfo& device, const kernel::Attributes& attributes,
-                             const kernel::Operands& operands);
+std::string_view fallbackReasonFor(const kernel::DeviceInfo& device, const kernel::Attributes& attributes,
+                                   const kernel::Operands& operands);
 
 /// Whether it is a small part of a large storage, which is not worth bringing to a device for it.
 bool isLittleOfHostMemory(const Tensor& tensor);

@@ -5,7 +5,7 @@ namespace {
 
 using Slots = std::array<std::int32_t, operandSlots>;
 
-/// The block Nest of shaders/nest.glsl.
+/// The block LoopNest of shaders/nest.glsl.
 struct Parameters {
     struct alignas(16) Axis {
         Slots strides;
@@ -31,8 +31,8 @@ std::int32_t narrow(std::int64_t value) {
     return static_cast<std::int32_t>(value);
 }
 
-Span bind(const Nest& tile, std::size_t slot, Parameters& parameters) {
-    const Nest::Operand& operand = tile.operands[slot];
+Span bind(const LoopNest& tile, std::size_t slot, Parameters& parameters) {
+    const LoopNest::Operand& operand = tile.operands[slot];
     parameters.offsets[slot] = narrow(operand.offset);
     parameters.immediateLow[slot] = static_cast<std::int32_t>(operand.bits);
     parameters.immediateHigh[slot] = static_cast<std::int32_t>(operand.bits >> 32);
@@ -50,9 +50,9 @@ Span bind(const Nest& tile, std::size_t slot, Parameters& parameters) {
     return all.part(begin, divideRoundingUp(end - begin, alignment) * alignment);
 }
 
-Build buildFor(const Nest& tile, const Launch& launch) {
+Build buildFor(const LoopNest& tile, const Launch& launch) {
     const auto isWide = [](Scalar type) { return sizeOf(kernel::computeType(type)) == 8; };
-    const auto mixes = [&](const Nest::Operand& operand) {
+    const auto mixes = [&](const LoopNest::Operand& operand) {
         const bool isZero = operand.access == View::Access::Immediate && operand.bits == 0;
         return !isZero && operand.type != launch.type && (isInexact(operand.type) || isInexact(launch.type)) &&
                (isWide(operand.type) || isWide(launch.type));
@@ -67,8 +67,8 @@ View Call::temporary(Scalar type, const Shape& shape, Filling filling) const {
     return {device.newBlock(elementCount(shape) * sizeOf(type), filling), type, Layout::rowMajor(shape, sizeOf(type))};
 }
 
-void Call::launch(const Nest& tile, const Launch& launch) const {
-    using Role = Nest::Role;
+void Call::launch(const LoopNest& tile, const Launch& launch) const {
+    using Role = LoopNest::Role;
     job.checkpoint();
     Parameters parameters{.parallelCount = narrow(tile.count(Role::Parallel)),
                           .serialCount = narrow(tile.count(Role::Serial)),
@@ -85,16 +85,16 @@ void Call::launch(const Nest& tile, const Launch& launch) const {
     }
     constants[8] = static_cast<std::uint32_t>(launch.type);
     std::size_t rank = 0;
-    const auto add = [&](const Nest::Axis& axis, std::uint32_t& ofItsKind) {
+    const auto add = [&](const LoopNest::Axis& axis, std::uint32_t& ofItsKind) {
         Parameters::Axis& to = parameters.axes.at(rank++);
         to = {.length = narrow(axis.length), .start = narrow(axis.start)};
         std::ranges::transform(axis.strides, to.strides.begin(), narrow);
         ++ofItsKind;
     };
-    for (const Nest::Axis& axis : tile.named)
+    for (const LoopNest::Axis& axis : tile.named)
         add(axis, constants[9]);
     for (const Role role : {Role::Parallel, Role::Serial})
-        for (const Nest::Axis& axis : tile.others)
+        for (const LoopNest::Axis& axis : tile.others)
             if (axis.role == role && axis.length > 1)
                 add(axis, constants[role == Role::Parallel ? 10 : 11]);
     std::ranges::transform(launch.constants, constants.begin() + 12, narrow);

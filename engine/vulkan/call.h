@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/vulkan/nest.h"
+#include "engine/vulkan/loop_nest.h"
 
 namespace loupe::vulkan {
 
@@ -28,7 +28,7 @@ struct Call {
     View temporary(Scalar type, const Shape& shape, Filling filling = Filling::Blank) const;
 
     /// `tile` must be within the limits.
-    void launch(const Nest& tile, const Launch& launch) const;
+    void launch(const LoopNest& tile, const Launch& launch) const;
 };
 
 } // namespace loupe::vulkan

@@ -1,7 +1,7 @@
 #define VOLK_IMPLEMENTATION
 #include "engine/vulkan/handle.h"
 
-#include "engine/platform/language.h"
+#include "engine/platform/translation.h"
 
 namespace loupe::vulkan {
 namespace {

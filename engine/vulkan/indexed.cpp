@@ -28,8 +28,8 @@ void moveElements(const Call& call, const View& values, const View& table, std::
     while (rest.rank() > values.layout.rank())
         rest = rest.selected(0, 0);
     const Views views = {values, table.as(rest), placesOf(call, table, indices, values.shape())};
-    Nest nest(views);
-    nest.addAxes(views, values.shape(), Nest::Role::Parallel, std::nullopt);
+    LoopNest nest(views);
+    nest.addAxes(views, values.shape(), LoopNest::Role::Parallel, std::nullopt);
 
     const std::int64_t size = sizeOf(table.type);
     const Range bytes = table.layout.extent(size);
@@ -41,13 +41,13 @@ void moveElements(const Call& call, const View& values, const View& table, std::
         hasOwners ? std::min<std::int64_t>(limits.bytes / 8, 1 << 26) : limits.bytes / size));
     if (hasOwners) {
         const std::int64_t count = std::min(windowLength, elements.size());
-        nest.operands[Owners] = Nest::operandOf(call.temporary(Scalar::Int32, {count}));
+        nest.operands[Owners] = LoopNest::operandOf(call.temporary(Scalar::Int32, {count}));
         nest.operands[Owners].window = Range{0, count};
     }
     const Scalar type = *steps.begin() == Step::Accumulate ? table.type : Scalar::Int32;
     for (std::int64_t first = elements.begin; first < elements.end; first += windowLength) {
         nest.operands[Table].window = elements.intersected({first, first + windowLength});
-        forEachTile(nest, limits, [&](const Nest& tile) {
+        forEachTile(nest, limits, [&](const LoopNest& tile) {
             for (const Step step : steps)
                 call.launch(tile,
                             {"indexed", type, divideRoundingUp(tile.work(), groupSize), {static_cast<int>(step)}});

@@ -4,7 +4,7 @@
 
 namespace loupe::vulkan {
 
-// Each is defined in the file of its family. They are only given what objectionTo() lets through.
+// Each is defined in the file of its family. They are only given what fallbackReasonFor() lets through.
 void run(const kernel::Map& attributes, const Call& call);
 void run(const kernel::Sequence& sequence, const Call& call);
 void run(const kernel::Reduce& attributes, const Call& call);
@@ -37,7 +37,7 @@ void reduce(const Call& call, const kernel::Reduce& reduce, const View& output, 
 /// How a group is divided for lines of that length; see shaders/team.glsl.
 struct Teams {
     /// `stride` is that of operand `slot` along the lines.
-    Teams(const Nest& tile, std::size_t slot, std::int64_t length, std::int64_t stride);
+    Teams(const LoopNest& tile, std::size_t slot, std::int64_t length, std::int64_t stride);
 
     std::int64_t lanes;
     bool across;

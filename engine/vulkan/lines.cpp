@@ -32,10 +32,10 @@ bool fitsOneTeam(const Call& call, const View& view) {
 
 void launchOnLines(const Call& call, const Views& views, std::string_view shader, Scalar type, bool option = false) {
     const int last = lastAxisOf(views[0]);
-    Nest nest(views);
-    nest.named = {Nest::axisOf(views, last, views[0].shape().back(), Nest::Role::Whole)};
-    nest.addAxes(views, views[0].shape(), Nest::Role::Parallel, 1, [&](int axis) { return axis != last; });
-    forEachTile(nest, call.limits(), [&](const Nest& tile) {
+    LoopNest nest(views);
+    nest.named = {LoopNest::axisOf(views, last, views[0].shape().back(), LoopNest::Role::Whole)};
+    nest.addAxes(views, views[0].shape(), LoopNest::Role::Parallel, 1, [&](int axis) { return axis != last; });
+    forEachTile(nest, call.limits(), [&](const LoopNest& tile) {
         const Teams teams(tile, 1, tile.named[0].length, tile.named[0].strides[1]);
         call.launch(tile, {shader, type, teams.groups, {teams.lanes, teams.across, option}});
     });

@@ -3,7 +3,7 @@
 namespace loupe::vulkan {
 namespace {
 
-using Axis = Nest::Axis;
+using Axis = LoopNest::Axis;
 using Access = View::Access;
 
 /// Leaves the outer part in `axis`, and returns the inner one.
@@ -16,7 +16,7 @@ Axis splitOff(Axis& axis, std::int64_t length) {
 }
 
 /// Where an input lies across the output, each group takes a square, so that all of every cache line is used.
-void arrangeInSquares(Nest& tile) {
+void arrangeInSquares(LoopNest& tile) {
     constexpr std::int64_t side = 32;
     std::vector<Axis>& axes = tile.others;
     if (axes.size() < 2 || axes.back().length % side != 0)
@@ -32,14 +32,14 @@ void arrangeInSquares(Nest& tile) {
     }
 }
 
-bool liesInQuads(const Nest& tile, std::size_t slot) {
-    const Nest::Operand& operand = tile.operands[slot];
+bool liesInQuads(const LoopNest& tile, std::size_t slot) {
+    const LoopNest::Operand& operand = tile.operands[slot];
     return operand.block && sizeOf(operand.type) <= 4 && tile.named[0].strides[slot] == 1 && operand.offset % 4 == 0 &&
            std::ranges::all_of(tile.others,
                                [&](const Axis& axis) { return axis.length == 1 || axis.strides[slot] % 4 == 0; });
 }
 
-void mapTile(const Call& call, Nest tile, Launch launch) {
+void mapTile(const Call& call, LoopNest tile, Launch launch) {
     constexpr std::int64_t worthTwoLaunches = 256;
     const std::int64_t length = tile.others.empty() ? 1 : tile.others.back().length;
     if (tile.others.size() == 1 && length > worthTwoLaunches && length % 4 != 0) {
@@ -53,7 +53,7 @@ void mapTile(const Call& call, Nest tile, Launch launch) {
         if (liesInQuads(tile, slot))
             tile.operands[slot].access = Access::Quads;
     launch.constants.push_back(tile.named[0].length);
-    launch.groups = divideRoundingUp(tile.count(Nest::Role::Parallel), groupSize);
+    launch.groups = divideRoundingUp(tile.count(LoopNest::Role::Parallel), groupSize);
     call.launch(tile, launch);
 }
 
@@ -73,10 +73,10 @@ void map(const Call& call, std::variant<kernel::Function, Helper> function, Scal
     if (type == Scalar::Float32 && code != static_cast<int>(kernel::Function::Copy))
         std::for_each(views.begin() + (code == static_cast<int>(kernel::Function::Where) ? 2 : 1), views.end(),
                       narrowImmediate);
-    Nest nest(views);
-    nest.addAxes(views, views[0].shape(), Nest::Role::Parallel, 0);
+    LoopNest nest(views);
+    nest.addAxes(views, views[0].shape(), LoopNest::Role::Parallel, 0);
     forEachTile(nest, call.limits(),
-                [&](const Nest& tile) { mapTile(call, tile, {"map", type, 0, {code}, settings}); });
+                [&](const LoopNest& tile) { mapTile(call, tile, {"map", type, 0, {code}, settings}); });
 }
 
 /// It works on bits, so no device lacks a type for it.

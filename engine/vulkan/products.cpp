@@ -4,7 +4,7 @@
 namespace loupe::vulkan {
 namespace {
 
-using Role = Nest::Role;
+using Role = LoopNest::Role;
 
 // As in shaders/product.comp.
 enum ProductSlot : std::uint8_t { Result, Left, Right };
@@ -13,13 +13,13 @@ enum Named : std::uint8_t { Down, Along, TapDown, TapAlong, Row, Channel };
 constexpr std::int64_t mostDepth = 8192;        // lavapipe ends a shader's loops after 65,535 turns in all.
 constexpr std::int64_t productsPerElement = 64; // What takes about as long as one element of an elementwise op.
 
-void multiply(const Call& call, const Nest& nest, const std::vector<std::int64_t>& window) {
+void multiply(const Call& call, const LoopNest& nest, const std::vector<std::int64_t>& window) {
     TileLimits limits = call.limits();
     limits.serial = mostDepth;
     limits.work *= productsPerElement;
     const Scalar type = nest.operands[Result].type;
     const bool convolves = !window.empty();
-    forEachTile(nest, limits, [&](const Nest& tile) {
+    forEachTile(nest, limits, [&](const LoopNest& tile) {
         const auto& axes = tile.named;
         const std::int64_t rows = axes[Row].length;
         const std::int64_t columns = axes[Down].length * axes[Along].length;
@@ -54,7 +54,7 @@ void run(const kernel::MatMul& /*product*/, const Call& call) {
     const auto& [result, left, right, unused] = views;
     const int down = result.layout.rank() - 2;
     const int along = down + 1;
-    Nest nest(views);
+    LoopNest nest(views);
     nest.named.resize(Channel + 1);
     nest.named[Along] = {result.shape()[along], {result.stride(along), 0, right.stride(along)}};
     nest.named[Row] = {result.shape()[down], {result.stride(down), left.stride(down)}};
@@ -69,7 +69,7 @@ void run(const kernel::Convolve& convolve, const Call& call) {
     const View& filters = call.inputs[1];
     const std::int64_t rows = filters.shape()[0] / convolve.groups;
     const std::int64_t channels = filters.shape()[1];
-    Nest nest({result, filters, images});
+    LoopNest nest({result, filters, images});
     slideWindow(nest, convolve.window, result, images, Role::Serial);
     nest.named[TapDown].strides[Left] = filters.stride(2);
     nest.named[TapAlong].strides[Left] = filters.stride(3);

@@ -4,7 +4,7 @@ namespace loupe::vulkan {
 namespace {
 
 using kernel::Reduction;
-using Role = Nest::Role;
+using Role = LoopNest::Role;
 
 // The slots of shaders/reduce.comp.
 enum ReductionSlot : std::uint8_t { Results, ResultPositions, Input, Positions };
@@ -17,7 +17,7 @@ bool locates(Reduction reduction) {
     return reduction == Reduction::ArgMin || reduction == Reduction::ArgMax;
 }
 
-void reduceTile(const Call& call, const Nest& tile, Reduction reduction, Scalar type, bool continues) {
+void reduceTile(const Call& call, const LoopNest& tile, Reduction reduction, Scalar type, bool continues) {
     const std::int64_t results = tile.count(Role::Parallel);
     const std::int64_t length = tile.count(Role::Serial);
     const Teams teams(tile, Input, length, length > 1 ? tile.others.back().strides[Input] : 0);
@@ -39,17 +39,17 @@ void reduceTile(const Call& call, const Nest& tile, Reduction reduction, Scalar 
         return call.launch(tile, launch);
 
     // Each part writes its results side by side, and those are then reduced in turn.
-    Nest first = tile;
-    Nest second = tile;
-    std::erase_if(second.others, [](const Nest::Axis& axis) { return axis.role == Role::Serial; });
-    Nest::Axis alongParts{parts, {}, Role::Serial};
-    second.operands[Positions] = Nest::operandOf({});
+    LoopNest first = tile;
+    LoopNest second = tile;
+    std::erase_if(second.others, [](const LoopNest::Axis& axis) { return axis.role == Role::Serial; });
+    LoopNest::Axis alongParts{parts, {}, Role::Serial};
+    second.operands[Positions] = LoopNest::operandOf({});
     for (const ReductionSlot slot : {Results, ResultPositions}) {
         if (slot == ResultPositions && !locates(reduction))
             continue;
         const ReductionSlot read = slot == Results ? Input : Positions;
         first.operands[slot] = second.operands[read] =
-            Nest::operandOf(call.temporary(slot == Results ? type : Scalar::Int32, {parts, results}));
+            LoopNest::operandOf(call.temporary(slot == Results ? type : Scalar::Int32, {parts, results}));
         first.operands[slot].window = Range{0, parts * results};
         std::int64_t stride = 1;
         for (std::size_t axis = second.others.size(); axis-- > 0; stride *= second.others[axis].length)
@@ -63,9 +63,9 @@ void reduceTile(const Call& call, const Nest& tile, Reduction reduction, Scalar 
 
 } // namespace
 
-Teams::Teams(const Nest& tile, std::size_t slot, std::int64_t length, std::int64_t stride) : across(false) {
+Teams::Teams(const LoopNest& tile, std::size_t slot, std::int64_t length, std::int64_t stride) : across(false) {
     const std::int64_t lines = tile.count(Role::Parallel);
-    for (const Nest::Axis& axis : tile.others)
+    for (const LoopNest::Axis& axis : tile.others)
         if (axis.role == Role::Parallel && axis.length > 1)
             across = std::abs(axis.strides[slot]) < std::abs(stride);
     // Across, enough teams stand side by side to fill a cache line.
@@ -95,11 +95,11 @@ void reduce(const Call& call, const kernel::Reduce& reduce, const View& output, 
         if (view.block)
             view.layout = view.layout.expanded(input.shape());
 
-    Nest nest(views);
+    LoopNest nest(views);
     nest.addAxes(views, input.shape(), Role::Parallel, Input, [&](int axis) { return !reduce.axes[axis]; });
     nest.addAxes(views, input.shape(), Role::Serial, Input, [&](int axis) { return reduce.axes[axis]; });
     forEachTile(nest, call.limits(),
-                [&](const Nest& tile) { reduceTile(call, tile, reduce.reduction, type, tile.continues()); });
+                [&](const LoopNest& tile) { reduceTile(call, tile, reduce.reduction, type, tile.continues()); });
     if (!isExactInOutput && !locates(reduce.reduction))
         copy(call, output, views[Results].as(Layout::rowMajor(output.shape(), sizeOf(type))));
 }

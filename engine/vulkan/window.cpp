@@ -4,7 +4,8 @@
 
 namespace loupe::vulkan {
 
-void slideWindow(Nest& nest, const kernel::Window& window, const View& result, const View& image, Nest::Role ofTaps) {
+void slideWindow(LoopNest& nest, const kernel::Window& window, const View& result, const View& image,
+                 LoopNest::Role ofTaps) {
     nest.named.resize(4);
     for (const int side : {0, 1}) {
         const int axis = image.layout.rank() - 2 + side;
@@ -23,15 +24,15 @@ std::vector<std::int64_t> settingsOf(const kernel::Window& window, const View& i
 
 void run(const kernel::Pool& pool, const Call& call) {
     const Views views = {call.outputs[0], call.outputs.size() > 1 ? call.outputs[1] : View(), call.inputs[0]};
-    Nest nest(views);
-    slideWindow(nest, pool.window, views[0], views[2], Nest::Role::Whole);
+    LoopNest nest(views);
+    slideWindow(nest, pool.window, views[0], views[2], LoopNest::Role::Whole);
     for (const int side : {0, 1})
         nest.named[side].strides[1] = views[1].stride(1 + side);
-    nest.others = {Nest::axisOf(views, 0, views[0].shape()[0], Nest::Role::Parallel)};
-    forEachTile(nest, call.limits(), [&](const Nest& tile) {
+    nest.others = {LoopNest::axisOf(views, 0, views[0].shape()[0], LoopNest::Role::Parallel)};
+    forEachTile(nest, call.limits(), [&](const LoopNest& tile) {
         call.launch(tile, {"pool",
                            views[0].type,
-                           divideRoundingUp(tile.work(Nest::Role::Parallel), groupSize),
+                           divideRoundingUp(tile.work(LoopNest::Role::Parallel), groupSize),
                            {static_cast<int>(pool.pooling)},
                            settingsOf(pool.window, views[2])});
     });

@@ -24,23 +24,44 @@ class LayersTest : public QObject {
         return found;
     }
 
+    /// Each folder of the engine, with those that it may include.
+    static std::map<QString, QString> layers() {
+        const QString tensors = "platform|tensor";
+        const QString collections = tensors + "|origin|collection";
+        const QString files = collections + "|formats";
+        const QString scripts = files + "|graph|kernel|cpu|ops|autograd|model|script";
+        return {
+            {"platform", ""},
+            {"graph", "platform"},
+            {"jobs", "platform"},
+            {"tensor", "platform"},
+            {"origin", tensors},
+            {"collection", tensors + "|origin"},
+            {"formats", collections},
+            {"analysis", tensors},
+            {"health", files + "|analysis"},
+            {"catalog", collections + "|analysis|health"},
+            {"compare", collections + "|analysis"},
+            {"convert", files + "|analysis|health"},
+            {"kernel", tensors},
+            {"cpu", tensors + "|kernel"},
+            {"vulkan", tensors + "|kernel"},
+            {"ops", tensors + "|kernel|cpu|vulkan"},
+            {"autograd", tensors + "|kernel|ops"},
+            {"model", files + "|graph|kernel|ops|analysis"},
+            {"script", scripts},
+            {"history", scripts},
+            {"lessons", scripts + "|history"},
+            {"queries", files + "|analysis|health|catalog|compare|convert|graph|kernel|ops|model"},
+            {"session", scripts + "|jobs|catalog|history|lessons"},
+        };
+    }
+
 private slots:
     void includesOnlyLowerLayers_data() {
         QTest::addColumn<QString>("allowed");
-        QTest::newRow("engine/platform") << "engine/platform";
-        QTest::newRow("engine/graph") << "engine/(platform|graph)";
-        QTest::newRow("engine/tensor") << "engine/(platform|tensor)";
-        QTest::newRow("engine/formats") << "engine/(platform|tensor|formats)";
-        QTest::newRow("engine/analysis") << "engine/(platform|tensor|analysis)";
-        QTest::newRow("engine/health") << "engine/(platform|tensor|formats|analysis|health)";
-        QTest::newRow("engine/kernel") << "engine/(platform|tensor|kernel)";
-        QTest::newRow("engine/cpu") << "engine/(platform|tensor|kernel|cpu)";
-        QTest::newRow("engine/vulkan") << "engine/(platform|tensor|kernel|vulkan)";
-        QTest::newRow("engine/ops") << "engine/(platform|tensor|kernel|cpu|vulkan|ops)";
-        QTest::newRow("engine/script") << "engine/(platform|graph|tensor|formats|kernel|cpu|ops|autograd|model|script)";
-        QTest::newRow("engine/autograd") << "engine/(platform|tensor|kernel|ops|autograd)";
-        QTest::newRow("engine/model") << "engine/(platform|graph|tensor|formats|kernel|ops|analysis|model)";
-        QTest::newRow("engine/workspace") << "engine";
+        for (const auto& [layer, lower] : layers())
+            QTest::newRow(qPrintable("engine/" + layer)) << QString("engine/(%1|%2)").arg(layer, lower);
         QTest::newRow("ui") << "engine|ui";
         QTest::newRow("app/cli") << "engine|app/cli";
     }
@@ -52,9 +73,30 @@ private slots:
     }
 
     void everyEngineFolderHasItsRule() {
-        QCOMPARE(QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
-                 QStringList({"analysis", "autograd", "cpu", "formats", "graph", "health", "kernel", "model", "ops",
-                              "platform", "script", "tensor", "vulkan", "workspace"}));
+        QStringList ruled;
+        for (const auto& [layer, lower] : layers())
+            ruled << layer;
+        QCOMPARE(QDir(LOUPE_SOURCE_DIR "/engine").entryList(QDir::Dirs | QDir::NoDotAndDotDot), ruled);
+    }
+
+    void noFolderIsCrowded() {
+        for (const char* part : {"/app", "/engine", "/tests", "/ui"}) {
+            for (QDirIterator folders(LOUPE_SOURCE_DIR + QString(part), QDir::Dirs | QDir::NoDotAndDotDot,
+                                      QDirIterator::Subdirectories);
+                 folders.hasNext();) {
+                const QDir folder(folders.next());
+                QVERIFY2(folder.entryList({"*.h", "*.cpp"}, QDir::Files).size() <= 30, qPrintable(folder.path()));
+            }
+        }
+    }
+
+    void readersSeeOnlyOrigins() {
+        const QString pattern = "std::filesystem|^#include \"engine/platform/file.h";
+        QStringList found = linesMatching("engine/formats", pattern);
+        QVERIFY(found.removeIf([](const QString& line) {
+            return line.contains(QRegularExpression("/formats/(registry\\.|model_folder\\.|writers/)"));
+        }) > 0);
+        QCOMPARE(found, QStringList());
     }
 
     void engineAndCommandLineUseNoQt() {
@@ -63,9 +105,39 @@ private slots:
                  QStringList());
     }
 
-    void interfaceHoldsNoTensor() {
-        QCOMPARE(linesMatching("ui", "^#include \"engine/(tensor/(tensor|storage|buffer)|formats/(?!property)).*"),
-                 QStringList());
+    void interfaceIncludesOnlyPlainValues() {
+        const QStringList allowed = {
+            "analysis/(mosaic|search|statistics|tile).h",
+            "catalog/(ids|listing).h",
+            "collection/(key|property).h",
+            "compare/comparison.h",
+            "convert/conversion.h",
+            "graph/\\w+.h",
+            "health/finding.h",
+            "history/(backend_comparison|reports|workspace_file).h",
+            "jobs/ticket.h",
+            "lessons/lesson.h",
+            "ops/backend_choice.h",
+            "platform/(checked|error|file|spreadsheet|text|translation).h",
+            "queries/\\w+.h",
+            "script/language.h",
+            "session/(commands|console_queue|console_run|session).h",
+            "tensor/(element|layout).h",
+        };
+        QCOMPARE(linesMatching("ui", "^#include \"engine/(?!" + allowed.join('|') + ").*"), QStringList());
+    }
+
+    void noneOfThoseLeadsToATensor() {
+        QStringList reached =
+            linesMatching("ui", "(?<=^#include \")engine/[^\"]+").replaceInStrings(QRegularExpression(".*: "), "");
+        reached.removeDuplicates();
+        const QRegularExpression include("#include \"(engine/[^\"]+)");
+        for (qsizetype next = 0; next < reached.size(); ++next)
+            for (const auto& match : include.globalMatch(readFile(LOUPE_SOURCE_DIR "/" + reached[next])))
+                if (!reached.contains(match.captured(1)))
+                    reached << match.captured(1);
+        QVERIFY(reached.contains("engine/tensor/dtype.h"));
+        QCOMPARE(reached.filter(QRegularExpression("/(tensor|storage|buffer|collection)\\.h")), QStringList());
     }
 
     void onlyThePlatformLayerKnowsTheSystem() {

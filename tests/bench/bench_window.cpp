@@ -96,7 +96,7 @@ void measureTree(const QString& file) {
     WindowDriver driver;
     const StallMeter stalls;
     TreeWatch tree(driver.find<QTreeView>("tree"));
-    driver.window().library().open(file);
+    driver.window().documents().open(file);
     eventually([&] { return tree.painted; });
     say("painted", now());
     driver.settle();
@@ -139,7 +139,7 @@ void measureHeatmap(const QString& file) {
     const StallMeter stalls;
     auto& view = heatmapOf(driver);
     const double start = now();
-    driver.window().library().open(file);
+    driver.window().documents().open(file);
     FrameMeter(view).awaitSharp();
     say("heatmap", now() - start);
     int marks = marksOnShow(view, false);
@@ -159,7 +159,7 @@ void measureHeatmap(const QString& file) {
 void measureCrowd(const QString& file) {
     WindowDriver driver;
     const StallMeter stalls;
-    driver.window().library().open(file);
+    driver.window().documents().open(file);
     eventually([&] { return driver.focus().document() != nullptr; });
     const auto& table = driver.find<QTableView>("overviewTable");
     QTimer scroller;

@@ -1,6 +1,6 @@
 #include "engine/formats/registry.h"
 #include "engine/platform/memory.h"
-#include "engine/platform/os.h"
+#include "engine/platform/os/os.h"
 #include "tests/support/checks.h"
 #include "tests/support/sample_files.h"
 #include "tests/support/script_driver.h"

@@ -1,9 +1,9 @@
 // Prints the words that the engine has from tables and files, as source that xgettext can read.
 
-#include "engine/platform/language.h"
+#include "engine/lessons/lesson.h"
 #include "engine/platform/text.h"
+#include "engine/platform/translation.h"
 #include "engine/script/binding/binding.h"
-#include "engine/workspace/lesson.h"
 
 int main() {
     using namespace loupe;

@@ -1,10 +1,11 @@
 #include "tests/support/console_driver.h"
 
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
+#include "engine/jobs/engine_thread.h"
 
 namespace loupe::testing {
 
-ConsoleDriver::ConsoleDriver(std::int64_t historyBudget) : m_console(m_engine, historyBudget) {}
+ConsoleDriver::ConsoleDriver(std::int64_t historyBudget) : m_console(m_catalog, historyBudget) {}
 
 QString ConsoleDriver::perform(const Command& command) {
     static EngineThread thread;
@@ -12,7 +13,8 @@ QString ConsoleDriver::perform(const Command& command) {
     thread.post([&] { m_console.perform(command, run); }).get();
     m_news = run.take();
     for (const ConsoleRun::Shown& shown : m_news.shown)
-        shown.id == 0 ? void(m_shown.erase(shown.listing->path)) : void(m_shown[shown.listing->path] = shown);
+        shown.id == 0 ? void(m_shown.erase(shown.listing->key.address()))
+                      : void(m_shown[shown.listing->key.address()] = shown);
     if (const auto& history = m_news.history) {
         m_workspace.seed = history->seed;
         m_workspace.position = history->position;
@@ -22,15 +24,15 @@ QString ConsoleDriver::perform(const Command& command) {
                 m_workspace.steps[number] = *step;
     }
     std::string printed;
-    for (const auto& [kind, text] : m_news.passages)
-        printed += kind == ConsoleRun::Passage::Kind::Printed ? text : "";
+    for (const auto& [kind, text] : m_news.transcript)
+        printed += kind == TranscriptEntry::Kind::Printed ? text : "";
     if (const Error* error = m_news.scriptError ? &*m_news.scriptError : m_news.error ? &*m_news.error : nullptr)
         printed += std::string("error: ") + error->what();
     return QString::fromStdString(printed).chopped(printed.ends_with('\n') ? 1 : 0);
 }
 
-std::shared_ptr<const TensorFile> ConsoleDriver::file(const QString& path) const {
-    return m_engine.snapshot()->files.at(m_shown.at(path.toStdString()).id);
+std::shared_ptr<const Collection> ConsoleDriver::file(const QString& path) const {
+    return m_catalog.at(m_shown.at(path.toStdString()).id).collection;
 }
 
 std::vector<double> ConsoleDriver::values(const QString& name, const QString& path) const {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/workspace/console.h"
-#include "engine/workspace/session.h"
-#include "engine/workspace/workspace_file.h"
+#include "engine/history/workspace_file.h"
+#include "engine/session/console.h"
+#include "engine/session/console_queue.h"
 
 #include <QString>
 
@@ -11,7 +11,7 @@ namespace loupe::testing {
 /// The window's console without the window. Each call returns when its command is done.
 class ConsoleDriver {
 public:
-    explicit ConsoleDriver(std::int64_t historyBudget = Session::historyBudget);
+    explicit ConsoleDriver(std::int64_t historyBudget = ConsoleQueue::historyBudget);
 
     /// What it prints, without the last line feed. An error follows as "error: cause".
     QString perform(const Command& command);
@@ -26,14 +26,14 @@ public:
     const ConsoleRun::News& news() const { return m_news; }
     const WorkspaceFile& workspace() const { return m_workspace; }
 
-    /// As published. The variables have an empty path.
+    /// As published, by address. That of the variables is empty.
     bool shows(const QString& path) const { return m_shown.contains(path.toStdString()); }
     const Listing& listing(const QString& path = {}) const { return *m_shown.at(path.toStdString()).listing; }
-    std::shared_ptr<const TensorFile> file(const QString& path = {}) const;
+    std::shared_ptr<const Collection> file(const QString& path = {}) const;
     std::vector<double> values(const QString& name, const QString& path = {}) const;
 
 private:
-    Engine m_engine{[](const std::function<void()>&) {}, 1};
+    Catalog m_catalog;
     Console m_console;
     ConsoleRun::News m_news;
     WorkspaceFile m_workspace;

@@ -1,16 +1,16 @@
 #include "tests/support/parsers.h"
 
+#include "engine/catalog/listing.h"
 #include "engine/formats/registry.h"
 #include "engine/formats/writers/encoders.h"
 #include "engine/health/scan.h"
+#include "engine/history/workspace_file.h"
+#include "engine/jobs/engine_thread.h"
+#include "engine/lessons/lesson.h"
 #include "engine/model/run.h"
 #include "engine/platform/file.h"
 #include "engine/script/binding/file_access.h"
 #include "engine/script/interpreter.h"
-#include "engine/workspace/engine_thread.h"
-#include "engine/workspace/lesson.h"
-#include "engine/workspace/listing.h"
-#include "engine/workspace/workspace_file.h"
 
 #include <chrono>
 #include <fstream>
@@ -37,7 +37,7 @@ Job briefJob() {
 /// All that the window does with a file unasked.
 void lookAt(const Path& path) {
     const Job job = briefJob();
-    const TensorFile file = openTensorFile(path, job);
+    const Collection file = openTensorFile(path, job);
     listingOf(file, job);
     std::vector<const TensorEntry*> entries;
     entries.reserve(file.tensors.size());
@@ -58,7 +58,7 @@ void parsePickle(std::string_view pickle, const Path& place) {
     writeZip(file, std::move(members));
     file.commit();
     lookAt(place);
-    openTensorFile(place, briefJob(), Reading::Structure);
+    openTensorFile(place, briefJob(), OpenMode::Structure);
 }
 
 struct ConfinedFiles final : script::FileAccess {
@@ -75,7 +75,7 @@ void runScript(std::string_view source, script::Language language, const Path& p
     interpreter.setFileAccess(std::make_shared<ConfinedFiles>(place));
     const Job job = briefJob();
     const script::Listener listener{[](std::string_view) {}, [](const script::StatementReport&) {}};
-    for (const script::Passage& passage : script::Passage::split(source, language)) {
+    for (const script::ParsedCode& passage : script::ParsedCode::split(source, language)) {
         script::Changes changes;
         interpreter.run(passage, job, listener, &changes);
     }

@@ -1,6 +1,6 @@
 #include "tests/support/script_driver.h"
 
-#include "engine/workspace/engine_thread.h"
+#include "engine/jobs/engine_thread.h"
 
 namespace loupe::testing {
 
@@ -18,7 +18,7 @@ QString ScriptDriver::run(const QString& source, const Job& job) {
             [&](const script::StatementReport& report) { m_memoryLine = QString::fromStdString(report.memory); }};
     try {
         const auto runEach = [&] {
-            for (const script::Passage& passage : script::Passage::split(source.toStdString(), m_language)) {
+            for (const script::ParsedCode& passage : script::ParsedCode::split(source.toStdString(), m_language)) {
                 script::Changes changes;
                 m_interpreter.run(passage, job, listener, &changes);
             }

@@ -43,7 +43,7 @@ void WindowDriver::settle() {
     resting.start();
     int turnsSince = 0;
     const auto rested = [&] {
-        if (!m_window.library().session().idle())
+        if (!m_window.documents().session().idle())
             resting.start();
         turnsSince = resting.elapsed() >= 2 ? turnsSince + 1 : 0;
         return turnsSince > 4;
@@ -58,7 +58,7 @@ QString WindowDriver::notice() const {
 }
 
 void WindowDriver::open(const QString& path) {
-    m_window.library().open(path);
+    m_window.documents().open(path);
     settle();
 }
 

@@ -1,4 +1,4 @@
-#include "engine/workspace/listing.h"
+#include "engine/catalog/listing.h"
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"
 #include "ui/tensor/arrangement.h"

@@ -103,10 +103,10 @@ private slots:
         driver.answerFileDialog(m_folder.filePath("saved.csv"));
         QCOMPARE(readFile(m_folder.filePath("saved.csv")), "\"step\",\"loss\"\n1.0,0.5\n2.0,0.25\n");
         trigger(driver, "close");
-        QVERIFY(!driver.window().library().documentAt("table"));
+        QVERIFY(!driver.window().documents().find({CollectionKind::Table, "table"}));
         driver.window().console().perform(command::Travel{-1});
         driver.settle();
-        QVERIFY(driver.window().library().documentAt("table"));
+        QVERIFY(driver.window().documents().find({CollectionKind::Table, "table"}));
     }
 
     void aFileOfNoFormatIsOfferedAsRawBytes() {

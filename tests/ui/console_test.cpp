@@ -23,7 +23,7 @@ class ConsoleTest : public QObject {
 
     QPlainTextEdit& input() const { return m_driver->find<QPlainTextEdit>("codeInput"); }
     QString transcript() const { return m_driver->find<QPlainTextEdit>("transcript").toPlainText(); }
-    Document& variables() const { return *m_driver->window().library().documentAt({}); }
+    Document& variables() const { return *m_driver->window().documents().variables(); }
 
     void paste(const QString& code) {
         m_driver->window().workbench().showConsole();
@@ -95,7 +95,7 @@ private slots:
         LOUPE_VERIFY_CONTAINS(transcript(), "6.0 [0.0, 1.0, 2.0] ['bias', 'layers.0.weight']");
         enter("w = bias; w += 1");
         QCOMPARE(enter("bias.tolist()"), "[1.0, 2.0, 3.0]");
-        QVERIFY(m_driver->focus().document()->isFile());
+        QVERIFY(!m_driver->focus().document()->holdsVariables());
         m_driver->showTensor("bias");
         QCOMPARE(toDouble(m_driver->focus().statistics()->max), 3);
         LOUPE_VERIFY_CONTAINS(enter("layers[0].wieght"), "did you mean 'weight'");
@@ -167,7 +167,7 @@ private slots:
         QVERIFY(eventually([&] { return m_driver->find("interrupt").isVisible(); }));
         const QString path = m_folder.filePath("meanwhile.safetensors");
         writeSafetensors(path, {counting("x", {4, 4})});
-        m_driver->window().library().open(path);
+        m_driver->window().documents().open(path);
         QVERIFY(eventually([&] { return m_driver->focus().statistics() != nullptr; }));
         QVERIFY(m_driver->window().console().busy());
         m_driver->click(m_driver->find("interrupt"));
@@ -182,9 +182,9 @@ private slots:
 
     void variablesAreSavedAndOpenAgain() {
         enter("a = torch.arange(6); b = a[::2]");
-        Library& library = m_driver->window().library();
-        library.save(variables(), {}, m_folder.filePath("all.pt"));
-        library.save(variables(), {{"b"}}, m_folder.filePath("b.npy"));
+        DocumentList& documents = m_driver->window().documents();
+        documents.save(variables(), {}, m_folder.filePath("all.pt"));
+        documents.save(variables(), {{"b"}}, m_folder.filePath("b.npy"));
         m_driver->settle();
         m_driver->open(m_folder.filePath("all.pt"));
         QCOMPARE(m_driver->focus().document()->listing().tensors.at(1).viewsOfStorage, 2);

@@ -68,7 +68,7 @@ private slots:
         const QString file = writeSafetensors(path("live"), {counting("a", {90, 90}), counting("b", {80, 80})});
         m_driver->open(file);
         run("kept = np.arange(5)");
-        m_driver->focus().select(window().library().documentAt(file));
+        m_driver->focus().select(window().documents().fileAt(file));
         m_driver->showTensor("a");
 
         writeSafetensors(file, {counting("a", {9, 9}), counting("b", {100, 200})});
@@ -84,14 +84,14 @@ private slots:
         writeSafetensors(file, {counting("b", {7})});
         m_driver->click(m_driver->find("reloadOffer"));
         QCOMPARE(largestOf("b"), "6");
-        m_driver->focus().select(window().library().documentAt({}));
+        m_driver->focus().select(window().documents().variables());
         QCOMPARE(largestOf("kept"), "4");
     }
 
     void closingAFileEndsItsScan() {
         startEndlessScan();
         m_driver->trigger("close");
-        QVERIFY(window().library().documents().empty());
+        QVERIFY(window().documents().all().empty());
         QCOMPARE(m_driver->notice(), QString());
     }
 
@@ -128,7 +128,7 @@ private slots:
             window().workspace().save(path("work.loupe"));
             m_driver->settle();
             const QString ofWorkspace = m_driver->notice();
-            window().library().save(*window().library().documentAt({}), {.patterns = {"a"}}, path("a.npy"));
+            window().documents().save(*window().documents().variables(), {.patterns = {"a"}}, path("a.npy"));
             m_driver->settle();
             ::setrlimit(RLIMIT_FSIZE, &usual);
             LOUPE_VERIFY_CONTAINS(ofWorkspace, "work.loupe: cannot write");
@@ -163,7 +163,7 @@ private slots:
         const std::int64_t growth = heldAfter(200) - warm;
         QCOMPARE(window().findChildren<QObject*>().size(), objects);
         qInfo() << growth / 200 << "bytes for each cycle";
-        QVERIFY(window().library().documents().empty());
+        QVERIFY(window().documents().all().empty());
         // The history and the transcript keep two statements for each cycle. One leaked index would be 100 kB.
         QVERIFY(growth / 200 < 15'000);
     }
@@ -180,8 +180,10 @@ private slots:
         run("last = np.arange(8)");
         window().workspace().save(path("last.loupe"));
         m_driver->settle();
-        QCOMPARE(readWorkspace(path("last.loupe").toStdString()).steps.back().code, "last = np.arange(8)");
-        m_driver->focus().select(window().library().documentAt({}));
+        const WorkspaceFile saved = readWorkspace(path("last.loupe").toStdString());
+        // Steps that wait for a file, which the user may have removed, come after it.
+        QCOMPARE(std::ranges::count(saved.steps, "last = np.arange(8)", &Step::code), 1);
+        m_driver->focus().select(window().documents().variables());
         QCOMPARE(largestOf("last"), "7");
     }
 };

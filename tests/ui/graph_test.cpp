@@ -48,6 +48,32 @@ private slots:
     void init() { m_driver = std::make_unique<WindowDriver>(); }
     void cleanup() { m_driver.reset(); }
 
+    void aBranchOpensAsAGraphOfItsOwn() {
+        m_driver->open(fixture("models/branches.onnx"));
+        m_driver->key(Qt::Key_4, Qt::AltModifier);
+        QVERIFY(eventually([&] { return view().drawing() != nullptr; }));
+        const auto pick = [&](const char* name) {
+            const auto node = std::ranges::find(graph().nodes, name, &graph::Node::name) - graph().nodes.begin();
+            clickOn(toQt(scene().cards.at(scene().cardOfNode.at(node)).rect).adjusted(0, 0, 0, -8));
+        };
+        const auto enter = [&](const char* name, int branch, const char* place) {
+            pick(name);
+            m_driver->click(*workbench().findChildren<QWidget*>("subgraph").at(branch));
+            QVERIFY(eventually([&] { return graph().place == place; }));
+        };
+        enter("outer", 0, "outer: else_branch");
+        enter("inner", 1, "outer: else_branch › inner: then_branch");
+        QVERIFY(graph().nodes.at(0).name == "x" && graph().nodes.at(1).op == "Neg" && graph().problems.empty());
+        for (const char* holder : {"inner", "outer"}) {
+            workbench().findChild<QAction*>("leaveSubgraph")->trigger();
+            m_driver->settle();
+            QCOMPARE(selected(), holder);
+        }
+        enter("outer", 1, "outer: then_branch");
+        clickOnEdge(graph().nodes.at(1).outputs.at(0));
+        QCOMPARE(m_driver->focus().info()->name, "w");
+    }
+
     void theSampleModelRunsAndAClickOpensAnEdgeOrAWeight() {
         m_driver->click(m_driver->find("openSampleModel"));
         QVERIFY(eventually([&] { return view().drawing() && graph().hasRun; }));
@@ -139,7 +165,7 @@ private slots:
         QCOMPARE(toDouble(m_driver->focus().statistics()->max), 5);
         m_driver->key(Qt::Key_4, Qt::AltModifier);
         clickOnEdge(7);
-        QVERIFY(!m_driver->focus().document()->isFile() && workbench().tab() == Workbench::Tab::Tensor);
+        QVERIFY(m_driver->focus().document()->holdsVariables() && workbench().tab() == Workbench::Tab::Tensor);
     }
 
     void exportsTheWholeGraph() {

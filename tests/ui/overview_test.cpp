@@ -4,7 +4,7 @@
 #include "ui/common/fact_list.h"
 #include "ui/common/link_row.h"
 #include "ui/overview/overview_model.h"
-#include "ui/tensors/tree_model.h"
+#include "ui/tree/tree_model.h"
 #include "ui/window/workbench.h"
 
 #include <QAbstractItemModelTester>
@@ -173,7 +173,7 @@ private slots:
         m_driver->open(folder.path());
         QCOMPARE(links("scanFinding").first()->accessibleDescription(), "in what was read");
         m_driver->click(*links("neighbours").value("Open 1 more file of the folder"));
-        QCOMPARE(m_driver->focus().document()->path(), optimizer);
+        QCOMPARE(m_driver->focus().document()->address(), optimizer);
         QVERIFY(links("scanFinding").isEmpty() && links("caveat").contains("Not read"));
     }
 };

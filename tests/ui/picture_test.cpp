@@ -1,10 +1,10 @@
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"
 #include "tests/support/window_driver.h"
-#include "ui/common/ticks.h"
 #include "ui/common/wording.h"
-#include "ui/tensor/levels.h"
-#include "ui/tensor/picture.h"
+#include "ui/plots/ticks.h"
+#include "ui/tensor/colour/levels.h"
+#include "ui/tensor/colour/picture.h"
 
 using namespace loupe;
 using namespace loupe::testing;

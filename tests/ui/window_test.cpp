@@ -99,7 +99,7 @@ private slots:
         LOUPE_VERIFY_CONTAINS(driver.notice(), "\"training\" was cut short");
         driver.click(driver.find("reloadOffer"));
         QCOMPARE(driver.notice(), QString());
-        QCOMPARE(driver.window().library().documents().size(), 1);
+        QCOMPARE(driver.window().documents().all().size(), 1);
         QCOMPARE(driver.focus().info()->name, "b");
         QCOMPARE(driver.focus().info()->elements, 2);
     }
@@ -117,8 +117,8 @@ private slots:
 
     void aStoppedScanCanBeResumed() {
         WindowDriver driver;
-        Library& library = driver.window().library();
-        connect(&library, &Library::opened, &library, &Library::cancelWork);
+        DocumentList& documents = driver.window().documents();
+        connect(&documents, &DocumentList::opened, &documents, &DocumentList::cancelWork);
         driver.open(write("stopped"));
         const auto& row = driver.find<LinkRow>("scanFinding");
         QCOMPARE(row.accessibleName(), "Resume the scan");

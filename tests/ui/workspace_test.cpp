@@ -64,9 +64,9 @@ private slots:
         m_driver->open(path);
         QCOMPARE(m_driver->find<QPlainTextEdit>("transcript").toPlainText(), ">>> loupe.open(\"" + path + "\")");
         m_driver->key(Qt::Key_W, Qt::ControlModifier);
-        QVERIFY(window().library().documents().empty());
+        QVERIFY(window().documents().all().empty());
         m_driver->key(Qt::Key_Z, Qt::ControlModifier);
-        QCOMPARE(m_driver->focus().document()->path(), path);
+        QCOMPARE(m_driver->focus().document()->address(), path);
         QVERIFY(window().close());
     }
 
@@ -91,7 +91,7 @@ private slots:
         LOUPE_VERIFY_CONTAINS(text("notice"), "m.safetensors has moved");
         m_driver->click(m_driver->find("locateOffer"));
         m_driver->answerFileDialog(m_folder.filePath("moved.safetensors"));
-        QVERIFY(window().library().documentAt(m_folder.filePath("moved.safetensors")) && window().isWindowModified());
+        QVERIFY(window().documents().fileAt(m_folder.filePath("moved.safetensors")) && window().isWindowModified());
         QCOMPARE(window().console().position(), 2);
     }
 
@@ -128,7 +128,7 @@ private slots:
         run("a = np.ones(2)");
         m_driver->key(Qt::Key_N, Qt::ControlModifier);
         answer(QMessageBox::Discard);
-        QVERIFY(window().library().documents().empty() && window().console().steps().empty() &&
+        QVERIFY(window().documents().all().empty() && window().console().steps().empty() &&
                 m_driver->find("openSample").isVisible());
     }
 
@@ -188,7 +188,7 @@ private slots:
         m_driver->answerFileDialog(m_folder.filePath("elsewhere.safetensors"));
         QCOMPARE(m_driver->notice(), QString());
         QCOMPARE(window().console().position(), 4);
-        m_driver->focus().select(window().library().documentAt(m_folder.filePath("elsewhere.safetensors")));
+        m_driver->focus().select(window().documents().fileAt(m_folder.filePath("elsewhere.safetensors")));
         m_driver->showTensor("w");
         QCOMPARE(largest(), 8);
     }
@@ -217,10 +217,10 @@ private slots:
 
     void quittingDuringASaveAsksAndCanWait() {
         m_driver->open(writeSafetensors(m_folder.filePath("large.safetensors"), {counting("w", {300})}));
-        window().library().save(*m_driver->focus().document(), {}, m_folder.filePath("stopped.npy"));
-        window().library().cancelWork();
+        window().documents().save(*m_driver->focus().document(), {}, m_folder.filePath("stopped.npy"));
+        window().documents().cancelWork();
         LOUPE_VERIFY_CONTAINS(m_driver->notice(), "stopped.npy was stopped");
-        window().library().save(*m_driver->focus().document(), {}, m_folder.filePath("waited.npy"));
+        window().documents().save(*m_driver->focus().document(), {}, m_folder.filePath("waited.npy"));
         QVERIFY(!window().close()); // Its reply cannot have come, since no event has been handled.
         answer(QMessageBox::Save);
         QVERIFY(eventually([&] { return !window().isVisible(); }));
@@ -245,7 +245,7 @@ private slots:
         reopen(m_folder.filePath("compared.loupe"));
         QCOMPARE(m_driver->find<QComboBox>("sideB").currentIndex(), 2);
         QCOMPARE(m_driver->find<QTableView>("ranking").currentIndex().siblingAtColumn(0).data(), "b");
-        QCOMPARE(m_driver->focus().document()->path(), m_folder.filePath("three/weights"));
+        QCOMPARE(m_driver->focus().document()->address(), m_folder.filePath("three/weights"));
     }
 };
 

@@ -45,9 +45,7 @@ QAction* BackendMenu::addChoice(const ops::BackendChoice& choice, const QString&
 /// Not before the menu is opened, since loading the drivers takes time and memory.
 void BackendMenu::findDevices() {
     if (!std::exchange(m_hasLooked, true))
-        m_finding =
-            m_session->compute<kernel::DeviceList>(Priority::Background, Session::listDevices,
-                                                   {[this](const kernel::DeviceList& list) { showDevices(list); },
+        m_finding = m_session->ask(DevicesQuery{}, {[this](const kernel::DeviceList& list) { showDevices(list); },
                                                     [this](const Error& error) { showDevices({{}, error.what()}); }});
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/queries/devices.h"
 #include "ui/state/console_state.h"
 
 #include <QMenu>

@@ -1,7 +1,7 @@
 #include "ui/backend/comparison_dialog.h"
 
 #include "engine/graph/card.h"
-#include "engine/workspace/backend_comparison.h"
+#include "engine/history/backend_comparison.h"
 #include "ui/common/list_table.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"

@@ -1,6 +1,6 @@
 #include "ui/common/translations.h"
 
-#include "engine/platform/language.h"
+#include "engine/platform/translation.h"
 
 #include <QCoreApplication>
 #include <QLibraryInfo>

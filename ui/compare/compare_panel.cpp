@@ -1,5 +1,6 @@
 #include "ui/compare/compare_panel.h"
 
+#include "engine/queries/pairing.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 #include "ui/compare/pair_view.h"
@@ -21,7 +22,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int pathRole = Qt::UserRole;
+constexpr int keyRole = Qt::UserRole;
 constexpr int variableRole = Qt::UserRole + 1;
 constexpr std::size_t mostVariables = 500;
 
@@ -31,10 +32,10 @@ constexpr auto rowKey = "compareRow";
 
 } // namespace
 
-ComparePanel::ComparePanel(Library& library, PlotExporter& exporter)
-    : m_library(&library), m_sides{new QComboBox, new QComboBox}, m_rules(new QLineEdit),
+ComparePanel::ComparePanel(DocumentList& documents, PlotExporter& exporter)
+    : m_documents(&documents), m_sides{new QComboBox, new QComboBox}, m_rules(new QLineEdit),
       m_summary(new ElidedLabel(Qt::ElideRight)), m_message(faintLabel()), m_pages(new QStackedWidget),
-      m_model(new RankingModel(this)), m_table(new RankingTable(*m_model)), m_pair(new PairView(library, exporter)) {
+      m_model(new RankingModel(this)), m_table(new RankingTable(*m_model)), m_pair(new PairView(documents, exporter)) {
     setStyled(this, "sheet");
     m_message->setObjectName("compareMessage");
     m_message->setAlignment(Qt::AlignCenter);
@@ -70,8 +71,8 @@ ComparePanel::ComparePanel(Library& library, PlotExporter& exporter)
     });
     m_lister.setSingleShot(true); // Later, when a document that is replaced or closed has gone.
     connect(&m_lister, &QTimer::timeout, this, &ComparePanel::listChoices);
-    connect(&library, &Library::opened, &m_lister, qOverload<>(&QTimer::start));
-    connect(&library, &Library::aboutToClose, &m_lister, qOverload<>(&QTimer::start));
+    connect(&documents, &DocumentList::opened, &m_lister, qOverload<>(&QTimer::start));
+    connect(&documents, &DocumentList::aboutToClose, &m_lister, qOverload<>(&QTimer::start));
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &ComparePanel::showCurrentPair);
 }
 
@@ -125,23 +126,24 @@ void ComparePanel::showEvent(QShowEvent* /*event*/) {
 /// Files come before variables, so that the first two files are compared unless the user chooses otherwise.
 void ComparePanel::fillSides(bool withVariables) {
     for (int number = 0; QComboBox * side : m_sides) {
-        const QString path = side->currentData(pathRole).toString();
+        const auto key = side->currentData(keyRole).value<CollectionKey>();
         const QVariant variable = side->currentData(variableRole);
         const bool hadChoice = m_userHasChosen && side->currentIndex() >= 0;
         side->clear();
         int kept = -1;
-        const auto add = [&](const QString& text, const QString& ownPath, const QVariant& ownVariable) {
-            kept = hadChoice && ownPath == path && ownVariable == variable ? side->count() : kept;
-            side->addItem(text, ownPath);
+        const auto add = [&](const QString& text, const Document& own, const QVariant& ownVariable) {
+            kept = hadChoice && own.key() == key && ownVariable == variable ? side->count() : kept;
+            side->addItem(text, QVariant::fromValue(own.key()));
             side->setItemData(side->count() - 1, ownVariable, variableRole);
-            side->setItemData(side->count() - 1, wording::toolTip(ownPath.isEmpty() ? text : ownPath), Qt::ToolTipRole);
+            side->setItemData(side->count() - 1, wording::toolTip(own.holdsVariables() ? text : own.address()),
+                              Qt::ToolTipRole);
         };
-        for (const auto& document : m_library->documents())
-            if (document->isFile())
-                add(document->title(), document->path(), {});
-        if (const Document* variables = withVariables || hadChoice ? m_library->documentAt({}) : nullptr)
+        for (const auto& document : m_documents->all())
+            if (!document->holdsVariables())
+                add(document->title(), *document, {});
+        if (const Document* variables = withVariables || hadChoice ? m_documents->variables() : nullptr)
             for (const TensorInfo& info : variables->listing().tensors | std::views::take(mostVariables))
-                add(tr("variable %1").arg(wording::plain(info.name)), {}, QString::fromStdString(info.name));
+                add(tr("variable %1").arg(wording::plain(info.name)), *variables, QString::fromStdString(info.name));
         side->setCurrentIndex(kept >= 0 ? kept : number < side->count() ? number : -1);
         ++number;
     }
@@ -188,8 +190,8 @@ void ComparePanel::restore(const WorkspaceFile::View& view) {
 
 ComparePanel::Choice ComparePanel::choiceOf(const QComboBox& side) const {
     const Document* document =
-        side.currentIndex() >= 0 ? m_library->documentAt(side.currentData(pathRole).toString()) : nullptr;
-    if (!document || document->isFile())
+        side.currentIndex() >= 0 ? m_documents->find(side.currentData(keyRole).value<CollectionKey>()) : nullptr;
+    if (!document || !document->holdsVariables())
         return {document};
     const std::optional<std::size_t> tensor =
         document->tensorNamed(side.currentData(variableRole).toString().toStdString());
@@ -203,7 +205,7 @@ void ComparePanel::say(const QString& message) {
     m_shownPair.reset();
     m_pair->say({});
     m_model->show({}, {});
-    m_library->session().discard(std::make_shared<RankingModel::Subject>(std::exchange(m_subject, {})));
+    m_documents->session().discard(std::make_shared<RankingModel::Subject>(std::exchange(m_subject, {})));
     m_summary->clear();
     m_message->setText(message);
     m_pages->setCurrentWidget(m_message);
@@ -235,10 +237,10 @@ void ComparePanel::restart() {
         return say(tr("Nothing was compared: %1").arg(wording::plain(error.what())));
     }
     m_subject = {nullptr, a.document->sharedListing(), b.document->sharedListing()};
-    m_running =
-        m_library->session().pair({a.document->id(), a.tensor}, {b.document->id(), b.tensor}, std::move(options),
-                                  {[this](const std::shared_ptr<Comparison>& comparison) { run(comparison); },
-                                   [this](const Error& error) { say(wording::plain(error.what())); }});
+    m_running = m_documents->session().ask(
+        PairingQuery{{a.document->id(), a.tensor}, {b.document->id(), b.tensor}, std::move(options)},
+        {[this](const std::shared_ptr<Comparison>& comparison) { run(comparison); },
+         [this](const Error& error) { say(wording::plain(error.what())); }});
 }
 
 void ComparePanel::run(const std::shared_ptr<Comparison>& comparison) {
@@ -255,14 +257,14 @@ void ComparePanel::run(const std::shared_ptr<Comparison>& comparison) {
         say(tr("Nothing was compared: %1").arg(wording::plain(error.what())));
         emit failed(m_message->text());
     };
-    m_running = m_library->session().compute<std::monostate>(Priority::Detail, work, {done, fail});
+    m_running = m_documents->session().compute<std::monostate>(Priority::Detail, work, {done, fail});
     m_summary->setText(tr("Comparing…"));
     m_ranker.start();
 }
 
 void ComparePanel::rank() {
     using Ranking = RankingModel::Ranking;
-    m_ranking = m_library->session().compute<Ranking>(
+    m_ranking = m_documents->session().compute<Ranking>(
         Priority::Visible,
         [comparison = m_subject.comparison, column = m_rankedBy](const Job&) {
             return Ranking::of(*comparison, column);
@@ -281,7 +283,7 @@ void ComparePanel::showRanking(RankingModel::Ranking ranking, bool isFinal) {
     const int scrolled = m_table->verticalScrollBar()->value();
     m_model->show(m_subject, std::move(ranking));
     m_table->fitColumns();
-    m_pages->setCurrentIndex(1);
+    m_pages->setCurrentWidget(m_table->parentWidget());
     m_table->verticalScrollBar()->setValue(scrolled);
     if (row >= 0) {
         m_table->setAutoScroll(false); // The user may be looking elsewhere while rows come in above.

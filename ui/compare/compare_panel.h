@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/workspace/workspace_file.h"
+#include "engine/history/workspace_file.h"
 #include "ui/compare/ranking_model.h"
-#include "ui/state/library.h"
+#include "ui/state/document_list.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -23,7 +23,7 @@ class ComparePanel : public QWidget {
     Q_OBJECT
 
 public:
-    ComparePanel(Library& library, PlotExporter& exporter);
+    ComparePanel(DocumentList& documents, PlotExporter& exporter);
 
     /// Has that tensor's pair shown, once it has been compared.
     void pick(const QString& name);
@@ -56,7 +56,7 @@ private:
     void showCurrentPair();
     void say(const QString& message);
 
-    Library* m_library;
+    DocumentList* m_documents;
     std::array<QComboBox*, 2> m_sides;
     bool m_userHasChosen = false;
     QLineEdit* m_rules;

@@ -1,10 +1,12 @@
 #include "ui/compare/pair_view.h"
 
+#include "engine/queries/opening.h"
+#include "engine/queries/tiles.h"
 #include "ui/common/icons.h"
-#include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 #include "ui/inspector/histogram_plot.h"
+#include "ui/plots/plot_exporter.h"
 #include "ui/tensor/axis_bar.h"
 #include "ui/tensor/heatmap_view.h"
 
@@ -17,12 +19,12 @@ namespace loupe {
 
 using Shown = Comparison::Shown;
 
-PairView::PairView(Library& library, PlotExporter& exporter)
-    : m_session(&library.session()), m_title(new ElidedLabel(Qt::ElideLeft)), m_note(new ElidedLabel(Qt::ElideRight)),
+PairView::PairView(DocumentList& documents, PlotExporter& exporter)
+    : m_session(&documents.session()), m_title(new ElidedLabel(Qt::ElideLeft)), m_note(new ElidedLabel(Qt::ElideRight)),
       m_readout(new ElidedLabel(Qt::ElideRight)), m_message(faintLabel()), m_histogramTitle(faintLabel()),
       m_map(new QComboBox), m_stack(new QStackedWidget), m_axisBar(new AxisBar) {
     for (Pane& pane : m_panes) {
-        pane.focus = new Focus(library, Focus::Scope::Private);
+        pane.focus = new Focus(documents, Focus::Scope::Private);
         pane.plot = new HeatmapView(*pane.focus, HeatmapView::Frame::Compact);
         pane.focus->setParent(pane.plot);
     }
@@ -34,7 +36,8 @@ PairView::PairView(Library& library, PlotExporter& exporter)
     m_readout->setObjectName("pairReadout");
     setStyled(m_note, "faint");
     m_stack->addWidget(m_message);
-    m_stack->addWidget(makePanes());
+    m_maps = makePanes();
+    m_stack->addWidget(m_maps);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
@@ -151,7 +154,7 @@ void PairView::forget() {
     m_reading = {};
     for (const Pane& pane : m_panes)
         pane.focus->select(nullptr);
-    if (const FileId id = std::exchange(m_id, 0); id != 0 && !m_document)
+    if (const CollectionId id = std::exchange(m_id, 0); id != 0 && !m_document)
         m_session->close(id);
     m_document.reset();
     m_readout->clear();
@@ -174,11 +177,10 @@ void PairView::present(std::shared_ptr<const Comparison> comparison, std::size_t
     forget();
     if (outcome.difference) {
         m_worst = outcome.difference->worst;
-        m_id = m_session->newFileId();
-        m_opening =
-            m_session->openPair(m_id, std::move(comparison), pair,
-                                {[this](std::shared_ptr<const Listing> listing) { showPair(std::move(listing)); },
-                                 [this](const Error& error) { say(wording::plain(error.what())); }});
+        m_id = m_session->newCollectionId();
+        m_opening = m_session->ask(OpenPairQuery{m_id, std::move(comparison), pair},
+                                   {[this](std::shared_ptr<const Listing> listing) { showPair(std::move(listing)); },
+                                    [this](const Error& error) { say(wording::plain(error.what())); }});
     } else if (numbers.a && numbers.b) {
         say(outcome.unsupported.empty() ? tr("Their shapes differ, and no transposition lines their values up.")
                                         : tr("The values of one of them cannot be read."));
@@ -220,14 +222,18 @@ void PairView::showPair(std::shared_ptr<const Listing> listing) {
     m_panes[Shown::B].focus->select(m_document.get(), Shown::B);
     m_goToWorst->setEnabled(m_worst.has_value());
     m_buttons->show();
-    m_stack->setCurrentIndex(1);
+    m_stack->setCurrentWidget(m_maps);
     readOut(std::nullopt);
     chooseMap();
 }
 
+bool PairView::mapsBlocks() const {
+    return Shown::Error + m_map->currentIndex() >= Shown::ErrorPerBlock;
+}
+
 void PairView::chooseMap() {
     errorPane().focus->select(m_document.get(), Shown::Error + m_map->currentIndex());
-    errorPane().focus->setContrast(m_map->currentIndex() > 0 ? Contrast::MinMax : Contrast::Auto);
+    errorPane().focus->setContrast(mapsBlocks() ? Contrast::MinMax : Contrast::Auto);
     presentPanes();
     errorPane().plot->lookAs(m_panes.front().plot->planeViewport());
     if (const std::optional<Index> cursor = m_panes.front().focus->cursor())
@@ -243,7 +249,7 @@ void PairView::presentPanes() {
 }
 
 void PairView::goToWorst() {
-    if (m_map->currentIndex() > 0)
+    if (mapsBlocks())
         errorPane().focus->goTo(Focus::Target::Maximum);
     else if (m_worst)
         errorPane().focus->reveal(*m_worst);
@@ -253,7 +259,7 @@ void PairView::reveal(const Index& index) {
     m_arrangement.moveTo(index);
     presentPanes();
     errorPane().plot->reveal(index);
-    if (m_map->currentIndex() > 0) // Far enough out to see the block among its neighbours.
+    if (mapsBlocks()) // Far enough out to see the block among its neighbours.
         errorPane().plot->zoom(1.0 / 16);
     errorPane().plot->setFocus();
 }
@@ -271,8 +277,9 @@ void PairView::readOut(const std::optional<Index>& index) {
                                        .arg(place, m_values[0], m_values[1], m_map->currentText(), m_values[2]));
         };
         Focus& focus = *m_panes.at(number).focus;
-        m_reading.at(number) = m_session->elements(focus.tensorId(), {*index, Slicing::none, Slicing::none}, {0, 1},
-                                                   {0, 1}, {done, focus.problemHandler()});
+        m_reading.at(number) =
+            m_session->ask(ElementsQuery{focus.tensorId(), {*index, Slicing::none, Slicing::none}, {0, 1}, {0, 1}},
+                           {done, focus.problemHandler()});
     }
 }
 

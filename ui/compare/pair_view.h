@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/workspace/comparison.h"
+#include "engine/compare/comparison.h"
 #include "ui/state/focus.h"
 #include "ui/tensor/arrangement.h"
 
@@ -22,7 +22,7 @@ class PairView : public QWidget {
     Q_OBJECT
 
 public:
-    PairView(Library& library, PlotExporter& exporter);
+    PairView(DocumentList& documents, PlotExporter& exporter);
     ~PairView() override;
 
     void present(std::shared_ptr<const Comparison> comparison, std::size_t pair, const QString& name,
@@ -42,6 +42,7 @@ private:
     void link(const Pane& pane);
     void forget();
     void showPair(std::shared_ptr<const Listing> listing);
+    bool mapsBlocks() const;
     void chooseMap();
     void presentPanes();
     void goToWorst();
@@ -50,7 +51,7 @@ private:
     const Pane& errorPane() const { return m_panes.back(); }
 
     Session* m_session;
-    FileId m_id = 0;
+    CollectionId m_id = 0;
     Ticket m_opening;
     std::unique_ptr<Document> m_document;
     std::optional<Index> m_worst;
@@ -68,6 +69,7 @@ private:
     QAction* m_goToWorst = nullptr;
     QWidget* m_buttons = nullptr;
     QStackedWidget* m_stack;
+    QWidget* m_maps = nullptr;
     HistogramPlot* m_histogram = nullptr;
     AxisBar* m_axisBar;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/workspace/comparison.h"
-#include "engine/workspace/listing.h"
+#include "engine/catalog/listing.h"
+#include "engine/compare/comparison.h"
 
 #include <QAbstractTableModel>
 

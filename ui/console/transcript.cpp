@@ -27,7 +27,7 @@ void Transcript::wipe() {
 }
 
 void Transcript::add(const ConsoleRun::News& news) {
-    using Kind = ConsoleRun::Passage::Kind;
+    using Kind = TranscriptEntry::Kind;
     if (news.restarted)
         wipe();
     QScrollBar& bar = *verticalScrollBar();
@@ -37,7 +37,7 @@ void Transcript::add(const ConsoleRun::News& news) {
     end.beginEditBlock();
     if (news.overflowed)
         addLines(end, Role::Remark, tr("… lines came too fast to show …"));
-    for (const auto& [kind, passage] : news.passages) {
+    for (const auto& [kind, passage] : news.transcript) {
         const QString text = QString::fromStdString(passage);
         const bool isCode = kind == Kind::Python || kind == Kind::JavaScript;
         follows = follows || isCode || kind == Kind::Remark;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/workspace/console_run.h"
+#include "engine/session/console_run.h"
 #include "ui/console/highlighter.h"
 
 #include <QPlainTextEdit>

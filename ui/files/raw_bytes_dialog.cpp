@@ -1,7 +1,8 @@
 #include "ui/files/raw_bytes_dialog.h"
 
+#include "engine/convert/conversion.h"
 #include "engine/platform/text.h"
-#include "engine/workspace/conversion.h"
+#include "engine/queries/raw_preview.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 
@@ -33,7 +34,8 @@ RawBytesDialog::RawBytesDialog(Session& session, QString path, QWidget* parent)
     m_offset->setValidator(new QRegularExpressionValidator(QRegularExpression("[0-9]{0,18}"), this));
     m_byteOrder->setObjectName("rawByteOrder");
     m_byteOrder->setToolTip(tr("Nearly all of today's machines write little-endian values"));
-    m_byteOrder->addItems({tr("Little-endian"), tr("Big-endian")});
+    m_byteOrder->addItem(tr("Little-endian"), "little");
+    m_byteOrder->addItem(tr("Big-endian"), "big");
     m_verdict->setObjectName("rawVerdict");
     m_verdict->setWordWrap(true);
     m_verdict->setAlignment(Qt::AlignTop);
@@ -64,7 +66,7 @@ void RawBytesDialog::check() {
         setStyled(m_verdict, "fault", !fits);
         m_open->setEnabled(fits);
     };
-    const auto done = [this, say](const Session::RawPreview& preview) {
+    const auto done = [this, say](const RawPreview& preview) {
         m_resolved = preview.shape;
         QStringList values;
         for (const Element& value : preview.firstValues)
@@ -72,19 +74,18 @@ void RawBytesDialog::check() {
         say(tr("Shape: %1\nFirst values: %2").arg(wording::shape(preview.shape), values.join(", ")), true);
     };
     m_open->setEnabled(false);
-    m_checking =
-        m_session->previewRaw(m_path.toStdString(), m_type->currentText().toStdString(), m_shape->text().toStdString(),
-                              m_offset->text().toLongLong(), m_byteOrder->currentIndex() == 1,
-                              {done, [say](const Error& error) {
-                                   say(tr("That does not fit: %1.").arg(wording::plain(error.what())), false);
-                               }});
+    m_checking = m_session->ask(
+        RawPreviewQuery{m_path.toStdString(), m_type->currentText().toStdString(), m_shape->text().toStdString(),
+                        m_offset->text().toLongLong(), m_byteOrder->currentData() == "big"},
+        {done,
+         [say](const Error& error) { say(tr("That does not fit: %1.").arg(wording::plain(error.what())), false); }});
 }
 
 std::string RawBytesDialog::expression() const {
     return fmt::format(R"(loupe.load_raw({}, "{}", [{}], offset={}, byte_order="{}"))",
                        jsonString(m_path.toStdString()), m_type->currentText().toStdString(),
                        fmt::join(m_resolved, ", "), m_offset->text().toLongLong(),
-                       m_byteOrder->currentIndex() == 1 ? "big" : "little");
+                       m_byteOrder->currentData().toString().toStdString());
 }
 
 } // namespace loupe

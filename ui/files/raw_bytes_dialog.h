@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/workspace/session.h"
+#include "engine/session/session.h"
+#include "engine/tensor/layout.h"
 
 #include <QDialog>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/workspace/conversion.h"
+#include "engine/convert/conversion.h"
 
 #include <QDialog>
 

@@ -83,7 +83,7 @@ Drawing::Drawing(std::shared_ptr<const graph::Graph> shown, std::shared_ptr<cons
     for (const graph::Value& value : graph->values)
         ++users[value.storage];
     for (const graph::Value& value : graph->values)
-        valueColours.push_back(value.storage != none && (graph->model.empty() || users[value.storage] > 1)
+        valueColours.push_back(value.storage != none && (graph->isOfConsole() || users[value.storage] > 1)
                                    ? Theme::storageColour(value.storage, inks.dark)
                                    : inks.faint);
 }

@@ -4,13 +4,13 @@
 #include "ui/common/file_dialogs.h"
 #include "ui/common/footer.h"
 #include "ui/common/icons.h"
-#include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 #include "ui/graph/graph_export.h"
 #include "ui/graph/graph_text.h"
 #include "ui/graph/node_details.h"
 #include "ui/graph/run_form.h"
+#include "ui/plots/plot_exporter.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -46,10 +46,10 @@ std::vector<int> nodesMatching(const graph::Graph& graph, const std::string& tex
 
 } // namespace
 
-GraphPanel::GraphPanel(Library& library, Focus& focus, ConsoleState& console, PlotExporter& exporter)
-    : m_console(&console), m_exporter(&exporter), m_source(library, focus, console), m_view(new GraphView),
-      m_stage(library.session(), *m_view), m_pages(new QStackedWidget), m_placeholder(faintLabel()),
-      m_side(new QScrollArea), m_form(new RunForm(library)), m_details(new NodeDetails), m_search(new QLineEdit),
+GraphPanel::GraphPanel(DocumentList& documents, Focus& focus, ConsoleState& console, PlotExporter& exporter)
+    : m_console(&console), m_exporter(&exporter), m_source(documents, focus, console), m_view(new GraphView),
+      m_stage(documents.session(), *m_view), m_pages(new QStackedWidget), m_placeholder(faintLabel()),
+      m_side(new QScrollArea), m_form(new RunForm(documents)), m_details(new NodeDetails), m_search(new QLineEdit),
       m_matches(faintLabel()), m_colouring(new QComboBox), m_message(plainLabel()),
       m_readout(new ElidedLabel(Qt::ElideRight)) {
     setStyled(this, "sheet");
@@ -103,6 +103,7 @@ GraphPanel::GraphPanel(Library& library, Focus& focus, ConsoleState& console, Pl
     connect(m_view, &GraphView::groupToggled, &m_stage, &GraphStage::toggle);
     connect(m_view, &GraphView::valueActivated, this, &GraphPanel::openValue);
     connect(m_details, &NodeDetails::valueActivated, this, &GraphPanel::openValue);
+    connect(m_details, &NodeDetails::subgraphActivated, &m_source, &GraphSource::enter);
     connect(m_form, &RunForm::runRequested, this, &GraphPanel::run);
     followGraph();
 }
@@ -144,9 +145,15 @@ QLayout* GraphPanel::makeToolBar() {
                            {tr("SVG drawing (*.svg)"), tr("PNG image (*.png)"), tr("Graphviz graph (*.dot)")}, "graph");
         connect(dialog, &QFileDialog::fileSelected, this, &GraphPanel::exportTo);
     });
+    auto* leave = new QAction(tr("‹ Back"), this);
+    leave->setObjectName("leaveSubgraph");
+    leave->setToolTip(tr("Go back to the graph that holds this one"));
+    connect(leave, &QAction::triggered, this, &GraphPanel::leaveSubgraph);
+    m_leave = flatButton(leave, Qt::ToolButtonTextOnly);
     auto* bar = new QHBoxLayout;
     bar->setContentsMargins(12, 6, 8, 6);
     bar->setSpacing(4);
+    bar->addWidget(m_leave);
     bar->addWidget(m_search, 1);
     bar->addWidget(m_matches);
     bar->addStretch();
@@ -165,12 +172,24 @@ void GraphPanel::hideEvent(QHideEvent* /*event*/) {
     m_source.setActive(false);
 }
 
+void GraphPanel::leaveSubgraph() {
+    const std::shared_ptr<const graph::Graph> inner = m_source.graph();
+    if (!inner || inner->place.empty())
+        return;
+    m_source.leave();
+    for (int number = 0; const graph::Node& node : m_source.graph()->nodes) {
+        if (std::ranges::count(node.subgraphs, inner, &graph::Subgraph::graph) > 0)
+            m_stage.reveal(number);
+        ++number;
+    }
+}
+
 void GraphPanel::followGraph() {
     const std::shared_ptr<const graph::Graph>& graph = m_source.graph();
     const bool hasNodes = graph && !graph->nodes.empty();
     m_placeholder->setText(
         !graph ? tr("Reading the graph…")
-        : !graph->model.empty()
+        : !graph->isOfConsole()
             ? tr("This model has no nodes.")
             : tr("The ops of the code that you run in the console appear here.\nOr open an ONNX model."));
     m_pages->setCurrentWidget(hasNodes ? static_cast<QWidget*>(m_view) : m_placeholder);
@@ -184,7 +203,11 @@ void GraphPanel::followGraph() {
                       : wording::plain(graph->problems.front()) +
                             (problems > 1 ? tr("; %1 more cannot run").arg(problems - 1) : QString()),
         true);
-    if (graph && !graph->model.empty()) {
+    const bool isSubgraph = graph && !graph->place.empty();
+    m_leave->setVisible(isSubgraph);
+    if (isSubgraph && problems == 0)
+        say(wording::plain(graph->place), false);
+    if (graph && !graph->isOfConsole() && !isSubgraph) {
         m_form->present(*graph);
         if (m_awaited.first.toStdString() == graph->model) {
             m_form->chooseFile(std::exchange(m_awaited, {}).second);
@@ -201,7 +224,7 @@ void GraphPanel::showDetails() {
     const int node = m_view->selectedCard() != none ? drawing->scene->cards[m_view->selectedCard()].node : none;
     if (node != none)
         m_details->present(*drawing->graph, drawing->graph->nodes[node]);
-    const bool ofModel = m_source.graph() && !m_source.graph()->model.empty();
+    const bool ofModel = m_source.graph() && !m_source.graph()->isOfConsole() && m_source.graph()->place.empty();
     m_details->setVisible(node != none);
     m_form->setVisible(ofModel);
     m_side->setFixedWidth(fontMetrics().averageCharWidth() * 40);

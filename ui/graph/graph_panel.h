@@ -9,6 +9,7 @@ class QLayout;
 class QLineEdit;
 class QScrollArea;
 class QStackedWidget;
+class QToolButton;
 
 namespace loupe {
 
@@ -21,7 +22,7 @@ class GraphPanel : public QWidget {
     Q_OBJECT
 
 public:
-    GraphPanel(Library& library, Focus& focus, ConsoleState& console, PlotExporter& exporter);
+    GraphPanel(DocumentList& documents, Focus& focus, ConsoleState& console, PlotExporter& exporter);
 
     GraphView& view() const { return *m_view; }
     void startSearching();
@@ -40,6 +41,7 @@ protected:
 private:
     QLayout* makeToolBar();
     QAction* addTool(const char* name, const QString& iconName, const QString& text, const std::function<void()>& run);
+    void leaveSubgraph();
     void followGraph();
     void showDetails();
     void explain(const Drawing::Spot& spot);
@@ -64,6 +66,7 @@ private:
     QLabel* m_message;
     QLabel* m_readout;
     QAction* m_findFault = nullptr;
+    QToolButton* m_leave = nullptr;
     QList<QAction*> m_needGraph;
     QList<QAction*> m_needGroups;
     std::size_t m_match = 0;

@@ -1,14 +1,11 @@
 #include "ui/graph/graph_source.h"
 
 #include "engine/graph/first_fault.h"
+#include "engine/queries/graph.h"
 #include "ui/common/wording.h"
 
 namespace loupe {
 namespace {
-
-QString runSuffix() {
-    return QString::fromStdString(std::string(graph::runSuffix));
-}
 
 /// Whether every value that the script had is there, with its spread.
 bool isComplete(const graph::Graph& graph) {
@@ -19,15 +16,15 @@ bool isComplete(const graph::Graph& graph) {
 
 } // namespace
 
-GraphSource::GraphSource(Library& library, Focus& focus, ConsoleState& console)
-    : m_library(&library), m_focus(&focus), m_console(&console) {
+GraphSource::GraphSource(DocumentList& documents, Focus& focus, ConsoleState& console)
+    : m_documents(&documents), m_focus(&focus), m_console(&console) {
     // A statement closes and opens documents one after another, and only the outcome counts.
     m_follower.setSingleShot(true);
     connect(&m_follower, &QTimer::timeout, this, &GraphSource::follow);
     const auto followSoon = [this] { m_follower.start(0); };
     connect(&focus, &Focus::documentChanged, this, followSoon);
-    connect(&library, &Library::opened, this, followSoon);
-    connect(&library, &Library::aboutToClose, this, followSoon);
+    connect(&documents, &DocumentList::opened, this, followSoon);
+    connect(&documents, &DocumentList::aboutToClose, this, followSoon);
     connect(&console, &ConsoleState::graphChanged, this, followSoon);
 }
 
@@ -36,42 +33,52 @@ void GraphSource::setActive(bool active) {
     follow();
 }
 
-Document* GraphSource::modelDocument(bool ofRun) const {
+Document* GraphSource::relatedDocument(CollectionKind kind) const {
     const Document* focused = m_focus->document();
-    if (!focused || !focused->listing().hasGraph)
-        return nullptr;
-    const QString path = focused->listing().inMemory ? focused->path().chopped(runSuffix().size()) : focused->path();
-    return m_library->documentAt(ofRun ? path + runSuffix() : path);
+    return focused && focused->listing().hasGraph ? m_documents->find({kind, focused->key().location}) : nullptr;
 }
 
 void GraphSource::follow() {
     if (!m_active)
         return;
-    const Document* model = modelDocument(false);
-    const Document* run = modelDocument(true);
+    const Document* model = relatedDocument(CollectionKind::File);
+    const Document* run = relatedDocument(CollectionKind::Run);
     // A model that was reloaded may be another than the one that ran.
     const bool runIsCurrent =
-        run && (run == m_focus->document() || !model || run->listing().reading > model->listing().reading);
+        run && (run == m_focus->document() || !model || run->listing().opening > model->listing().opening);
     const Document* document = runIsCurrent ? run : model;
     if (!document) {
         m_loading = {};
-        m_reading = 0;
+        m_opening = 0;
         return present(m_console->graph());
     }
-    if (std::exchange(m_reading, document->listing().reading) == document->listing().reading &&
+    if (std::exchange(m_opening, document->listing().opening) == document->listing().opening &&
         (m_graph || m_loading.pending()))
         return;
-    if (m_graph && !document->path().startsWith(QString::fromStdString(m_graph->model.empty() ? "\n" : m_graph->model)))
+    if (m_graph && m_graph->model != document->key().location)
         present(nullptr);
-    m_loading = m_library->session().graph(
-        document->id(), {[this](std::shared_ptr<const graph::Graph> graph) { present(std::move(graph)); },
-                         [this](const Error& error) { emit said(wording::plain(error.what()), true); }});
+    m_loading = m_documents->session().ask(
+        GraphQuery{document->id()}, {[this](std::shared_ptr<const graph::Graph> graph) { present(std::move(graph)); },
+                                     [this](const Error& error) { emit said(wording::plain(error.what()), true); }});
 }
 
 void GraphSource::present(std::shared_ptr<const graph::Graph> graph) {
     if (graph == m_graph)
         return;
-    m_library->session().discard(std::exchange(m_graph, std::move(graph)));
+    for (auto& outer : std::exchange(m_outer, {}))
+        m_documents->session().discard(std::move(outer));
+    m_documents->session().discard(std::exchange(m_graph, std::move(graph)));
+    emit changed();
+}
+
+void GraphSource::enter(std::shared_ptr<const graph::Graph> subgraph) {
+    m_outer.push_back(std::exchange(m_graph, std::move(subgraph)));
+    emit changed();
+}
+
+void GraphSource::leave() {
+    m_graph = std::move(m_outer.back());
+    m_outer.pop_back();
     emit changed();
 }
 
@@ -86,21 +93,25 @@ bool GraphSource::openIn(Document* document, const std::string& name) {
 
 void GraphSource::open(int value) {
     const graph::Value own = m_graph->values[value];
-    if (own.isVariable && openIn(m_library->documentAt({}), own.name))
+    if (own.isVariable && openIn(m_documents->variables(), own.name))
         return;
     if (own.moment) {
         const std::string name = own.name.empty() ? m_graph->nodes[own.producer].op : own.name;
         m_console->perform(
             command::OpenValue{*own.moment, name}, this, [this, name](const ConsoleState::Outcome& outcome) {
-                if (!outcome.cause.isEmpty() || !openIn(m_library->documentAt(command::OpenValue::path), name))
+                if (!outcome.cause.isEmpty() || !openIn(m_documents->find({CollectionKind::GraphValue}), name))
                     emit said(outcome.cause, true);
             });
     } else if (own.producer == graph::none) {
-        if (!openIn(modelDocument(false), own.name))
+        if (!openIn(relatedDocument(CollectionKind::File), own.name))
             emit said(own.literal.empty() ? tr("No open file has %1.").arg(wording::plain(own.name))
                                           : wording::plain(own.name + " = " + own.literal),
                       false);
-    } else if (!m_graph->hasRun || !openIn(modelDocument(true), own.name)) {
+    } else if (!m_outer.empty()) {
+        if (!openIn(relatedDocument(CollectionKind::Run), own.name) &&
+            !openIn(relatedDocument(CollectionKind::File), own.name))
+            emit said(tr("This edge has no values: branches and loops are drawn, but not run."), false);
+    } else if (!m_graph->hasRun || !openIn(relatedDocument(CollectionKind::Run), own.name)) {
         emit said(m_graph->hasRun ? tr("This edge has no values: its node could not run.")
                                   : tr("This edge has no values yet. Run the model first."),
                   false);
@@ -114,7 +125,7 @@ void GraphSource::reportFault(int node, const std::string& message) {
 }
 
 void GraphSource::findFirstFault() {
-    if (!m_graph->model.empty() || isComplete(*m_graph)) {
+    if (!m_graph->isOfConsole() || isComplete(*m_graph)) {
         const std::optional<graph::Fault> fault = graph::firstFault(*m_graph);
         return reportFault(fault ? fault->node : graph::none, fault ? fault->message : "");
     }
@@ -122,7 +133,7 @@ void GraphSource::findFirstFault() {
     m_console->perform(command::FindFault{}, this, [this](const ConsoleState::Outcome& outcome) {
         if (!outcome.cause.isEmpty() || !m_graph)
             return emit said(outcome.cause, true);
-        const ConsoleRun::Fault fault = outcome.fault.value_or(ConsoleRun::Fault());
+        const FaultyCall fault = outcome.fault.value_or(FaultyCall());
         const auto node = std::ranges::find(m_graph->nodes, fault.key, &graph::Node::key);
         reportFault(fault.key != 0 && node != m_graph->nodes.end() ? static_cast<int>(node - m_graph->nodes.begin())
                                                                    : graph::none,

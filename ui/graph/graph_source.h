@@ -11,13 +11,17 @@ class GraphSource : public QObject {
     Q_OBJECT
 
 public:
-    GraphSource(Library& library, Focus& focus, ConsoleState& console);
+    GraphSource(DocumentList& documents, Focus& focus, ConsoleState& console);
 
     /// Null while it is being made, or if it cannot be.
     const std::shared_ptr<const graph::Graph>& graph() const { return m_graph; }
 
     /// It follows the focus only while it is active.
     void setActive(bool active);
+
+    /// Shows a subgraph of the graph on show, and goes back from it.
+    void enter(std::shared_ptr<const graph::Graph> subgraph);
+    void leave();
 
     /// Puts the tensor of an edge in focus, or says why it cannot.
     void open(int value);
@@ -33,15 +37,17 @@ signals:
 private:
     void follow();
     void present(std::shared_ptr<const graph::Graph> graph);
-    Document* modelDocument(bool ofRun) const;
+    /// The file of the model in focus, or its run.
+    Document* relatedDocument(CollectionKind kind) const;
     bool openIn(Document* document, const std::string& name);
     void reportFault(int node, const std::string& message);
 
-    Library* m_library;
+    DocumentList* m_documents;
     Focus* m_focus;
     ConsoleState* m_console;
     std::shared_ptr<const graph::Graph> m_graph;
-    std::uint64_t m_reading = 0; ///< Of the document that the graph is from.
+    std::vector<std::shared_ptr<const graph::Graph>> m_outer; ///< Those that it lies in, the outermost first.
+    std::uint64_t m_opening = 0;                              ///< Of the document that the graph is from.
     bool m_active = false;
     QTimer m_follower;
     Ticket m_loading;

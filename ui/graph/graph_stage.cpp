@@ -24,7 +24,7 @@ GraphStage::GraphStage(Session& session, GraphView& view) : m_session(&session),
 std::function<void()> GraphStage::selectionKeeper() const {
     const std::shared_ptr<const Drawing>& shown = m_view->drawing();
     const int node = m_view->selectedCard() != none ? shown->scene->cards[m_view->selectedCard()].node : none;
-    if (node == none || shown->graph->model != m_graph->model)
+    if (node == none || !shown->graph->isSameAs(*m_graph))
         return [view = m_view] { view->select(none); };
     return [view = m_view, key = shown->graph->nodes[node].key] {
         const std::vector<graph::Node>& nodes = view->drawing()->graph->nodes;
@@ -57,8 +57,7 @@ void GraphStage::draw(std::shared_ptr<const graph::Scene> scene, std::function<v
 }
 
 void GraphStage::setGraph(std::shared_ptr<const graph::Graph> graph) {
-    const bool isSame =
-        m_graph && graph && m_graph->model == graph->model && m_graph->groups.size() == graph->groups.size();
+    const bool isSame = m_graph && graph && m_graph->isSameAs(*graph) && m_graph->groups.size() == graph->groups.size();
     m_session->discard(std::exchange(m_graph, std::move(graph)));
     m_drawing = {};
     if (!m_graph || m_graph->nodes.empty()) {
@@ -67,12 +66,12 @@ void GraphStage::setGraph(std::shared_ptr<const graph::Graph> graph) {
     }
     if (!isSame)
         m_expanded = graph::expandedAtFirst(*m_graph);
-    const bool keepsPlace = isSame && m_view->drawing() && m_view->drawing()->graph->model == m_graph->model;
+    const bool keepsPlace = isSame && m_view->drawing() && m_view->drawing()->graph->isSameAs(*m_graph);
     draw(nullptr, [this, keepsPlace] {
         const graph::Scene& scene = *m_view->drawing()->scene;
-        if (!keepsPlace || m_graph->model.empty())
+        if (!keepsPlace || m_graph->isOfConsole())
             m_view->showStart();
-        if (m_graph->model.empty()) // The console's graph grows at its end.
+        if (m_graph->isOfConsole()) // The console's graph grows at its end.
             m_view->reveal(toQt(scene.cards[scene.cardOfNode.back()].rect));
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/workspace/session.h"
+#include "engine/session/session.h"
 #include "ui/graph/graph_view.h"
 
 namespace loupe {

@@ -1,7 +1,7 @@
 #include "ui/graph/graph_text.h"
 
 #include "engine/graph/card.h"
-#include "engine/platform/language.h"
+#include "engine/platform/translation.h"
 #include "ui/common/wording.h"
 
 namespace loupe {

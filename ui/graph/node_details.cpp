@@ -59,6 +59,18 @@ void NodeDetails::present(const graph::Graph& graph, const graph::Node& node) {
     m_attributes->present(facts);
 
     removeWidgets(*m_values);
+    if (!node.subgraphs.empty())
+        m_values->addWidget(sectionHeading(tr("Subgraphs")));
+    for (const graph::Subgraph& inner :
+         std::span(node.subgraphs).first(std::min(node.subgraphs.size(), mostAttributes))) {
+        auto* row = new LinkRow;
+        row->setObjectName("subgraph");
+        row->setContents({}, wording::plain(inner.name), {});
+        connect(
+            row, &LinkRow::clicked, this, [this, subgraph = inner.graph] { emit subgraphActivated(subgraph); },
+            Qt::QueuedConnection);
+        m_values->addWidget(row);
+    }
     addValues(graph, tr("Inputs"), node.inputs);
     addValues(graph, tr("Changed through shared memory by"), node.seenWrites);
     addValues(graph, tr("Outputs"), node.outputs);

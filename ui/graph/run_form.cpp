@@ -5,7 +5,7 @@
 #include "ui/common/file_dialogs.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
-#include "ui/state/library.h"
+#include "ui/state/document_list.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -31,8 +31,8 @@ bool namesImage(const QString& expression) {
 
 } // namespace
 
-RunForm::RunForm(Library& library)
-    : m_library(&library), m_rows(new QVBoxLayout), m_pixels(new QComboBox), m_run(new QPushButton(tr("Run"))) {
+RunForm::RunForm(DocumentList& documents)
+    : m_documents(&documents), m_rows(new QVBoxLayout), m_pixels(new QComboBox), m_run(new QPushButton(tr("Run"))) {
     setObjectName("runForm");
     m_pixels->setObjectName("pixels");
     m_pixels->addItem(tr("Pixels from 0 to 1"), "unit");
@@ -52,8 +52,8 @@ RunForm::RunForm(Library& library)
     layout->addWidget(m_pixels);
     layout->addWidget(m_run);
     connect(m_run, &QPushButton::clicked, this, &RunForm::runRequested);
-    connect(&library, &Library::opened, this, [this](const Document* document) {
-        if (!document->isFile())
+    connect(&documents, &DocumentList::opened, this, [this](const Document* document) {
+        if (document->holdsVariables())
             QMetaObject::invokeMethod(this, &RunForm::listVariables, Qt::QueuedConnection);
     });
 }
@@ -141,7 +141,7 @@ void RunForm::chooseFile(const QString& path, std::size_t input) {
 
 void RunForm::listVariables() {
     constexpr std::size_t mostVariables = 100;
-    const Document* variables = m_library->documentAt({});
+    const Document* variables = m_documents->variables();
     for (QComboBox* source : m_sources) {
         const QVariant chosen = source->currentData();
         while (source->count() > firstChosenItem && !source->itemData(source->count() - 1).toString().startsWith('"'))

@@ -12,14 +12,14 @@ class QVBoxLayout;
 
 namespace loupe {
 
-class Library;
+class DocumentList;
 
 /// Where each input of a model comes from, and how long its dynamic axes are.
 class RunForm : public QWidget {
     Q_OBJECT
 
 public:
-    explicit RunForm(Library& library);
+    explicit RunForm(DocumentList& documents);
 
     /// What the user has chosen stays for as long as the model is the same.
     void present(const graph::Graph& graph);
@@ -39,7 +39,7 @@ private:
     void listVariables();
     void showPixels();
 
-    Library* m_library;
+    DocumentList* m_documents;
     std::string m_model;
     std::vector<graph::Input> m_inputs;
     QVBoxLayout* m_rows;

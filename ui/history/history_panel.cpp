@@ -1,11 +1,11 @@
 #include "ui/history/history_panel.h"
 
 #include "ui/common/icons.h"
-#include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 #include "ui/console/highlighter.h"
 #include "ui/history/timeline_plot.h"
+#include "ui/plots/plot_exporter.h"
 
 namespace loupe {
 

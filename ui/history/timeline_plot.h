@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/plot.h"
+#include "ui/plots/plot.h"
 #include "ui/state/console_state.h"
 
 namespace loupe {

@@ -1,9 +1,10 @@
 #include "ui/inspector/histogram_plot.h"
 
+#include "engine/queries/statistics.h"
 #include "ui/common/theme.h"
-#include "ui/common/ticks.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
+#include "ui/plots/ticks.h"
 
 #include <cmath>
 
@@ -64,8 +65,9 @@ void HistogramPlot::count() {
         m_axis = {m_histogram.low, m_histogram.high};
         plot();
     };
-    m_counting = m_focus->session().histogram(m_focus->tensorId(), m_focus->part(), range.low, range.high, bins,
-                                              {done, m_focus->problemHandler()});
+    m_counting =
+        m_focus->session().ask(HistogramQuery{m_focus->tensorId(), m_focus->part(), range.low, range.high, bins},
+                               {done, m_focus->problemHandler()});
 }
 
 void HistogramPlot::showEvent(QShowEvent* /*event*/) {

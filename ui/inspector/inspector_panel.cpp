@@ -3,10 +3,10 @@
 #include "ui/common/fact_list.h"
 #include "ui/common/icons.h"
 #include "ui/common/link_row.h"
-#include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 #include "ui/inspector/histogram_plot.h"
+#include "ui/plots/plot_exporter.h"
 
 #include <QRegularExpression>
 
@@ -43,8 +43,8 @@ InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExport
     : m_focus(&focus), m_goTo(&goTo), m_title(plainLabel()), m_problem(plainLabel()),
       m_findingsHeading(sectionHeading(tr("Findings"))), m_findings(plainLabel()), m_identity(new FactList({}, 4)),
       m_values(new FactList(tr("Values"), 8)), m_distribution(new QWidget), m_histogram(new HistogramPlot(focus)),
-      m_storage(new FactList(tr("Storage"), 2)), m_relativesHeading(sectionHeading(tr("Shares its storage with"))),
-      m_relatives(new QVBoxLayout) {
+      m_parts(new FactList(tr("Decoded from"), 3)), m_storage(new FactList(tr("Storage"), 2)),
+      m_relativesHeading(sectionHeading(tr("Shares its storage with"))), m_relatives(new QVBoxLayout) {
     setObjectName("inspector");
     setWidgetResizable(true);
     setFocusPolicy(Qt::NoFocus);
@@ -75,8 +75,9 @@ InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExport
     auto* layout = new QVBoxLayout(contents);
     layout->setContentsMargins(10, 0, 10, 10);
     layout->setSpacing(4);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_title, m_identity, m_problem, m_findingsHeading, m_findings,
-                                                         m_values, m_distribution, m_storage, m_relativesHeading})
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_title, m_identity, m_problem, m_findingsHeading, m_findings, m_values,
+                                         m_distribution, m_parts, m_storage, m_relativesHeading})
         layout->addWidget(part);
     m_relatives->setSpacing(0);
     layout->addLayout(m_relatives);
@@ -123,6 +124,11 @@ void InspectorPanel::showTensor(const TensorInfo& info) {
     std::erase_if(facts, [](const FactList::Fact& fact) { return fact.value.isEmpty(); });
     m_identity->present(facts);
 
+    Facts parts;
+    for (const auto& [name, dtype, shape] : info.parts)
+        parts.push_back({wording::plain(name), wording::plain(dtype) + ", " + wording::shape(shape)});
+    m_parts->present(parts);
+
     Facts storage;
     if (info.layout) {
         if (info.layout->rank() > 0)
@@ -138,8 +144,8 @@ void InspectorPanel::showTensor(const TensorInfo& info) {
     m_storage->present(storage);
 
     if (info.viewsOfStorage > 1)
-        m_relating = m_focus->session().relatives(
-            m_focus->tensorId(), mostRelatives,
+        m_relating = m_focus->session().ask(
+            RelativesQuery{m_focus->tensorId(), mostRelatives},
             {[this](const std::vector<Relative>& found) { showRelatives(found); }, m_focus->problemHandler()});
 }
 

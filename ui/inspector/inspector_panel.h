@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/queries/relatives.h"
 #include "ui/state/go_to_actions.h"
 
 #include <QScrollArea>
@@ -40,6 +41,7 @@ private:
     FactList* m_values;
     QWidget* m_distribution;
     HistogramPlot* m_histogram;
+    FactList* m_parts;
     FactList* m_storage;
     QLabel* m_relativesHeading;
     QVBoxLayout* m_relatives;

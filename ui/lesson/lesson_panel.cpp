@@ -213,14 +213,14 @@ void LessonPanel::fitEditor() {
 
 /// What was printed, and what each statement that prints nothing did to memory.
 QString LessonPanel::htmlOfOutcome() const {
-    using Kind = ConsoleRun::Passage::Kind;
+    using Kind = TranscriptEntry::Kind;
     if (!m_outcome)
         return {};
     QString notes;
     QString printed;
     QString value; // As in a notebook, only that of the last statement.
     QString statement;
-    for (const auto& [kind, passage] : m_outcome->passages) {
+    for (const auto& [kind, passage] : m_outcome->transcript) {
         const QString text = QString::fromStdString(passage);
         if (kind == Kind::Python || kind == Kind::JavaScript) {
             statement = wording::plain(Step{passage}.headline());

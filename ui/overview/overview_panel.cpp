@@ -13,6 +13,11 @@
 #include <QTabWidget>
 
 namespace loupe {
+namespace {
+
+enum Section : std::uint8_t { TensorsSection, MetadataSection, OtherValuesSection };
+
+} // namespace
 
 OverviewPanel::OverviewPanel(Focus& focus, QAction* saveCompactCopy)
     : m_focus(&focus), m_model(focus.session()), m_title(new ElidedLabel), m_summary(new ElidedLabel(Qt::ElideRight)),
@@ -104,18 +109,20 @@ void OverviewPanel::showDocument() {
         types << wording::plain(type.dtype) + (listing.types.size() > 1 ? ' ' + wording::bytes(type.bytes) : QString());
     if (!types.isEmpty())
         facts << types.join(", ") + (std::ssize(listing.types) > types.size() ? ", …" : "");
-    m_compact->setVisible(document->isFile() && listing.unusedBytes > 0);
+    m_compact->setVisible(document->key().isStored() && listing.unusedBytes > 0);
     m_showStorage->setVisible(
         std::ranges::any_of(std::array{FindingKind::UnusedBytes, FindingKind::Tied, FindingKind::Overlap},
                             [&](FindingKind kind) { return !document->tensorsWith(kind).empty(); }));
     m_title->setText(document->title());
-    m_title->setToolTip(wording::toolTip(QDir::toNativeSeparators(document->path())));
+    m_title->setToolTip(wording::toolTip(QDir::toNativeSeparators(document->address())));
     m_summary->setText(facts.join("  ·  "));
-    m_sections->setTabText(1, tr("Metadata (%1)").arg(wording::count(std::ssize(listing.metadata))));
-    m_sections->setTabText(2, tr("Other values (%1)").arg(wording::count(std::ssize(listing.otherValues))));
-    m_sections->setTabVisible(1, !listing.metadata.empty());
-    m_sections->setTabVisible(2, !listing.otherValues.empty());
-    m_sections->setCurrentIndex(listing.tensors.empty() && !listing.otherValues.empty() ? 2 : 0);
+    m_sections->setTabText(MetadataSection, tr("Metadata (%1)").arg(wording::count(std::ssize(listing.metadata))));
+    m_sections->setTabText(OtherValuesSection,
+                           tr("Other values (%1)").arg(wording::count(std::ssize(listing.otherValues))));
+    m_sections->setTabVisible(MetadataSection, !listing.metadata.empty());
+    m_sections->setTabVisible(OtherValuesSection, !listing.otherValues.empty());
+    m_sections->setCurrentIndex(listing.tensors.empty() && !listing.otherValues.empty() ? OtherValuesSection
+                                                                                        : TensorsSection);
 
     connect(document, &Document::measured, m_documentConnections.get(), [this] { showFindings(); });
     connect(document, &Document::scanStateChanged, m_documentConnections.get(), [this] { showFindings(); });
@@ -127,15 +134,16 @@ void OverviewPanel::showFindings() {
     const std::optional<FindingKind> only = m_model.only();
     const QString all = wording::count(std::ssize(document.listing().tensors));
     m_sections->setTabText(
-        0, only ? tr("Tensors (%1 of %2)").arg(wording::count(std::ssize(document.tensorsWith(*only))), all)
-                : tr("Tensors (%1)").arg(all));
+        TensorsSection, only
+                            ? tr("Tensors (%1 of %2)").arg(wording::count(std::ssize(document.tensorsWith(*only))), all)
+                            : tr("Tensors (%1)").arg(all));
     m_showAll->setVisible(only.has_value());
     m_findings->present(document, only);
 }
 
 void OverviewPanel::narrowTo(std::optional<FindingKind> kind) {
     m_model.setOnly(kind);
-    m_sections->setCurrentIndex(0);
+    m_sections->setCurrentIndex(TensorsSection);
     showFindings();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/property.h"
+#include "engine/collection/property.h"
 #include "ui/common/list_table.h"
 
 #include <span>

@@ -1,6 +1,6 @@
 #include "ui/start/start_page.h"
 
-#include "engine/workspace/lesson.h"
+#include "engine/lessons/lesson.h"
 #include "ui/common/icons.h"
 #include "ui/common/link_row.h"
 #include "ui/common/widgets.h"

@@ -6,14 +6,13 @@ namespace loupe {
 
 using namespace std::chrono_literals;
 
-ConsoleState::ConsoleState(Library& library) : m_library(&library) {
+ConsoleState::ConsoleState(DocumentList& documents) : m_documents(&documents) {
     m_collector.setInterval(60ms);
     connect(&m_collector, &QTimer::timeout, this, &ConsoleState::collect);
-    connect(&library, &Library::openedByUser, this, [this](const Document* document) {
-        perform(command::NoteOpened{document->id(), document->sharedListing()});
-    });
-    connect(&library, &Library::closedByUser, this,
-            [this](const QString& path) { perform(command::NoteClosed{path.toStdString()}); });
+    connect(&documents, &DocumentList::openedByUser, this,
+            [this](const Document* document) { perform(command::NoteOpened{document->id()}); });
+    connect(&documents, &DocumentList::closedByUser, this,
+            [this](const CollectionKey& key) { perform(command::NoteClosed{key}); });
 }
 
 ConsoleState::~ConsoleState() {
@@ -46,9 +45,9 @@ std::shared_ptr<ConsoleRun> ConsoleState::perform(Command command, QObject* aske
     // The window has done these already, so the console must follow.
     const bool isNote =
         std::holds_alternative<command::NoteOpened>(command) || std::holds_alternative<command::NoteClosed>(command);
-    m_commands.push_back(
-        {run, !isNote, asker, std::move(done),
-         m_library->session().command(std::move(command), run, {[this](std::monostate) { finish(); }, failed})});
+    m_commands.push_back({run, !isNote, asker, std::move(done),
+                          m_documents->session().console().perform(std::move(command), run,
+                                                                   {[this](std::monostate) { finish(); }, failed})});
     if (m_commands.size() == 1) {
         m_clock.start();
         m_collector.start();
@@ -65,11 +64,11 @@ void ConsoleState::interrupt() {
 
 void ConsoleState::complete(const QString& line, std::function<void(script::Completions)> offer) {
     if (!busy())
-        m_completing =
-            m_library->session().complete(line.toStdString(), m_language, {std::move(offer), [](const Error&) {}});
+        m_completing = m_documents->session().console().complete(line.toStdString(), m_language,
+                                                                 {std::move(offer), [](const Error&) {}});
 }
 
-void ConsoleState::follow(const ConsoleRun::HistoryNews& history) {
+void ConsoleState::follow(const HistoryNews& history) {
     m_steps.resize(history.size);
     for (const auto& [number, step] : history.steps)
         if (number < history.size)
@@ -81,7 +80,7 @@ void ConsoleState::follow(const ConsoleRun::HistoryNews& history) {
 }
 
 void ConsoleState::collect() {
-    constexpr std::size_t mostPassagesKept = 300;
+    constexpr std::size_t mostEntriesKept = 300;
     const ConsoleRun::News news = m_commands.front().run->take();
     Outcome& outcome = m_commands.front().outcome;
     if (news.scriptError) {
@@ -95,13 +94,13 @@ void ConsoleState::collect() {
     outcome.comparison = news.comparison ? news.comparison : outcome.comparison;
     outcome.view = news.view ? news.view : outcome.view;
     outcome.revision += news.revision;
-    for (const ConsoleRun::Passage& passage : news.passages)
-        if (outcome.passages.size() < mostPassagesKept)
-            outcome.passages.push_back(passage);
+    for (const TranscriptEntry& passage : news.transcript)
+        if (outcome.transcript.size() < mostEntriesKept)
+            outcome.transcript.push_back(passage);
 
     emit said(news);
     for (const auto& [id, listing] : news.shown)
-        m_library->follow(id, listing);
+        m_documents->follow(id, listing);
     if (news.history)
         follow(*news.history);
     if (news.backend && std::exchange(m_backend, *news.backend) != *news.backend)

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/state/library.h"
+#include "engine/session/console_queue.h"
+#include "ui/state/document_list.h"
 
 #include <QElapsedTimer>
 #include <QPointer>
@@ -23,14 +24,14 @@ public:
         bool restarted = false;
         std::optional<std::map<std::string, std::string>> view = {};
         std::string revision = {};
-        std::optional<ConsoleRun::Fault> fault = {};
+        std::optional<FaultyCall> fault = {};
         std::shared_ptr<const BackendComparison> comparison = {};
-        std::deque<ConsoleRun::Passage> passages = {}; ///< The first few hundred.
+        std::deque<TranscriptEntry> transcript = {}; ///< The first few hundred.
     };
 
     using Done = std::function<void(const Outcome&)>;
 
-    explicit ConsoleState(Library& library);
+    explicit ConsoleState(DocumentList& documents);
     ~ConsoleState() override;
 
     script::Language language() const { return m_language; }
@@ -83,10 +84,10 @@ private:
     };
 
     void collect();
-    void follow(const ConsoleRun::HistoryNews& history);
+    void follow(const HistoryNews& history);
     void finish();
 
-    Library* m_library;
+    DocumentList* m_documents;
     script::Language m_language = script::Language::Python;
     std::deque<Pending> m_commands;
     Ticket m_completing;

@@ -1,19 +1,20 @@
 #include "ui/state/document.h"
 
+#include "engine/queries/opening.h"
 #include "ui/common/wording.h"
 
 namespace loupe {
 
 using namespace std::chrono_literals;
 
-Document::Document(Session& session, FileId id, std::shared_ptr<const Listing> listing, const Document* earlier)
+Document::Document(Session& session, CollectionId id, std::shared_ptr<const Listing> listing, const Document* earlier)
     : m_session(&session), m_id(id), m_listing(std::move(listing)), m_measurements(m_listing->tensors.size()),
       m_scales(m_listing->tensors.size()), m_findings(m_listing->tensors.size()) {
     for (std::uint32_t tensor = 0; tensor < m_listing->tensors.size(); ++tensor)
         addFindings(tensor, m_listing->tensors[tensor].findings);
     connect(&m_collector, &QTimer::timeout, this, &Document::collect);
     connect(&m_watcher, &QTimer::timeout, this, &Document::checkForChange);
-    if (!m_listing->inMemory)
+    if (key().isStored())
         m_watcher.start(1s);
     if (earlier && revises(*earlier))
         inherit(*earlier);
@@ -38,9 +39,11 @@ Document::~Document() {
 }
 
 QString Document::title() const {
-    if (path() == command::OpenValue::path)
-        return tr("Graph value");
-    return isFile() ? wording::fileTitle(path()) : tr("Variables");
+    switch (key().kind) {
+    case CollectionKind::Variables: return tr("Variables");
+    case CollectionKind::GraphValue: return tr("Graph value");
+    default: return wording::fileTitle(address());
+    }
 }
 
 std::optional<std::size_t> Document::tensorNamed(std::string_view name) const {
@@ -80,9 +83,9 @@ void Document::startScan() {
     std::ranges::copy_if(m_listing->naturalOrder, std::back_inserter(tensors),
                          [this](std::uint32_t tensor) { return !m_measurements[tensor]; });
     m_results = std::make_shared<ScanResults>();
-    m_scan = m_session->scan(
-        m_id, std::move(tensors), histogramBins, m_results,
-        {[this](std::monostate) { compareSiblings(); }, [this](const Error& error) { stopFor(error); }});
+    m_scan =
+        m_session->ask(ScanQuery{m_id, std::move(tensors), histogramBins, m_results},
+                       {[this](std::monostate) { compareSiblings(); }, [this](const Error& error) { stopFor(error); }});
     m_scanState = ScanState::Running;
     m_collector.start(60ms);
     emit scanStateChanged();
@@ -100,7 +103,7 @@ void Document::compareSiblings() {
         emit measured(tensors);
         endScan(ScanState::Done);
     };
-    m_comparing = m_session->siblingFindings(m_id, m_scales, {done, [this](const Error& error) { stopFor(error); }});
+    m_comparing = m_session->ask(SiblingsQuery{m_id, m_scales}, {done, [this](const Error& error) { stopFor(error); }});
 }
 
 void Document::stopFor(const Error& error) {
@@ -148,7 +151,7 @@ void Document::checkForChange() {
         if (m_listing->format == "zarr") // Each look is at every one of its chunks.
             m_watcher.setInterval(std::clamp<std::chrono::milliseconds>(20 * taken, 1s, 30s));
     };
-    m_check = m_session->checkUnchanged(m_id, {pace, [this](const Error& error) { report(error); }});
+    m_check = m_session->ask(UnchangedQuery{m_id}, {pace, [this](const Error& error) { report(error); }});
 }
 
 void Document::report(const Error& error) {

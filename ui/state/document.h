@@ -1,13 +1,15 @@
 #pragma once
 
-#include "engine/workspace/session.h"
+#include "engine/catalog/listing.h"
+#include "engine/queries/scan.h"
+#include "engine/session/session.h"
 
 #include <QObject>
 #include <QTimer>
 
 namespace loupe {
 
-/// One open file, or the console's variables: its listing, and what the scan has found in it so far.
+/// One collection of the catalog, as the window has it: its listing, and what the scan has found in it so far.
 class Document : public QObject {
     Q_OBJECT
 
@@ -15,17 +17,18 @@ public:
     enum class ScanState : std::uint8_t { Running, Stopped, Done };
 
     /// Starts the scan. Tensors that are as they were in `earlier` are not read again.
-    Document(Session& session, FileId id, std::shared_ptr<const Listing> listing, const Document* earlier);
+    Document(Session& session, CollectionId id, std::shared_ptr<const Listing> listing, const Document* earlier);
     ~Document() override;
 
-    FileId id() const { return m_id; }
+    CollectionId id() const { return m_id; }
     const Listing& listing() const { return *m_listing; }
     const std::shared_ptr<const Listing>& sharedListing() const { return m_listing; }
-    QString path() const { return QString::fromStdString(m_listing->path); }
-    bool isFile() const { return !m_listing->ofVariables; }
+    const CollectionKey& key() const { return m_listing->key; }
+    QString address() const { return QString::fromStdString(key().address()); }
+    bool holdsVariables() const { return m_listing->ofVariables(); }
 
     /// Whether it is `other` after a statement, and not a file that was read anew.
-    bool revises(const Document& other) const { return m_listing->reading == other.m_listing->reading; }
+    bool revises(const Document& other) const { return m_listing->opening == other.m_listing->opening; }
 
     QString title() const;
     std::optional<std::size_t> tensorNamed(std::string_view name) const;
@@ -66,7 +69,7 @@ private:
     void report(const Error& error);
 
     Session* m_session;
-    FileId m_id;
+    CollectionId m_id;
     std::shared_ptr<const Listing> m_listing;
 
     std::vector<ScanResults::Batch> m_batches; ///< Own the measurements, so that collecting copies none.

@@ -1,22 +1,24 @@
 #include "ui/state/focus.h"
 
+#include "engine/queries/search.h"
+#include "engine/queries/statistics.h"
 #include "ui/common/wording.h"
 
 namespace loupe {
 
-Focus::Focus(Library& library, Scope scope) : m_library(&library) {
+Focus::Focus(DocumentList& documents, Scope scope) : m_documents(&documents) {
     if (scope == Scope::Private)
         return;
-    connect(&library, &Library::opened, this, &Focus::follow);
-    connect(&library, &Library::openedByUser, this, [this](Document* document) {
+    connect(&documents, &DocumentList::opened, this, &Focus::follow);
+    connect(&documents, &DocumentList::openedByUser, this, [this](Document* document) {
         if (document != m_document)
             select(document);
     });
-    connect(&library, &Library::aboutToClose, this, &Focus::leave);
+    connect(&documents, &DocumentList::aboutToClose, this, &Focus::leave);
 }
 
 void Focus::follow(Document* document, const Document* replaced) {
-    if ((replaced || !document->isFile()) && m_document && m_document != replaced)
+    if ((replaced || document->holdsVariables()) && m_document && m_document != replaced)
         return; // A statement does not take the user away from what is on show.
     const bool reloaded = replaced == m_document && info();
     select(document, reloaded ? document->tensorNamed(info()->name) : std::nullopt);
@@ -25,7 +27,7 @@ void Focus::follow(Document* document, const Document* replaced) {
 void Focus::leave(const Document* document) {
     if (document != m_document)
         return;
-    const auto& documents = m_library->documents();
+    const auto& documents = m_documents->all();
     const auto other = std::ranges::find_if(documents, [document](const auto& each) { return each.get() != document; });
     select(other != documents.end() ? other->get() : nullptr);
 }
@@ -80,8 +82,8 @@ void Focus::measure() {
     else if (scanned && m_part == ComplexPart::Magnitude)
         m_statistics = scanned->statistics;
     else
-        m_measuring = session().statistics(
-            tensorId(), m_part, {[this](const Statistics& found) { setStatistics(found); }, problemHandler()});
+        m_measuring = session().ask(StatisticsQuery{tensorId(), m_part},
+                                    {[this](const Statistics& found) { setStatistics(found); }, problemHandler()});
     requestPercentiles();
 }
 
@@ -110,7 +112,7 @@ void Focus::requestPercentiles() {
             m_percentiles = {values[0], values[1]};
         emit contrastChanged();
     };
-    m_ranking = session().quantiles(tensorId(), m_part, {0.01, 0.99}, {done, problemHandler()});
+    m_ranking = session().ask(QuantilesQuery{tensorId(), m_part, {0.01, 0.99}}, {done, problemHandler()});
 }
 
 void Focus::setContrast(Contrast contrast) {
@@ -174,7 +176,7 @@ void Focus::goTo(Target target) {
         if (found)
             reveal(*found);
     };
-    m_searching = session().findNext(tensorId(), sought, m_cursor, {done, problemHandler()});
+    m_searching = session().ask(SearchQuery{tensorId(), sought, m_cursor}, {done, problemHandler()});
 }
 
 } // namespace loupe

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/state/contrast.h"
-#include "ui/state/library.h"
+#include "ui/state/document_list.h"
 
 namespace loupe {
 
@@ -13,9 +13,9 @@ public:
     /// A private one stays where it is put, whatever is opened or closed.
     enum class Scope : std::uint8_t { Window, Private };
 
-    explicit Focus(Library& library, Scope scope = Scope::Window);
+    explicit Focus(DocumentList& documents, Scope scope = Scope::Window);
 
-    Session& session() const { return m_library->session(); }
+    Session& session() const { return m_documents->session(); }
 
     Document* document() const { return m_document; }
     std::optional<std::size_t> tensor() const { return m_tensor; }
@@ -79,7 +79,7 @@ private:
     void follow(Document* document, const Document* replaced);
     void leave(const Document* document);
 
-    Library* m_library;
+    DocumentList* m_documents;
     Document* m_document = nullptr;
     std::optional<std::size_t> m_tensor;
     ComplexPart m_part = ComplexPart::Magnitude;

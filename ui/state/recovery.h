@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/workspace/session.h"
-#include "engine/workspace/workspace_file.h"
+#include "engine/history/workspace_file.h"
+#include "engine/session/session.h"
 
 #include <QDateTime>
 #include <QObject>

@@ -47,7 +47,7 @@ void CellEditor::start(Diagram::Spot spot, const QString& typed) {
     if (const QString why = DiagramText::whyUnwritable(grid->kind); !why.isEmpty())
         return emit refused(why);
 
-    m_write = {diagram.listing->path,
+    m_write = {diagram.listing->key,
                grid->name.toStdString(),
                {},
                (spot.index.empty() ? QString("[...]") : wording::index(spot.index)).toStdString() + " = "};

@@ -100,11 +100,11 @@ void Diagram::pointAt(const std::optional<Spot>& spot) {
 }
 
 bool Diagram::arriveFrom(const Diagram& before) {
-    if (!before.listing || before.listing->reading != listing->reading)
+    if (!before.listing || before.listing->opening != listing->opening)
         return false;
     // A file's storages are told by their numbers, since the first edit moves the tensors to a copy.
     const auto sameStorage = [&](const Grid& a, const Grid& b) {
-        return listing->ofVariables ? a.view.storage == b.view.storage : a.storage == b.storage;
+        return listing->ofVariables() ? a.view.storage == b.view.storage : a.storage == b.storage;
     };
     const bool sameStatement = before.listing == listing;
     bool differs = false;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/workspace/listing.h"
-#include "engine/workspace/storage_scene.h"
+#include "engine/catalog/listing.h"
+#include "engine/queries/storage_scene.h"
 #include "ui/storage/cell_window.h"
 
 #include <QFont>

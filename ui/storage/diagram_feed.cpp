@@ -1,5 +1,6 @@
 #include "ui/storage/diagram_feed.h"
 
+#include "engine/queries/storage_scene.h"
 #include "ui/common/wording.h"
 
 #include <cmath>
@@ -46,7 +47,7 @@ QString libraryOf(const TensorInfo& info) {
 QString typeOf(const TensorInfo& info, const Listing& listing) {
     const auto isOfAnother = [&](const TensorInfo& other) { return libraryOf(other) != libraryOf(info); };
     const bool mixed =
-        listing.ofVariables && std::ranges::any_of(listing.tensors | std::views::take(1000), isOfAnother);
+        listing.ofVariables() && std::ranges::any_of(listing.tensors | std::views::take(1000), isOfAnother);
     return (mixed ? libraryOf(info) + '.' : QString()) + wording::plain(info.dtype).left(40);
 }
 
@@ -66,7 +67,7 @@ void DiagramFeed::followFocus() {
     m_reading = {};
     m_scene.reset();
     const Document* document = m_focus->document();
-    if (!document || !m_listing || document->listing().reading != m_listing->reading) {
+    if (!document || !m_listing || document->listing().opening != m_listing->opening) {
         m_request = {};
         m_otherName.clear();
         m_windows.clear();
@@ -79,7 +80,7 @@ void DiagramFeed::followFocus() {
     m_file = document->id();
     m_request.tensor = m_focus->tensor();
     m_request.trial.reset(); // It was made for another tensor, or for this one as it was.
-    if (!m_request.tensor && m_listing->ofVariables && !m_listing->tensors.empty())
+    if (!m_request.tensor && m_listing->ofVariables() && !m_listing->tensors.empty())
         m_request.tensor = m_listing->tensors.size() - 1;
     requestScene();
 }
@@ -125,7 +126,7 @@ void DiagramFeed::requestScene() {
         m_scene = std::move(scene);
         requestRelations();
     };
-    m_asking = m_focus->session().storageScene(m_file, m_listing, m_request, {done, failureHandler()});
+    m_asking = m_focus->session().ask(StorageSceneQuery{m_file, m_request}, {done, failureHandler()});
 }
 
 std::size_t DiagramFeed::otherThan(std::size_t written, const StorageScene& scene) const {
@@ -161,7 +162,7 @@ void DiagramFeed::requestRelations() {
             m_connections[others[number]] = std::move(found[number]);
         requestValues();
     };
-    m_asking = m_focus->session().connections({m_file, written}, m_listing, others, {done, failureHandler()});
+    m_asking = m_focus->session().ask(ConnectionsQuery{{m_file, written}, others}, {done, failureHandler()});
 }
 
 /// Adds what has to be read for it to `parts`: the planes of each grid, and then the strip.
@@ -235,7 +236,7 @@ void DiagramFeed::requestValues() {
         }
         emit ready(*diagram);
     };
-    m_reading = m_focus->session().storedParts(m_file, std::move(parts), {done, failureHandler()});
+    m_reading = m_focus->session().ask(StoredPartsQuery{m_file, std::move(parts)}, {done, failureHandler()});
 }
 
 void DiagramFeed::scroll(const QString& tensor, CellWindow::Direction direction, std::int64_t steps) {

@@ -45,7 +45,7 @@ private:
 
     Focus* m_focus;
     bool m_active = false;
-    FileId m_file = 0;
+    CollectionId m_file = 0;
     std::shared_ptr<const Listing> m_listing;
     StorageScene::Request m_request;
     QString m_otherName;

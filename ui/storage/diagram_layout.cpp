@@ -23,7 +23,8 @@ QString textOf(const Diagram::Cell& cell, int characters) {
     const Element& value = *cell.value;
     if (const bool* truth = std::get_if<bool>(&value))
         return *truth ? "T" : "F";
-    if (value.index() > 4) { // Complex, or text.
+    if (std::holds_alternative<std::complex<float>>(value) || std::holds_alternative<std::complex<double>>(value) ||
+        std::holds_alternative<std::string>(value)) {
         const QString text = wording::rounded(value, 2).remove('(').remove(')');
         return text.size() <= characters ? text : text.left(std::max(characters - 1, 0)) + "…";
     }

@@ -93,7 +93,7 @@ void Playground::follow(const Diagram& diagram) {
         if (grid == card.grids.end() || grid->view.placement.itemSize == 0)
             continue;
         const auto& [layout, size] = grid->view.placement;
-        const Subject subject{diagram.listing->path, grid->name.toStdString(), card.buffer.bytes / size, size,
+        const Subject subject{diagram.listing->key, grid->name.toStdString(), card.buffer.bytes / size, size,
                               grid->kind};
         if (std::exchange(m_subject, subject) == subject)
             return;
@@ -168,7 +168,7 @@ void Playground::keep() {
                                   .arg(wording::index(m_layout.shape), wording::index(m_layout.strides))
                                   .arg(m_layout.offset)
                                   .toStdString();
-    m_console->perform(command::RunOn{m_subject.file, m_subject.name, "loupe.as_strided(", after, "view"}, this,
+    m_console->perform(command::RunOn{m_subject.collection, m_subject.name, "loupe.as_strided(", after, "view"}, this,
                        [this](const ConsoleState::Outcome& outcome) {
                            if (!outcome.cause.isEmpty())
                                emit refused(outcome.cause);

@@ -35,7 +35,7 @@ private:
     static constexpr int mostAxes = 4;
 
     struct Subject {
-        std::string file;
+        CollectionKey collection;
         std::string name;
         std::int64_t elements = 0; ///< Of its storage.
         std::int64_t itemSize = 1;

@@ -2,9 +2,9 @@
 
 #include "ui/common/footer.h"
 #include "ui/common/icons.h"
-#include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
+#include "ui/plots/plot_exporter.h"
 #include "ui/storage/cell_editor.h"
 #include "ui/storage/diagram_text.h"
 #include "ui/storage/diagram_view.h"
@@ -153,10 +153,10 @@ void StoragePanel::presentPager(const Diagram& diagram) {
 void StoragePanel::present(const Diagram& diagram) {
     const Listing* listing = diagram.listing.get();
     m_complains = m_complains && diagram.listing == m_view->diagram().listing;
-    m_message->setText(listing && listing->ofVariables ? tr("No variable holds a tensor yet.")
-                                                       : tr("No tensor of this file has a storage."));
+    m_message->setText(listing && listing->ofVariables() ? tr("No variable holds a tensor yet.")
+                                                         : tr("No tensor of this file has a storage."));
     m_pages->setCurrentWidget(listing && diagram.cards.empty() ? static_cast<QWidget*>(m_message) : m_view);
-    m_compact->setVisible(listing && !listing->ofVariables && listing->unusedBytes > 0);
+    m_compact->setVisible(listing && !listing->ofVariables() && listing->unusedBytes > 0);
     m_export->setEnabled(!diagram.cards.empty());
     presentPager(diagram);
 

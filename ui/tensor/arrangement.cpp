@@ -1,6 +1,6 @@
 #include "ui/tensor/arrangement.h"
 
-#include "engine/workspace/listing.h"
+#include "engine/catalog/listing.h"
 
 #include <QStringList>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/tensor/picture.h"
+#include "ui/tensor/colour/picture.h"
 
 #include <QCache>
 #include <QStaticText>

@@ -2,7 +2,7 @@
 
 #include "ui/state/go_to_actions.h"
 #include "ui/tensor/arrangement.h"
-#include "ui/tensor/picture.h"
+#include "ui/tensor/colour/picture.h"
 
 #include <QWidget>
 

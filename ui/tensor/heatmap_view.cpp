@@ -1,7 +1,7 @@
 #include "ui/tensor/heatmap_view.h"
 
 #include "ui/common/theme.h"
-#include "ui/tensor/colour_bar.h"
+#include "ui/tensor/colour/colour_bar.h"
 
 #include <numbers>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/tensor/cell_labels.h"
-#include "ui/tensor/levels.h"
+#include "ui/tensor/colour/levels.h"
 #include "ui/tensor/plane_plot.h"
 
 namespace loupe {

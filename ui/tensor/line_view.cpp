@@ -1,7 +1,7 @@
 #include "ui/tensor/line_view.h"
 
 #include "ui/common/theme.h"
-#include "ui/common/ticks.h"
+#include "ui/plots/ticks.h"
 
 namespace loupe {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/tensor/marks.h"
+#include "ui/tensor/colour/marks.h"
 #include "ui/tensor/plane_plot.h"
 
 namespace loupe {

@@ -1,5 +1,6 @@
 #include "ui/tensor/number_table.h"
 
+#include "engine/queries/tiles.h"
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 
@@ -177,8 +178,8 @@ void NumberTable::read() {
     const auto done = [this, wanted](std::vector<Element> values) {
         accept({wanted.rows, wanted.columns, std::move(values)});
     };
-    m_reading = m_focus->session().elements(*m_tensor, m_mosaic.slicing(), wanted.rows, wanted.columns,
-                                            {done, m_focus->problemHandler()});
+    m_reading = m_focus->session().ask(ElementsQuery{*m_tensor, m_mosaic.slicing(), wanted.rows, wanted.columns},
+                                       {done, m_focus->problemHandler()});
 }
 
 /// Columns widen to fit what is read, and never narrow again, so that they hold still while the table scrolls.
@@ -228,8 +229,8 @@ void NumberTable::copy() {
             Priority::Visible, [all = std::move(values), columns](const Job&) { return tabulated(all, columns); },
             {[](const QString& text) { QApplication::clipboard()->setText(text); }, m_focus->problemHandler()});
     };
-    m_copying = m_focus->session().elements(*m_tensor, m_mosaic.slicing(), chosen.rows, chosen.columns,
-                                            {tabulate, m_focus->problemHandler()});
+    m_copying = m_focus->session().ask(ElementsQuery{*m_tensor, m_mosaic.slicing(), chosen.rows, chosen.columns},
+                                       {tabulate, m_focus->problemHandler()});
 }
 
 void NumberTable::paintEvent(QPaintEvent* /*event*/) {

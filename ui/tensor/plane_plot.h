@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/plot.h"
+#include "ui/plots/plot.h"
 #include "ui/tensor/arrangement.h"
 #include "ui/tensor/tile_feed.h"
 

@@ -1,5 +1,6 @@
 #include "ui/tensor/readout.h"
 
+#include "engine/queries/tiles.h"
 #include "ui/common/wording.h"
 
 namespace loupe {
@@ -30,8 +31,9 @@ void Readout::readOut(const std::optional<Index>& index) {
     };
     const std::int64_t channels =
         m_colourAxis == Slicing::none ? 1 : m_focus->info()->shape.value_or(Shape()).at(m_colourAxis);
-    m_reading = m_focus->session().elements(m_focus->tensorId(), {*index, Slicing::none, m_colourAxis}, {0, 1},
-                                            {0, channels}, {done, m_focus->problemHandler()});
+    m_reading = m_focus->session().ask(
+        ElementsQuery{m_focus->tensorId(), {*index, Slicing::none, m_colourAxis}, {0, 1}, {0, channels}},
+        {done, m_focus->problemHandler()});
 }
 
 } // namespace loupe

@@ -1,9 +1,9 @@
 #include "ui/tensor/tensor_panel.h"
 
 #include "ui/common/icons.h"
-#include "ui/common/plot_exporter.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
+#include "ui/plots/plot_exporter.h"
 #include "ui/tensor/axis_bar.h"
 #include "ui/tensor/display_bar.h"
 #include "ui/tensor/heatmap_view.h"

@@ -1,5 +1,7 @@
 #include "ui/tensor/tile_feed.h"
 
+#include "engine/queries/tiles.h"
+
 #include <cmath>
 
 namespace loupe {
@@ -107,8 +109,8 @@ Ticket TileFeed::read(const TileArea& area, Tiles TileFeed::* slot) {
         refine();
         emit arrived();
     };
-    return m_focus->session().tiles(m_plane.tensor, m_plane.channels, m_plane.part, area,
-                                    {done, m_focus->problemHandler()});
+    return m_focus->session().ask(TilesQuery{m_plane.tensor, m_plane.channels, m_plane.part, area},
+                                  {done, m_focus->problemHandler()});
 }
 
 } // namespace loupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/tile.h"
 #include "ui/state/focus.h"
 #include "ui/tensor/viewport.h"
 

@@ -11,7 +11,8 @@ namespace loupe {
 
 using namespace std::chrono_literals;
 
-ActivityBar::ActivityBar(Library& library) : m_library(&library), m_text(faintLabel()), m_progress(new QProgressBar) {
+ActivityBar::ActivityBar(DocumentList& documents)
+    : m_documents(&documents), m_text(faintLabel()), m_progress(new QProgressBar) {
     m_progress->setTextVisible(false);
     m_progress->setFixedWidth(120);
     m_progress->setAccessibleName(tr("Progress"));
@@ -29,21 +30,21 @@ ActivityBar::ActivityBar(Library& library) : m_library(&library), m_text(faintLa
     // Work that ends before the first tick is never mentioned.
     m_ticker.setInterval(150ms);
     connect(&m_ticker, &QTimer::timeout, this, &ActivityBar::look);
-    connect(&library, &Library::workStarted, &m_ticker, qOverload<>(&QTimer::start));
+    connect(&documents, &DocumentList::workStarted, &m_ticker, qOverload<>(&QTimer::start));
     connect(cancel, &QAction::triggered, this, [this] {
-        m_library->cancelWork();
+        m_documents->cancelWork();
         look();
     });
     hide();
 }
 
 void ActivityBar::look() {
-    const auto& documents = m_library->documents();
+    const auto& documents = m_documents->all();
     const auto scanning = std::ranges::find(documents, Document::ScanState::Running, &Document::scanState);
-    if (const QString path = m_library->opening(); !path.isEmpty()) {
+    if (const QString path = m_documents->opening(); !path.isEmpty()) {
         m_text->setText(tr("Opening %1").arg(wording::fileTitle(path).left(60)));
         m_progress->setRange(0, 0);
-    } else if (const auto saving = m_library->savingProgress(); saving || scanning != documents.end()) {
+    } else if (const auto saving = m_documents->savingProgress(); saving || scanning != documents.end()) {
         const int percent = static_cast<int>(100 * (saving ? *saving : (*scanning)->scanProgress()));
         m_text->setText((saving ? tr("Saving %1 %") : tr("Scanning %1 %")).arg(percent));
         m_progress->setRange(0, 100);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/library.h"
+#include "ui/state/document_list.h"
 
 #include <QWidget>
 
@@ -14,12 +14,12 @@ class ActivityBar : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ActivityBar(Library& library);
+    explicit ActivityBar(DocumentList& documents);
 
 private:
     void look();
 
-    Library* m_library;
+    DocumentList* m_documents;
     QLabel* m_text;
     QProgressBar* m_progress;
     QTimer m_ticker;

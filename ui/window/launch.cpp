@@ -15,13 +15,13 @@ using namespace std::chrono_literals;
 
 Launch::Launch(MainWindow& window, Request request)
     : m_window(&window), m_request(std::move(request)), m_unanswered(m_request.files.size()) {
-    Library& library = window.library();
-    connect(&library, &Library::opened, this, [this](const Document* document) {
+    DocumentList& documents = window.documents();
+    connect(&documents, &DocumentList::opened, this, [this](const Document* document) {
         connect(document, &Document::failed, this, &Launch::fail);
         connect(document, &Document::changedOnDisk, this, &Launch::fail);
     });
-    connect(&library, &Library::openedByUser, this, &Launch::countAnswer);
-    connect(&library, &Library::openFailed, this, [this](const QString&, const QString& message) {
+    connect(&documents, &DocumentList::openedByUser, this, &Launch::countAnswer);
+    connect(&documents, &DocumentList::openFailed, this, [this](const QString&, const QString& message) {
         fail(message);
         countAnswer();
     });
@@ -49,7 +49,7 @@ void Launch::openFiles() {
     if (m_request.backend)
         m_window->console().useBackend(*m_request.backend);
     for (const QString& file : std::as_const(m_request.files))
-        m_window->library().open(file);
+        m_window->documents().open(file);
     if (m_request.files.isEmpty())
         m_request.script.isEmpty() ? showRequested() : runScript();
 }
@@ -60,7 +60,7 @@ void Launch::fail(const QString& message) {
 }
 
 void Launch::countAnswer() {
-    const auto& documents = m_window->library().documents();
+    const auto& documents = m_window->documents().all();
     if (--m_unanswered != 0)
         return;
     if (!m_request.script.isEmpty())
@@ -79,8 +79,7 @@ void Launch::runScript() {
                                         .arg(QDir::toNativeSeparators(m_request.script), QString::number(outcome.line),
                                              outcome.cause)
                                   : outcome.cause);
-        if (Document* variables = m_window->library().documentAt({});
-            variables && !variables->listing().tensors.empty())
+        if (Document* variables = m_window->documents().variables(); variables && !variables->listing().tensors.empty())
             m_window->focus().select(variables);
         showRequested();
     };
@@ -89,7 +88,7 @@ void Launch::runScript() {
 
 /// In a turn of its own, and after the window's own choice of tab.
 void Launch::showRequested() {
-    if (m_request.tensor && !m_window->library().documents().empty())
+    if (m_request.tensor && !m_window->documents().all().empty())
         showTensor(*m_request.tensor);
     if (m_request.tensor)
         m_window->workbench().comparePanel().pick(*m_request.tensor);
@@ -98,7 +97,7 @@ void Launch::showRequested() {
 }
 
 void Launch::showTensor(const QString& name) {
-    for (const auto& document : m_window->library().documents()) {
+    for (const auto& document : m_window->documents().all()) {
         if (const std::optional<std::size_t> tensor = document->tensorNamed(name.toStdString())) {
             m_window->focus().select(document.get(), tensor);
             m_window->workbench().showTab(Workbench::Tab::Tensor);
@@ -107,7 +106,7 @@ void Launch::showTensor(const QString& name) {
     }
     const QString message =
         tr("%1: no tensor is named %2")
-            .arg(m_window->library().documents().front()->title(), QString::fromStdString(quote(name.toStdString())));
+            .arg(m_window->documents().all().front()->title(), QString::fromStdString(quote(name.toStdString())));
     m_window->report(message);
     fail(message);
 }
@@ -115,7 +114,7 @@ void Launch::showTensor(const QString& name) {
 /// One job's answer often starts the next after a short timer, so rest must last longer than the longest of those.
 void Launch::lookForRest() {
     constexpr int looksNeeded = 6;
-    m_restingLooks = m_window->library().session().idle() && !m_window->workbench().storagePanel().view().isMoving()
+    m_restingLooks = m_window->documents().session().idle() && !m_window->workbench().storagePanel().view().isMoving()
                          ? m_restingLooks + 1
                          : 0;
     if (m_restingLooks < looksNeeded)

@@ -57,12 +57,12 @@ public:
 MainWindow::MainWindow(Preferences preferences, const QString& preferencesPath)
     : m_preferences(std::move(preferences)),
       m_preferenceEdits(preferencesPath.isEmpty() ? nullptr : std::make_shared<PreferenceEdits>(preferencesPath)),
-      m_workspace(m_library.session(), m_console,
+      m_workspace(m_documents.session(), m_console,
                   preferencesPath.isEmpty() ? QString() : QFileInfo(preferencesPath).absolutePath() + "/recovery",
                   [this] { return m_workbench->view(); }),
       m_banner(new NoticeBanner), m_pages(new QStackedWidget), m_saveCompactCopy(compactCopyAction(this)) {
     installBaseStyle();
-    m_workbench = new Workbench({m_library, m_focus, m_console, m_goTo, m_exporter, m_saveCompactCopy});
+    m_workbench = new Workbench({m_documents, m_focus, m_console, m_goTo, m_exporter, m_saveCompactCopy});
     setWindowIcon(icon("tensorloupe"));
     setAcceptDrops(true);
     QApplication::instance()->installEventFilter(new FileOpenFilter(*this));
@@ -91,28 +91,29 @@ MainWindow::MainWindow(Preferences preferences, const QString& preferencesPath)
     connectWorkspace();
     connect(m_start, &StartPage::fileChosen, this, &MainWindow::open);
     connect(m_start, &StartPage::lessonChosen, this, [this](const QString& name) { openLesson(name); });
-    connect(&m_library, &Library::opened, this, &MainWindow::watch);
-    connect(&m_library, &Library::openedByUser, this, &MainWindow::welcome);
-    connect(&m_library, &Library::aboutToClose, this, [this](const Document* document) {
-        if (document->isFile())
-            m_banner->withdraw(document->path());
+    connect(&m_documents, &DocumentList::opened, this, &MainWindow::watch);
+    connect(&m_documents, &DocumentList::openedByUser, this, &MainWindow::welcome);
+    connect(&m_documents, &DocumentList::aboutToClose, this, [this](const Document* document) {
+        if (!document->holdsVariables())
+            m_banner->withdraw(document->address());
     });
-    connect(
-        &m_library, &Library::openFailed, this, [this](const QString& path, const QString& message, Error::Kind kind) {
-            if (m_library.documentAt(path))
-                offerToReload(path, message);
-            else if (kind == Error::Kind::NoFormat)
-                m_banner->post(
-                    {path, message, {{"rawOffer", tr("Open as raw bytes…"), [this, path] { describeRawFile(path); }}}});
-            else
-                m_banner->post({path, message});
-        });
+    connect(&m_documents, &DocumentList::openFailed, this,
+            [this](const QString& path, const QString& message, Error::Kind kind) {
+                if (m_documents.fileAt(path))
+                    offerToReload(path, message);
+                else if (kind == Error::Kind::NoFormat)
+                    m_banner->post({path, message, {{"rawOffer", tr("Open as raw bytes…"), [this, path] {
+                                                         describeRawFile(path);
+                                                     }}}});
+                else
+                    m_banner->post({path, message});
+            });
     connect(&m_focus, &Focus::documentChanged, this, &MainWindow::followDocument);
     connect(&m_focus, &Focus::tensorChanged, this, [this] {
         for (QAction* action : std::as_const(m_needTensor))
             action->setEnabled(m_focus.info() != nullptr);
     });
-    connect(&m_library, &Library::saveFailed, this, &MainWindow::report);
+    connect(&m_documents, &DocumentList::saveFailed, this, &MainWindow::report);
     connect(&m_exporter, &PlotExporter::failed, this, &MainWindow::report);
     connect(&m_workbench->tensorPanel(), &TensorPanel::refused, this, &MainWindow::report);
 
@@ -142,7 +143,7 @@ QString MainWindow::samplePath() {
 
 void MainWindow::openSampleModel() {
     const QDir folder = QFileInfo(samplePath()).dir();
-    m_library.open(folder.filePath("shapes.onnx"));
+    m_documents.open(folder.filePath("shapes.onnx"));
     m_workbench->graphPanel().runOnceOpen(folder.filePath("shapes.onnx"), folder.filePath("triangle.png"));
 }
 
@@ -152,14 +153,14 @@ void MainWindow::addStatusBar() {
     readout->setContentsMargins(8, 0, 0, 0);
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addWidget(readout, 1);
-    statusBar()->addPermanentWidget(new ActivityBar(m_library));
+    statusBar()->addPermanentWidget(new ActivityBar(m_documents));
     connect(&m_workbench->tensorPanel(), &TensorPanel::readOut, readout, &QLabel::setText);
     const auto saySaved = [readout](const QString& path) {
         readout->setText(tr("Saved %1").arg(QDir::toNativeSeparators(path)));
     };
     connect(&m_exporter, &PlotExporter::saved, readout, saySaved);
     connect(&m_workspace, &WorkspaceState::saved, readout, saySaved);
-    connect(&m_library, &Library::saved, readout, [this, saySaved](const QString& path, const QString& remark) {
+    connect(&m_documents, &DocumentList::saved, readout, [this, saySaved](const QString& path, const QString& remark) {
         saySaved(path);
         if (!remark.isEmpty())
             report(QDir::toNativeSeparators(path) + ": " + remark);
@@ -183,7 +184,7 @@ void MainWindow::open(const QString& path) {
     else if (extension == "lesson")
         openLesson(path);
     else
-        m_library.open(path);
+        m_documents.open(path);
 }
 
 void MainWindow::runScript(const QString& path, bool stepwise, const ConsoleState::Done& done) {
@@ -193,12 +194,12 @@ void MainWindow::runScript(const QString& path, bool stepwise, const ConsoleStat
 }
 
 void MainWindow::offerToReload(const QString& path, const QString& message) {
-    m_banner->post({path, message, {{"reloadOffer", tr("Reload"), [this, path] { m_library.open(path); }}}});
+    m_banner->post({path, message, {{"reloadOffer", tr("Reload"), [this, path] { m_documents.open(path); }}}});
 }
 
 void MainWindow::watch(const Document* document) {
-    const QString path = document->path();
-    if (document->isFile())
+    const QString path = document->address();
+    if (!document->holdsVariables())
         m_banner->withdraw(path);
     connect(document, &Document::changedOnDisk, this,
             [this, path](const QString& message) { offerToReload(path, message); });
@@ -217,7 +218,7 @@ void MainWindow::welcome(Document* document) {
                 m_workbench->showTab(Workbench::Tab::Tensor);
         });
     }
-    addRecentFile(document->path());
+    addRecentFile(document->address());
 }
 
 void MainWindow::addRecentFile(const QString& path) {
@@ -229,16 +230,15 @@ void MainWindow::followDocument() {
     const Document* document = m_focus.document();
     if (QWidget* page = document ? static_cast<QWidget*>(m_workbench) : m_start; page != m_pages->currentWidget()) {
         m_pages->setCurrentWidget(page);
-        document && !document->isFile() && !m_workbench->lessonPanel().lesson() ? m_workbench->showConsole()
-                                                                                : page->setFocus();
+        document && document->holdsVariables() && !m_workbench->lessonPanel().lesson() ? m_workbench->showConsole()
+                                                                                       : page->setFocus();
     }
     showTitle();
-    m_saveCompactCopy->setEnabled(document && document->isFile() && document->listing().unusedBytes > 0);
+    m_saveCompactCopy->setEnabled(document && document->key().isStored() && document->listing().unusedBytes > 0);
     for (QAction* action : std::as_const(m_needDocument))
         action->setEnabled(document != nullptr);
-    m_reload->setEnabled(document && !document->listing().inMemory);
-    m_close->setEnabled(document && (!document->listing().inMemory || document->listing().hasGraph ||
-                                     document->listing().format == "text"));
+    m_reload->setEnabled(document && document->key().isStored());
+    m_close->setEnabled(document && document->key().canBeClosed());
 }
 
 void MainWindow::showTitle() {
@@ -266,7 +266,7 @@ void MainWindow::remember(const PreferenceEdits::Edit& edit) {
         edits->write();
         return std::monostate();
     };
-    m_library.session()
+    m_documents.session()
         .compute<std::monostate>(Priority::Background, write, {[](std::monostate) {}, [](const Error&) {}})
         .detach();
 }
@@ -287,7 +287,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         });
     }
     m_workspace.recovery().abandon();
-    m_library.cancelWork();
+    m_documents.cancelWork();
     m_console.interrupt();
     if (!m_preferenceEdits)
         return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/plot_exporter.h"
+#include "ui/plots/plot_exporter.h"
 #include "ui/state/console_state.h"
 #include "ui/state/go_to_actions.h"
 #include "ui/state/preferences.h"
@@ -26,7 +26,7 @@ public:
 
     static QString samplePath();
 
-    Library& library() { return m_library; }
+    DocumentList& documents() { return m_documents; }
     Focus& focus() { return m_focus; }
     ConsoleState& console() { return m_console; }
     Workbench& workbench() const { return *m_workbench; }
@@ -68,7 +68,7 @@ private:
     void chooseLesson();
     void chooseWhereToSaveCompactCopy();
     void chooseWhatToSave(bool all);
-    void chooseWhereToSave(const QString& source, const Conversion& conversion);
+    void chooseWhereToSave(const CollectionKey& source, const Conversion& conversion);
     void chooseRawFile();
     void describeRawFile(const QString& path);
     void paste();
@@ -99,12 +99,12 @@ private:
 
     Preferences m_preferences;
     std::shared_ptr<PreferenceEdits> m_preferenceEdits; ///< Null if they are not to be stored.
-    Library m_library;
-    Focus m_focus{m_library};
-    ConsoleState m_console{m_library};
+    DocumentList m_documents;
+    Focus m_focus{m_documents};
+    ConsoleState m_console{m_documents};
     WorkspaceState m_workspace;
     GoToActions m_goTo{m_focus};
-    PlotExporter m_exporter{m_library.session()};
+    PlotExporter m_exporter{m_documents.session()};
     Ticket m_openingLesson;
     bool m_mayClose = false;
     bool m_abandonsSaves = false;

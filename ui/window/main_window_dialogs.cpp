@@ -1,6 +1,7 @@
 #include "ui/window/main_window.h"
 
 #include "engine/platform/text.h"
+#include "engine/queries/opening.h"
 #include "ui/common/file_dialogs.h"
 #include "ui/common/wording.h"
 #include "ui/console/code_input.h"
@@ -25,7 +26,7 @@ void MainWindow::chooseFiles(bool folder) {
     dialog->setOption(QFileDialog::DontResolveSymlinks); // In the Hugging Face cache, only the links have names.
     if (!folder) {
         QStringList patterns;
-        for (const std::string_view extension : Session::knownExtensions())
+        for (const std::string_view extension : extensionsToOpen())
             patterns << "*." + wording::plain(extension);
         dialog->setNameFilters(
             {tr("Tensor files, workspaces and lessons (%1 *.loupe *.lesson)").arg(patterns.join(' ')),
@@ -55,7 +56,7 @@ void MainWindow::chooseLesson() {
 
 void MainWindow::chooseWhereToSaveCompactCopy() {
     const Listing& listing = m_focus.document()->listing();
-    const QFileInfo original(m_focus.document()->path());
+    const QFileInfo original(m_focus.document()->address());
     const bool isKept = listing.format == "safetensors" || listing.format.starts_with("np");
     const QString extension = !isKept                                                 ? "pt"
                               : listing.format == "npy" && listing.tensors.size() > 1 ? "npz"
@@ -63,19 +64,19 @@ void MainWindow::chooseWhereToSaveCompactCopy() {
     QFileDialog* dialog = openSaveDialog(this, tr("Save a Compact Copy"), {tr("Compact copy (*.%1)").arg(extension)},
                                          original.baseName() + "_compact", original.path());
     connect(dialog, &QFileDialog::fileSelected, this,
-            [this, from = original.filePath()](const QString& path) { m_library.saveCompactCopy(from, path); });
+            [this, from = original.filePath()](const QString& path) { m_documents.saveCompactCopy(from, path); });
 }
 
 void MainWindow::chooseWhatToSave(bool all) {
     auto* dialog = new SaveAsDialog(m_focus.document()->title(),
                                     all ? QString() : QString::fromStdString(m_focus.info()->name), this);
     connect(dialog, &QDialog::accepted, this,
-            [this, dialog, source = m_focus.document()->path()] { chooseWhereToSave(source, dialog->conversion()); });
+            [this, dialog, source = m_focus.document()->key()] { chooseWhereToSave(source, dialog->conversion()); });
     dialog->open();
 }
 
-void MainWindow::chooseWhereToSave(const QString& source, const Conversion& conversion) {
-    const Document* shown = m_library.documentAt(source);
+void MainWindow::chooseWhereToSave(const CollectionKey& source, const Conversion& conversion) {
+    const Document* shown = m_documents.find(source);
     const std::string name = conversion.patterns.empty() ? "" : conversion.patterns.front();
     const std::optional<std::size_t> only = shown ? shown->tensorNamed(name) : std::nullopt;
     QStringList filters = {tr("safetensors (*.safetensors)"), tr("PyTorch (*.pt)"), tr("NumPy archive (*.npz)"),
@@ -86,12 +87,13 @@ void MainWindow::chooseWhereToSave(const QString& source, const Conversion& conv
         filters.insert(type.starts_with("bfloat") || type.starts_with("float8") ? filters.size() : 0,
                        tr("NumPy array (*.npy)"));
     }
-    const QFileDialog* dialog = openSaveDialog(
-        this, tr("Save As"), filters, only ? wording::plain(name) : QString("tensors"), QFileInfo(source).path());
+    const QFileDialog* dialog =
+        openSaveDialog(this, tr("Save As"), filters, only ? wording::plain(name) : QString("tensors"),
+                       QFileInfo(QString::fromStdString(source.location)).path());
     // Looked up afterwards, since a statement may replace the variables meanwhile.
     connect(dialog, &QFileDialog::fileSelected, this, [this, source, conversion](const QString& path) {
-        if (const Document* document = m_library.documentAt(source))
-            m_library.save(*document, conversion, path);
+        if (const Document* document = m_documents.find(source))
+            m_documents.save(*document, conversion, path);
         else
             report(tr("%1 was not saved: the tensors are no longer there").arg(QDir::toNativeSeparators(path)));
     });
@@ -104,9 +106,9 @@ void MainWindow::chooseRawFile() {
 }
 
 void MainWindow::describeRawFile(const QString& path) {
-    auto* dialog = new RawBytesDialog(m_library.session(), path, this);
+    auto* dialog = new RawBytesDialog(m_documents.session(), path, this);
     const auto show = [this, path](const ConsoleState::Outcome& outcome) {
-        Document* variables = m_library.documentAt({});
+        Document* variables = m_documents.variables();
         if (!outcome.cause.isEmpty() || !variables || variables->listing().tensors.empty())
             return report(outcome.cause);
         m_banner->withdraw(path);
@@ -115,8 +117,11 @@ void MainWindow::describeRawFile(const QString& path) {
         m_workbench->showTab(Workbench::Tab::Tensor);
     };
     connect(dialog, &QDialog::accepted, this, [this, dialog, show] {
-        m_console.perform(command::RunOn{.tensor = dialog->expression(), .variable = "raw", .keepsUndoneSteps = true},
-                          this, show);
+        command::RunOn load;
+        load.tensor = dialog->expression();
+        load.variable = "raw";
+        load.keepsUndoneSteps = true;
+        m_console.perform(load, this, show);
     });
     dialog->open();
 }
@@ -131,10 +136,10 @@ void MainWindow::paste() {
         return m_workbench->consolePanel().input().paste();
     }
     QString name = "table";
-    for (int number = 2; m_library.documentAt(name); ++number)
+    for (int number = 2; m_documents.find({CollectionKind::Table, name.toStdString()}); ++number)
         name = QString("table%1").arg(number);
     const auto show = [this, name](const ConsoleState::Outcome& outcome) {
-        Document* table = m_library.documentAt(name);
+        Document* table = m_documents.find({CollectionKind::Table, name.toStdString()});
         if (!table)
             return report(tr("What was pasted is not a table: %1").arg(outcome.cause));
         m_focus.select(table, 0);

@@ -42,13 +42,13 @@ void MainWindow::addFileMenu() {
                [this] { chooseFiles(true); });
     addCommand(menu, "openRaw", tr("Open as Raw &Bytes…"), {}, [this] { chooseRawFile(); });
     m_recentMenu = menu->addMenu(tr("Open &Recent"));
-    addCommand(menu, "openSample", tr("Open the &Sample"), {}, [this] { m_library.open(samplePath()); });
+    addCommand(menu, "openSample", tr("Open the &Sample"), {}, [this] { m_documents.open(samplePath()); });
     addCommand(menu, "openSampleModel", tr("Run the Sample Mo&del"), {}, [this] { openSampleModel(); });
     menu->addSeparator();
     m_reload = addCommand(menu, "reload", tr("Re&load"), QKeySequence::Refresh,
-                          [this] { m_library.open(m_focus.document()->path()); });
-    m_close =
-        addCommand(menu, "close", tr("&Close"), Qt::CTRL | Qt::Key_W, [this] { m_library.close(m_focus.document()); });
+                          [this] { m_documents.open(m_focus.document()->address()); });
+    m_close = addCommand(menu, "close", tr("&Close"), Qt::CTRL | Qt::Key_W,
+                         [this] { m_documents.close(m_focus.document()); });
     menu->addSeparator();
     m_needDocument << addCommand(menu, "saveWorkspace", tr("Save the &Workspace"), QKeySequence::Save,
                                  [this] { saveWorkspace(false); })
@@ -139,7 +139,7 @@ void MainWindow::addRunMenu() {
     m_needDocument << addCommand(menu, "deleteVariables", tr("&Delete All Variables"), {},
                                  [this] { m_console.deleteVariables(); });
     menu->addSeparator();
-    auto* backends = new BackendMenu(m_library.session(), m_console, this);
+    auto* backends = new BackendMenu(m_documents.session(), m_console, this);
     menu->addMenu(backends);
     QToolButton* button = flatButton(backends->menuAction(), Qt::ToolButtonTextOnly);
     button->setObjectName("backendButton");

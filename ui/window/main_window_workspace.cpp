@@ -82,7 +82,7 @@ void MainWindow::openLesson(const QString& nameOrPath, std::size_t page) {
         report(wording::plain(error.what()));
         emit lessonRefused(wording::plain(error.what()));
     };
-    m_openingLesson = m_library.session().compute<Shared>(
+    m_openingLesson = m_documents.session().compute<Shared>(
         Priority::Visible, [name = nameOrPath.toStdString()](const Job&) { return loupe::openLesson(name); },
         {start, refuse});
 }
@@ -108,7 +108,7 @@ void MainWindow::offerToResolve(const QString& conflict, const std::function<voi
 }
 
 bool MainWindow::isSaving() const {
-    return m_library.savingProgress() || m_workspace.isSaving() || m_exporter.isWriting();
+    return m_documents.savingProgress() || m_workspace.isSaving() || m_exporter.isWriting();
 }
 
 void MainWindow::askAboutSaves() {

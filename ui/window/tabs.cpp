@@ -22,10 +22,10 @@ std::span<const TabKind> tabKinds() {
          }},
         {"graph", QT_TRANSLATE_NOOP("Tabs", "Gr&aph"),
          [](const PanelContext& with) -> QWidget* {
-             return new GraphPanel(with.library, with.focus, with.console, with.exporter);
+             return new GraphPanel(with.documents, with.focus, with.console, with.exporter);
          }},
         {"compare", QT_TRANSLATE_NOOP("Tabs", "&Compare"),
-         [](const PanelContext& with) -> QWidget* { return new ComparePanel(with.library, with.exporter); }},
+         [](const PanelContext& with) -> QWidget* { return new ComparePanel(with.documents, with.exporter); }},
     });
     return kinds;
 }

@@ -12,12 +12,12 @@ namespace loupe {
 class ConsoleState;
 class Focus;
 class GoToActions;
-class Library;
+class DocumentList;
 class PlotExporter;
 
 /// What the window offers to a panel.
 struct PanelContext {
-    Library& library;
+    DocumentList& documents;
     Focus& focus;
     ConsoleState& console;
     const GoToActions& goTo;

@@ -9,7 +9,7 @@
 #include "ui/overview/overview_panel.h"
 #include "ui/storage/storage_panel.h"
 #include "ui/tensor/tensor_panel.h"
-#include "ui/tensors/tensors_panel.h"
+#include "ui/tree/tree_panel.h"
 
 #include <QDockWidget>
 #include <QLayout>
@@ -35,11 +35,12 @@ bool followsTree(Workbench::Tab tab) {
 } // namespace
 
 Workbench::Workbench(const PanelContext& context)
-    : m_library(&context.library), m_focus(&context.focus), m_consoleState(&context.console), m_tabs(makeTabs(context)),
-      m_tensors(new TensorsPanel(context.library, context.focus)), m_tensor(m_tabs->findChild<TensorPanel*>()),
-      m_storage(m_tabs->findChild<StoragePanel*>()), m_graph(m_tabs->findChild<GraphPanel*>()),
-      m_compare(m_tabs->findChild<ComparePanel*>()), m_console(new ConsolePanel(context.console)),
-      m_history(new HistoryPanel(context.console, context.exporter)), m_lesson(new LessonPanel(context.console)),
+    : m_documents(&context.documents), m_focus(&context.focus), m_consoleState(&context.console),
+      m_tabs(makeTabs(context)), m_tensors(new TreePanel(context.documents, context.focus)),
+      m_tensor(m_tabs->findChild<TensorPanel*>()), m_storage(m_tabs->findChild<StoragePanel*>()),
+      m_graph(m_tabs->findChild<GraphPanel*>()), m_compare(m_tabs->findChild<ComparePanel*>()),
+      m_console(new ConsolePanel(context.console)), m_history(new HistoryPanel(context.console, context.exporter)),
+      m_lesson(new LessonPanel(context.console)),
       m_tensorsDock(dock("tensorsDock", tr("Tensors"), m_tensors, Qt::LeftDockWidgetArea)),
       m_inspectorDock(dock("inspectorDock", tr("Inspector"),
                            new InspectorPanel(context.focus, context.goTo, context.exporter), Qt::RightDockWidgetArea)),
@@ -55,7 +56,7 @@ Workbench::Workbench(const PanelContext& context)
     setCentralWidget(m_tabs);
     setContextMenuPolicy(Qt::NoContextMenu);
 
-    connect(m_tensors, &TensorsPanel::picked, this, [this] {
+    connect(m_tensors, &TreePanel::picked, this, [this] {
         if (tab() == Tab::Compare && m_focus->info())
             m_compare->pick(QString::fromStdString(m_focus->info()->name));
         else if (tab() != Tab::Storage && (tab() != Tab::Graph || m_focus->tensor()))
@@ -63,7 +64,7 @@ Workbench::Workbench(const PanelContext& context)
     });
     const auto* overview = m_tabs->findChild<OverviewPanel*>();
     connect(overview, &OverviewPanel::storageRequested, this, [this] { showTab(Tab::Storage); });
-    connect(overview, &OverviewPanel::fileRequested, m_library, &Library::open);
+    connect(overview, &OverviewPanel::fileRequested, m_documents, &DocumentList::open);
     connect(overview, &OverviewPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
     connect(m_graph, &GraphPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
     connect(m_focus, &Focus::revealed, this, [this] { showTab(Tab::Tensor); });
@@ -78,7 +79,7 @@ Workbench::Workbench(const PanelContext& context)
             showTab(Tab::Overview);
     });
     connect(m_focus, &Focus::tensorChanged, this, &Workbench::showDocks);
-    connect(m_library, &Library::openedByUser, this, [this](const Document* document) {
+    connect(m_documents, &DocumentList::openedByUser, this, [this](const Document* document) {
         if (!m_focus->tensor() && tab() != Tab::Compare)
             showTab(document->listing().hasGraph ? Tab::Graph : Tab::Overview);
     });
@@ -150,7 +151,7 @@ void Workbench::showConsole() {
     showDocks();
     m_consoleDock->raise();
     // With no file to look at, the transcript is half of what there is to see.
-    if (const Document* document = m_focus->document(); document && !document->isFile())
+    if (const Document* document = m_focus->document(); document && document->holdsVariables())
         resizeDocks({m_consoleDock}, {std::max(m_consoleDock->height(), window()->height() / 3)}, Qt::Vertical);
     m_console->setFocus();
 }
@@ -170,7 +171,7 @@ void Workbench::showDocks() {
     const bool inLesson = m_lesson->lesson() != nullptr;
     m_lessonDock->setVisible(inLesson);
     m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson);
-    const bool needsRoom = tab() == Tab::Compare && !m_consoleWasAskedFor && !m_library->documentAt({});
+    const bool needsRoom = tab() == Tab::Compare && !m_consoleWasAskedFor && !m_documents->variables();
     m_consoleDock->setVisible(inLesson ? m_consoleWasAskedFor : m_wantConsole->isChecked() && !needsRoom);
     m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor() && followsTree(tab()) && !inLesson);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/workspace/workspace_file.h"
+#include "engine/history/workspace_file.h"
+#include "engine/lessons/lesson.h"
 #include "ui/state/go_to_actions.h"
 #include "ui/window/tabs.h"
 
@@ -18,7 +19,7 @@ class HistoryPanel;
 class LessonPanel;
 class StoragePanel;
 class TensorPanel;
-class TensorsPanel;
+class TreePanel;
 
 /// The panels, in their tabs and docks. It is what the window shows while a file or the console is open.
 class Workbench : public QMainWindow {
@@ -76,11 +77,11 @@ private:
     void followLesson();
     void showForLesson(const Lesson::Show& show);
 
-    Library* m_library;
+    DocumentList* m_documents;
     Focus* m_focus;
     ConsoleState* m_consoleState;
     QTabWidget* m_tabs;
-    TensorsPanel* m_tensors;
+    TreePanel* m_tensors;
     TensorPanel* m_tensor;
     StoragePanel* m_storage;
     GraphPanel* m_graph;

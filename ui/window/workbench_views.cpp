@@ -8,10 +8,10 @@
 namespace loupe {
 namespace {
 
-std::vector<Document*> documentsNamed(const Library& library, const std::string& fileName) {
+std::vector<Document*> documentsNamed(const DocumentList& documents, const std::string& fileName) {
     std::vector<Document*> named;
-    for (const auto& document : library.documents())
-        if (QFileInfo(document->path()).fileName().toStdString() == fileName)
+    for (const auto& document : documents.all())
+        if (document->key().name() == fileName)
             named.push_back(document.get());
     return named;
 }
@@ -29,8 +29,8 @@ WorkspaceFile::View Workbench::view() const {
         {"tab", tabKinds()[static_cast<std::size_t>(tab())].name},
         {"language", m_consoleState->language() == script::Language::Python ? "python" : "javascript"}};
     if (const Document* document = m_focus->document()) {
-        view["file"] = QFileInfo(document->path()).fileName().toStdString();
-        const std::vector<Document*> alike = documentsNamed(*m_library, view["file"]);
+        view["file"] = document->key().name();
+        const std::vector<Document*> alike = documentsNamed(*m_documents, view["file"]);
         if (alike.size() > 1)
             view["fileNumber"] = std::to_string(std::ranges::find(alike, document) - alike.begin());
     }
@@ -46,7 +46,7 @@ void Workbench::restoreView(const WorkspaceFile::View& view) {
     const auto entry = [&](const char* key) { return m_restoredView.contains(key) ? m_restoredView.at(key) : ""; };
     m_consoleState->setLanguage(entry("language") == "javascript" ? script::Language::JavaScript
                                                                   : script::Language::Python);
-    if (const std::vector<Document*> alike = documentsNamed(*m_library, entry("file")); !alike.empty()) {
+    if (const std::vector<Document*> alike = documentsNamed(*m_documents, entry("file")); !alike.empty()) {
         Document* document =
             alike[std::min<std::size_t>(QString::fromStdString(entry("fileNumber")).toUInt(), alike.size() - 1)];
         m_focus->select(document, document->tensorNamed(entry("tensor")));
@@ -57,10 +57,10 @@ void Workbench::restoreView(const WorkspaceFile::View& view) {
 
 void Workbench::showForLesson(const Lesson::Show& show) {
     using enum Lesson::Show::Panel;
-    Document* shown = m_library->documentAt({});
+    Document* shown = m_documents->variables();
     std::optional<std::size_t> tensor = shown ? shown->tensorNamed(show.subject) : std::nullopt;
-    for (const auto& document : m_library->documents()) {
-        const bool isNamed = document->isFile() && QFileInfo(document->path()).fileName().toStdString() == show.subject;
+    for (const auto& document : m_documents->all()) {
+        const bool isNamed = !document->holdsVariables() && document->key().name() == show.subject;
         if (const auto found = document->tensorNamed(show.subject); !tensor && (isNamed || found)) {
             shown = document.get();
             tensor = found;

@@ -3,7 +3,7 @@
 #include "engine/formats/archive/inflater.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/memory.h"
-#include "engine/tensor/decoded_source.h"
+#include "engine/tensor/sources/decoded_source.h"
 
 #include <map>
 #include <mutex>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tensor/source.h"
+#include "engine/tensor/sources/source.h"
 
 #include <optional>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/formats/checksums/crc.h"
-#include "engine/tensor/source.h"
+#include "engine/tensor/sources/source.h"
 
 namespace loupe {
 

@@ -5,7 +5,7 @@
 #include "engine/platform/lru_cache.h"
 #include "engine/platform/parallel.h"
 #include "engine/platform/text.h"
-#include "engine/tensor/computed_source.h"
+#include "engine/tensor/sources/computed_source.h"
 
 #include <array>
 #include <ranges>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/tensor/layout.h"
-#include "engine/tensor/source.h"
+#include "engine/tensor/sources/source.h"
 
 namespace loupe {
 

@@ -3,11 +3,10 @@
 #include "engine/formats/format.h"
 #include "engine/formats/gguf/block_types.h"
 #include "engine/platform/checked.h"
-#include "engine/platform/file.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
-#include "engine/tensor/computed_source.h"
+#include "engine/tensor/sources/computed_source.h"
 
 namespace loupe {
 namespace {
@@ -33,7 +32,7 @@ Tensor dequantized(const SourcePtr& stored, const BlockType& type, bool bigEndia
 /// One file, which may be a part of a split model.
 class Part {
 public:
-    Part(const std::shared_ptr<const File>& file, const Job& job) : m_cursor(fileSource(file), job) {
+    Part(const OriginPtr& file, const Job& job) : m_cursor(file, job) {
         if (m_cursor.text(signature.size()) != signature)
             fail("it does not start as a GGUF file does");
         auto version = m_cursor.number<std::uint32_t>();
@@ -51,19 +50,19 @@ public:
 
         const std::int64_t dataStart = divideRoundingUp(m_cursor.position(), m_alignment) * m_alignment;
         index.format = "gguf";
-        index.path = file->path();
+        index.key.location = file->location();
         std::int64_t unclaimed = file->size() - dataStart; // Unknown, and taken for none, once a type is.
         for (const Record& record : records) {
             job.throwIfCancelled();
             index.add(entryOf(record, dataStart));
-            index.tensors.back().file = file;
+            index.tensors.back().origin = file;
             unclaimed -= divideRoundingUp(index.tensors.back().bytes, m_alignment) * m_alignment;
             unclaimed = gguf::blockTypeNumbered(record.type) ? std::max<std::int64_t>(unclaimed, 0) : 0;
         }
         index.strayBytes = std::max<std::int64_t>(unclaimed, 0);
     }
 
-    TensorFile index;
+    Collection index;
     std::int64_t number = 0;
     std::int64_t parts = 1;
 
@@ -208,30 +207,30 @@ private:
     std::int64_t m_alignment = 32;
 };
 
-TensorFile readGguf(const Input& input) {
-    Part first(input.file(), input.job());
+Collection readGguf(const Input& input) {
+    Part first(input.origin(), input.job());
     const std::int64_t parts = first.parts;
     if (parts <= 1 || first.number != 0)
         return std::move(first.index);
     if (parts > limits::shards)
         failLimit("it is split into more than the limit of {} shards", grouped(limits::shards));
     const auto ending = [&](std::int64_t number) { return fmt::format("-{:05}-of-{:05}", number + 1, parts); };
-    const std::string name = toUtf8(input.path().filename());
+    const std::string name = input.origin()->name();
     const std::size_t place = name.rfind(ending(0));
     if (place == std::string::npos)
         fail("it is the first of {} parts, and the others cannot be found unless its name has {} in it", parts,
              quote(ending(0)));
 
-    TensorFile model;
+    Collection model;
     model.addShard(std::move(first.index));
     for (std::int64_t number = 1; number < parts; ++number) {
         const std::string location = std::string(name).replace(place, ending(0).size(), ending(number));
-        const std::shared_ptr<const File> file = openCompanion(input.path(), location);
+        const OriginPtr file = openCompanion(*input.origin(), location);
         try {
             Part part(file, input.job());
             if (part.number != number || part.parts != parts)
                 fail("it says that it is part {} of {}", part.number + 1, part.parts);
-            part.index.files = {file};
+            part.index.origins = {file};
             model.addShard(std::move(part.index));
         } catch (const Error& error) {
             throw error.in(quote(location));

@@ -2,7 +2,7 @@
 
 #include "engine/formats/chunks/codecs.h"
 #include "engine/formats/hdf5/object.h"
-#include "engine/tensor/computed_source.h"
+#include "engine/tensor/sources/computed_source.h"
 
 namespace loupe::hdf5 {
 

@@ -5,7 +5,7 @@
 #include "engine/formats/text_tensor.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
-#include "engine/tensor/computed_source.h"
+#include "engine/tensor/sources/computed_source.h"
 
 namespace loupe::hdf5 {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/collection/collection.h"
 #include "engine/formats/hdf5/members.h"
 #include "engine/formats/hdf5/object.h"
-#include "engine/formats/tensor_file.h"
 
 namespace loupe::hdf5 {
 

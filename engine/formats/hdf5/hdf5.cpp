@@ -20,16 +20,16 @@ class Walk {
 public:
     Walk(const Input& input, const SourcePtr& source) : m_input(input) {
         const Object root = Object::rootOf(std::make_shared<hdf5::Container>(source));
-        m_roots.emplace(input.path().lexically_normal(), Place{root, input.file()});
-        visit({root, input.file()}, "");
+        m_roots.emplace(input.origin()->location(), Place{root, input.origin()});
+        visit({root, input.origin()}, "");
     }
 
-    TensorFile takeFile() { return std::move(m_file); }
+    Collection takeFile() { return std::move(m_file); }
 
 private:
     struct Place {
         Object object;
-        std::shared_ptr<const File> file;
+        OriginPtr file;
     };
 
     void visit(const Place& place, const std::string& name) {
@@ -51,7 +51,7 @@ private:
 
     std::optional<Place> follow(const Place& parent, const hdf5::Link& link, const std::string& name) {
         try {
-            const Place& start = link.file.empty() ? parent : rootOf(parent.file->path(), link.file);
+            const Place& start = link.file.empty() ? parent : rootOf(*parent.file, link.file);
             if (const std::optional<Object> target = start.object.find(link.file.empty() ? link.name : link.path))
                 return Place{*target, start.file};
             if (link.file.empty())
@@ -70,14 +70,13 @@ private:
         return std::nullopt;
     }
 
-    const Place& rootOf(const std::filesystem::path& from, const std::string& location) {
-        const std::filesystem::path path = companionPath(from, location).lexically_normal();
-        if (const auto known = m_roots.find(path); known != m_roots.end())
+    const Place& rootOf(const Origin& from, const std::string& location) {
+        const OriginPtr file = openCompanion(from, location);
+        if (const auto known = m_roots.find(file->location()); known != m_roots.end())
             return known->second;
-        const std::shared_ptr<const File> file = openCompanion(from, location);
-        const Place root{Object::rootOf(std::make_shared<hdf5::Container>(fileSource(file))), file};
-        m_file.files.push_back(file);
-        return m_roots.emplace(path, root).first->second;
+        const Place root{Object::rootOf(std::make_shared<hdf5::Container>(file)), file};
+        m_file.origins.push_back(file);
+        return m_roots.emplace(file->location(), root).first->second;
     }
 
     void addAttributes(const Object& object, const std::string& name) {
@@ -97,16 +96,16 @@ private:
             known->second = hdf5::tensorsOf(place.object, {"r", "i"}, m_input.job());
         for (TensorEntry entry : known->second) {
             entry.name.insert(0, name);
-            entry.file = place.file;
+            entry.origin = place.file;
             m_file.add(std::move(entry));
         }
     }
 
     const Input& m_input;
-    TensorFile m_file;
+    Collection m_file;
     WalkGuard<Object> m_guard{m_input.job()};
     std::map<Object, std::vector<TensorEntry>> m_datasets;
-    std::map<std::filesystem::path, Place> m_roots;
+    std::map<std::string, Place> m_roots;
 };
 
 const ZipArchive::Member* kerasWeights(const Input& input) {
@@ -126,11 +125,11 @@ bool isHdf5(const Input& input) {
     return kerasWeights(input) != nullptr;
 }
 
-TensorFile readHdf5(const Input& input) {
+Collection readHdf5(const Input& input) {
     const ZipArchive::Member* weights = kerasWeights(input);
     if (!weights)
         return Walk(input, input.source()).takeFile();
-    TensorFile file = Walk(input, input.zip()->open(*weights).whole).takeFile();
+    Collection file = Walk(input, input.zip()->open(*weights).whole).takeFile();
     for (const ZipArchive::Member& member : input.zip()->members()) {
         if (!member.name.ends_with(".json"))
             continue;

@@ -32,7 +32,7 @@ private:
 
 } // namespace
 
-TensorFile indexImage(const Input& input, const ImageHeader& header, ImageDecoder decode) {
+Collection indexImage(const Input& input, const ImageHeader& header, ImageDecoder decode) {
     constexpr std::int64_t largestBytes = std::int64_t{1} << 31;
     Shape shape = {header.height, header.width};
     if (header.channels > 1)
@@ -43,7 +43,7 @@ TensorFile indexImage(const Input& input, const ImageHeader& header, ImageDecode
     TensorEntry entry = TensorEntry::plain(
         Tensor::over(std::make_shared<ImageSource>(input.source(), bytes, decode), header.type, std::move(shape)));
     entry.name = input.stem();
-    TensorFile file;
+    Collection file;
     file.format = "image";
     file.add(std::move(entry));
     return file;

@@ -15,6 +15,6 @@ struct ImageHeader {
 using ImageDecoder = void (*)(const Source& file, Bytes samples, const Job& job);
 
 /// The file's one tensor: [H, W] for gray, and else [H, W, C]. It is decoded when it is first read.
-TensorFile indexImage(const Input& input, const ImageHeader& header, ImageDecoder decode);
+Collection indexImage(const Input& input, const ImageHeader& header, ImageDecoder decode);
 
 } // namespace loupe

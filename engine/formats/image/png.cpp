@@ -101,8 +101,8 @@ bool isAnimated(const Source& file, const Job& job) {
     return false;
 }
 
-TensorFile readPng(const Input& input) {
-    TensorFile index = indexImage(
+Collection readPng(const Input& input) {
+    Collection index = indexImage(
         input, PngReader(*input.source(), input.job()).readHeader(),
         [](const Source& file, Bytes samples, const Job& job) { PngReader(file, job).readSamples(samples); });
     if (isAnimated(*input.source(), input.job()))

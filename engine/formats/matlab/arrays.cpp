@@ -65,11 +65,13 @@ TensorEntry sparseMatrix(Shape size, const Tensor& values, const Tensor& rows, c
     if (!count || *count < 0 || *count > std::min(values.count(), rows.count()))
         fail("its sparse indices do not fit its shape");
     const auto used = [&](const Tensor& list) { return list.viewAs(list.layout().sliced(0, 0, *count)); };
+    const SparseParts parts{
+        SparseParts::Kind::CompressedColumns, false, size, used(values), used(asSigned(rows)), starts};
     return {.dtype = std::string(values.type().name()),
             .shape = size,
-            .values = densified(
-                {SparseParts::Kind::CompressedColumns, false, size, used(values), used(asSigned(rows)), starts}),
-            .bytes = values.bytes() + rows.bytes() + starts.bytes()};
+            .values = densified(parts),
+            .bytes = values.bytes() + rows.bytes() + starts.bytes(),
+            .parts = parts.named()};
 }
 
 std::string whyNotRead(std::string_view className) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
 
 /// What the two kinds of MATLAB file have in common.
 namespace loupe::matlab {

@@ -3,7 +3,6 @@
 #include "engine/formats/matlab/arrays.h"
 #include "engine/formats/matlab/version5_elements.h"
 #include "engine/platform/checked.h"
-#include "engine/platform/file.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
@@ -26,16 +25,16 @@ void throwComplaint(bool failed = false) {
 
 /// The open file, with the descriptions of its variables. Reads go through one position in it, so they take turns.
 struct OpenFile {
-    explicit OpenFile(std::shared_ptr<const File> opened) : file(std::move(opened)) {
+    explicit OpenFile(OriginPtr opened) : file(std::move(opened)) {
         [[maybe_unused]] static const int prepared = Mat_LogInitFunc("", [](int level, char* message) {
             if (level <= MATIO_LOG_LEVEL_CRITICAL && complaint.empty())
                 complaint = message;
         });
-        handle.reset(Mat_Open(toUtf8(file->path()).c_str(), MAT_ACC_RDONLY));
+        handle.reset(Mat_Open(file->location().c_str(), MAT_ACC_RDONLY));
         throwComplaint(!handle);
     }
 
-    std::shared_ptr<const File> file;
+    OriginPtr file;
     std::unique_ptr<mat_t, decltype(&Mat_Close)> handle{nullptr, Mat_Close};
     std::vector<std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>> variables;
     std::mutex turn;
@@ -112,7 +111,7 @@ SourcePtr numbersOf(const std::shared_ptr<OpenFile>& open,
 
 class Walk {
 public:
-    explicit Walk(const Input& input) : m_open(std::make_shared<OpenFile>(input.file())), m_job(input.job()) {
+    explicit Walk(const Input& input) : m_open(std::make_shared<OpenFile>(input.origin())), m_job(input.job()) {
         m_file.addMetadata(translated("description"), matlab::descriptionIn(input.head()));
         const std::vector<matlab::Variable> variables = matlab::variablesIn(input);
         for (const matlab::Variable& known : variables) {
@@ -137,7 +136,7 @@ public:
         }
     }
 
-    TensorFile takeFile() { return std::move(m_file); }
+    Collection takeFile() { return std::move(m_file); }
 
 private:
     void visit(matvar_t* array, const std::string& name, int depth) {
@@ -244,7 +243,7 @@ private:
     std::shared_ptr<OpenFile> m_open;
     std::shared_ptr<matlab::CompressedVariable> m_compressed; ///< The variable that is being visited, if it is.
     const Job& m_job;
-    TensorFile m_file;
+    Collection m_file;
 };
 
 } // namespace

@@ -42,7 +42,7 @@ public:
                 visit(*variable, link.name);
     }
 
-    TensorFile takeFile() { return std::move(m_file); }
+    Collection takeFile() { return std::move(m_file); }
 
 private:
     void visit(const Object& object, const std::string& name) {
@@ -159,7 +159,7 @@ private:
     }
 
     const Job& m_job;
-    TensorFile m_file;
+    Collection m_file;
     WalkGuard<Object> m_guard{m_job};
     std::map<Object, std::vector<TensorEntry>> m_arrays;
 };

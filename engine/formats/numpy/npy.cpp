@@ -59,14 +59,14 @@ Array readArray(const ZipArchive::Contents& contents, const std::string& name, c
     return {entriesOf(fields, layout, subSource(contents.whole, header.end, bytes)), available - bytes};
 }
 
-void addArray(TensorFile& file, Array array) {
+void addArray(Collection& file, Array array) {
     for (TensorEntry& entry : array.tensors)
         file.add(std::move(entry));
     file.strayBytes += array.strayBytes;
 }
 
-TensorFile readNpy(const Input& input) {
-    TensorFile file;
+Collection readNpy(const Input& input) {
+    Collection file;
     addArray(file, readArray({input.source(), input.source()}, input.stem(), input.job()));
     std::swap(file.strayBytes, file.trailingBytes);
     return file;
@@ -76,9 +76,9 @@ bool isArray(const ZipArchive::Member& member) {
     return member.name.ends_with(memberSuffix);
 }
 
-TensorFile readNpz(const Input& input) {
+Collection readNpz(const Input& input) {
     const ZipArchive& zip = *input.zip();
-    TensorFile file;
+    Collection file;
     for (const ZipArchive::Member& member : zip.members()) {
         input.job().throwIfCancelled();
         if (!isArray(member)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
 
 namespace loupe {
 

@@ -4,7 +4,6 @@
 #include "engine/formats/onnx/model.h"
 #include "engine/formats/text_tensor.h"
 #include "engine/platform/checked.h"
-#include "engine/platform/file.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
 
@@ -167,10 +166,10 @@ SourcePtr EntryReader::externalData(const Fields& fields, std::int64_t bytes, Te
         fail("its data is external, but has no location");
     const std::string& location = fields.external.at("location");
     if (!m_externalFiles.contains(location))
-        m_externalFiles[location] = m_file->files.emplace_back(openCompanion(m_input->path(), location));
-    entry.file = m_externalFiles.at(location);
+        m_externalFiles[location] = m_file->origins.emplace_back(openCompanion(*m_input->origin(), location));
+    entry.origin = m_externalFiles.at(location);
     try {
-        return subSource(fileSource(entry.file), countIn(fields.external, "offset", 0),
+        return subSource(entry.origin, countIn(fields.external, "offset", 0),
                          countIn(fields.external, "length", bytes));
     } catch (const Error& error) {
         throw error.in(quote(location));

@@ -13,7 +13,7 @@ using protobuf::Message;
 class EntryReader {
 public:
     /// `file` gets the files of external data.
-    EntryReader(const Input& input, TensorFile& file) : m_input(&input), m_file(&file) {}
+    EntryReader(const Input& input, Collection& file) : m_input(&input), m_file(&file) {}
 
     TensorEntry read(Message message);
 
@@ -25,8 +25,8 @@ private:
     Tensor texts(const Fields& fields) const;
 
     const Input* m_input;
-    TensorFile* m_file;
-    std::map<std::string, std::shared_ptr<const File>> m_externalFiles;
+    Collection* m_file;
+    std::map<std::string, OriginPtr> m_externalFiles;
 };
 
 } // namespace loupe::onnx

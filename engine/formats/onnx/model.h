@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
 
 #include <unordered_map>
 #include <variant>
@@ -8,10 +8,10 @@
 /// The graph of an ONNX file, as the file has it. Nothing here has been checked to make sense.
 namespace loupe::onnx {
 
+struct Model;
+
 /// A branch or the body of a loop. Its tensors are listed with the file's.
-struct Subgraph {
-    std::int64_t nodes;
-};
+using Subgraph = std::shared_ptr<const Model>;
 
 struct SparseTensor {
     TensorEntry values;

@@ -48,7 +48,7 @@ public:
     explicit ModelReader(const Input& input)
         : m_input(&input), m_cursor(input.source(), input.job()), m_tensors(input, m_file) {}
 
-    TensorFile read() try {
+    Collection read() try {
         const auto model = std::make_shared<Model>();
         bool hasGraph = false;
         for (Message message(m_cursor, {0, m_input->source()->size()}); message.next();) {
@@ -193,9 +193,9 @@ private:
             case 5: value = std::make_shared<const TensorEntry>(m_tensors.read(message.message())); break;
             case 6:
             case 11: {
-                Model inner;
-                readGraph(message.message(), inner, depth + 1);
-                value = Subgraph{std::ssize(inner.nodes)};
+                const auto inner = std::make_shared<Model>();
+                readGraph(message.message(), *inner, depth + 1);
+                value = Subgraph(inner);
                 break;
             }
             case 7: message.appendTo(list(0.0)); break;
@@ -214,7 +214,7 @@ private:
 
     const Input* m_input;
     ByteCursor m_cursor;
-    TensorFile m_file;
+    Collection m_file;
     EntryReader m_tensors;
     std::string m_lastRead;
     std::int64_t m_nodes = 0;

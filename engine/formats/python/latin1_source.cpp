@@ -1,7 +1,7 @@
 #include "engine/formats/python/latin1_source.h"
 
 #include "engine/formats/byte_cursor.h"
-#include "engine/tensor/decoded_source.h"
+#include "engine/tensor/sources/decoded_source.h"
 
 #include <mutex>
 #include <vector>

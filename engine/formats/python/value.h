@@ -2,7 +2,7 @@
 
 #include "engine/formats/python/opcodes.h"
 #include "engine/tensor/layout.h"
-#include "engine/tensor/source.h"
+#include "engine/tensor/sources/source.h"
 
 #include <deque>
 #include <variant>

@@ -46,8 +46,8 @@ void Omissions::leaveOut(const Row& row) {
         return;
     }
     // A comment counts if it has the shape of a row: one that was put aside, or whose first cell starts with #.
-    const std::size_t width = m_opening.first ? m_opening.first->cells.size() : 0;
-    const std::vector<std::string> cells = cellsOfComment(row, m_opening.separator, m_job);
+    const std::size_t width = m_dialect.first ? m_dialect.first->cells.size() : 0;
+    const std::vector<std::string> cells = cellsOfComment(row, m_dialect.separator, m_job);
     const bool hidesNumber = width == 1 && row.comment.find_first_not_of('#') == std::string::npos;
     if (hidesNumber || (cells.size() == width && 2 * numbersIn(cells) >= std::ssize(cells)))
         m_withNumbers.add(row.line);
@@ -55,7 +55,7 @@ void Omissions::leaveOut(const Row& row) {
 
 void Omissions::see(const Row& row) {
     requirePlainTable(row);
-    const bool isAbove = !m_opening.first || row.line < m_opening.first->line;
+    const bool isAbove = !m_dialect.first || row.line < m_dialect.first->line;
     if (row.line == m_header.line)
         return;
     if (!row.comment.empty() || (isAbove && row.hasCells()))
@@ -66,12 +66,12 @@ void Omissions::see(const Row& row) {
         return;
     }
     // In a single column, an empty cell has no separator to show for it.
-    const bool couldBeCells = row.cells.size() > 1 || (!isAbove && m_opening.first->cells.size() == 1);
+    const bool couldBeCells = row.cells.size() > 1 || (!isAbove && m_dialect.first->cells.size() == 1);
     if (row.isBlank && couldBeCells && (!isAbove || (m_header.line > 0 && row.line > m_header.line)))
         m_empty.add(row.line);
 }
 
-TensorFile Omissions::account(bool headerWasUsed) && {
+Collection Omissions::account(bool headerWasUsed) && {
     const auto add = [&](std::string text) { m_file.caveats.push_back({std::move(text)}); };
     const bool isPandasIndex = !m_header.cells.empty() && m_header.cells.front().empty() && m_header.cells.size() > 1 &&
                                m_header.cells[1] == "0";
@@ -79,9 +79,9 @@ TensorFile Omissions::account(bool headerWasUsed) && {
         leaveOut(m_header);
     else if (numbersIn(m_header.cells) > 0 && !isPandasIndex)
         add(phrase("line {} holds numbers, and was taken for the names of the columns", m_header.line));
-    if (m_opening.firstMayBeNames && m_opening.first)
+    if (m_dialect.firstMayBeNames && m_dialect.first)
         add(phrase("line {} was read as numbers, but may be the names that pandas gives to columns",
-                   m_opening.first->line));
+                   m_dialect.first->line));
     if (m_withNumbers.count > 0)
         add(phrase("{}: left out as a title or a comment, though there may be data in it", m_withNumbers.text()));
     if (m_emptyBeforeLastRow.count > 0)

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "engine/formats/table/opening.h"
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
+#include "engine/formats/table/dialect.h"
 
 namespace loupe::table {
 
 /// Accounts for the rows of a table that are not in its tensor.
 class Omissions {
 public:
-    Omissions(const Opening& opening, Row header, const Job& job)
-        : m_opening(opening), m_header(std::move(header)), m_job(job) {}
+    Omissions(const Dialect& dialect, Row header, const Job& job)
+        : m_dialect(dialect), m_header(std::move(header)), m_job(job) {}
 
     /// Takes every row in turn. Throws if it shows the text to be of a format that only looks like a table.
     void see(const Row& row);
 
     /// Titles, units and comments become other values, and rows that may be data get a caveat.
-    TensorFile account(bool headerWasUsed) &&;
+    Collection account(bool headerWasUsed) &&;
 
 private:
     struct LineList {
@@ -29,10 +29,10 @@ private:
     void requirePlainTable(const Row& row);
     void leaveOut(const Row& row);
 
-    const Opening& m_opening;
+    const Dialect& m_dialect;
     Row m_header;
     const Job& m_job;
-    TensorFile m_file;
+    Collection m_file;
     LineList m_withNumbers;
     LineList m_empty;
     LineList m_emptyBeforeLastRow;

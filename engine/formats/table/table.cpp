@@ -45,8 +45,8 @@ struct Notation {
 /// One pass over the rows of numbers, which finds their extent and notation and where each chunk of them starts.
 class Survey {
 public:
-    Survey(const Opening& opening, const Row& first)
-        : m_separator(opening.separator), m_firstOffset(first.offset),
+    Survey(const Dialect& dialect, const Row& first)
+        : m_separator(dialect.separator), m_firstOffset(first.offset),
           m_rowsPerChunk(std::max<std::int64_t>(cellsPerChunk / std::ssize(first.cells), 1)) {}
 
     bool add(const Row& row) {
@@ -194,13 +194,13 @@ bool isTable(const Input& input) {
     if (input.head().empty() || !describePlaceholder(input.head()).empty() || start.starts_with("<?xml") ||
         (!hasUtf16Mark(input.head()) && std::ranges::any_of(input.head(), isBinary)))
         return false;
-    if (const std::string extension = extensionOf(input.path()); extension == ".csv" || extension == ".tsv")
+    if (const std::string extension = input.origin()->extension(); extension == ".csv" || extension == ".tsv")
         return true;
     if (start.starts_with('{') || start.starts_with('<'))
         return false;
-    const Opening opening = openingOf(*inUtf8(input), input.job());
-    const bool hasSeveral = opening.first && (opening.numberRows > 1 || opening.first->cells.size() > 1);
-    return extensionOf(input.path()) == ".txt" || (hasSeveral && 2 * opening.numberRows >= opening.rows);
+    const Dialect dialect = dialectOf(*inUtf8(input), input.job());
+    const bool hasSeveral = dialect.first && (dialect.numberRows > 1 || dialect.first->cells.size() > 1);
+    return input.origin()->extension() == ".txt" || (hasSeveral && 2 * dialect.numberRows >= dialect.rows);
 }
 
 std::string separatorName(char separator) {
@@ -211,15 +211,15 @@ std::string separatorName(char separator) {
 
 } // namespace
 
-TensorFile readTable(const SourcePtr& text, std::string name, const Job& job) {
+Collection readTable(const SourcePtr& text, std::string name, const Job& job) {
     if (text->readText({0, std::min<std::int64_t>(text->size(), 14)}, job) == "%%MatrixMarket")
         fail("it is a Matrix Market file, which TensorLoupe cannot read; scipy.io.mmread can");
-    const Opening opening = openingOf(*text, job);
-    const Row header = opening.header(job);
-    Omissions omissions(opening, header, job);
-    opening.requireNumbers();
-    Survey survey(opening, opening.first.value_or(Row()));
-    forEachRow(*text, opening.range, opening.separator, job, [&](const Row& row) {
+    const Dialect dialect = dialectOf(*text, job);
+    const Row header = dialect.header(job);
+    Omissions omissions(dialect, header, job);
+    dialect.requireNumbers();
+    Survey survey(dialect, dialect.first.value_or(Row()));
+    forEachRow(*text, dialect.range, dialect.separator, job, [&](const Row& row) {
         omissions.see(row);
         return survey.add(row);
     });
@@ -231,13 +231,13 @@ TensorFile readTable(const SourcePtr& text, std::string name, const Job& job) {
     entry.name = std::move(name);
     entry.bytes = text->size();
     entry.columnNames = names;
-    TensorFile file = std::move(omissions).account(!names.empty());
+    Collection file = std::move(omissions).account(!names.empty());
     file.add(std::move(entry));
     if (values.scalar() == Scalar::Float64 && notation.firstRounded > 0)
         file.caveats.push_back(
             {phrase("no type of integers holds all its cells, so long ones are rounded, first on line {}",
                     notation.firstRounded)});
-    file.addMetadata(translated("separator"), separatorName(opening.separator));
+    file.addMetadata(translated("separator"), separatorName(dialect.separator));
     file.addMetadata(translated("decimal mark"), notation.mark == '.' ? translated("point") : translated("comma"));
     return file;
 }

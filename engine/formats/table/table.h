@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
 
 namespace loupe {
 
 /// Reads CSV and its kin as one tensor. The text is checked once through; values are parsed again whenever they are
 /// read.
-TensorFile readTable(const SourcePtr& text, std::string name, const Job& job);
+Collection readTable(const SourcePtr& text, std::string name, const Job& job);
 
 } // namespace loupe

@@ -93,15 +93,13 @@ struct Record {
 
 class Checkpoint {
 public:
-    Checkpoint(const std::shared_ptr<const File>& index, const Job& job)
-        : m_job(&job), m_table(readSortedTable(fileSource(index), job)) {
+    Checkpoint(const OriginPtr& index, const Job& job) : m_job(&job), m_table(readSortedTable(index, job)) {
         if (!m_table.contains(""))
             fail("it is a LevelDB table, but not the index of a TensorFlow checkpoint");
         readHeader(m_table.at(""));
         for (std::int64_t shard = 0; shard < model.shards; ++shard)
-            model.files.push_back(
-                openCompanion(index->path(), fmt::format("{}.data-{:05}-of-{:05}", toUtf8(index->path().stem()), shard,
-                                                         model.shards)));
+            model.origins.push_back(
+                openCompanion(*index, fmt::format("{}.data-{:05}-of-{:05}", index->stem(), shard, model.shards)));
         for (const auto& [name, bytes] : m_table) {
             job.throwIfCancelled();
             if (name == "_CHECKPOINTABLE_OBJECT_GRAPH")
@@ -111,7 +109,7 @@ public:
         }
     }
 
-    TensorFile model;
+    Collection model;
 
 private:
     void readHeader(const std::string& bytes) {
@@ -131,12 +129,12 @@ private:
     SourcePtr dataOf(const Record& record) const {
         if (record.shard < 0 || record.shard >= model.shards)
             fail("it is damaged: it places a tensor in shard {} of {}", record.shard, model.shards);
-        const std::shared_ptr<const File>& file = model.files[record.shard];
+        const OriginPtr& file = model.origins[record.shard];
         try {
-            const SourcePtr data = subSource(fileSource(file), record.offset, record.size);
+            const SourcePtr data = subSource(file, record.offset, record.size);
             return record.crc && record.type != stringType ? checkedSource(data, Crc::Castagnoli, *record.crc) : data;
         } catch (const Error& error) {
-            throw error.in(quote(toUtf8(file->path().filename())));
+            throw error.in(quote(file->name()));
         }
     }
 
@@ -192,7 +190,7 @@ private:
                 entry = TensorEntry::plain(Tensor::over(data, type->bigEndian(m_bigEndian), record.shape), label);
         }));
         if (!record.isPartitioned)
-            model.tensors.back().file = model.files[record.shard];
+            model.tensors.back().origin = model.origins[record.shard];
     }
 
     const Job* m_job;
@@ -202,19 +200,19 @@ private:
 
 /// The format of a SavedModel fixes this name.
 bool isSavedModel(const Input& input) {
-    return input.path().filename() == "saved_model.pb";
+    return input.origin()->name() == "saved_model.pb";
 }
 
-TensorFile readCheckpoint(const Input& input) {
+Collection readCheckpoint(const Input& input) {
     if (!isSavedModel(input))
-        return Checkpoint(input.file(), input.job()).model;
+        return Checkpoint(input.origin(), input.job()).model;
     constexpr std::string_view location = "variables/variables.index";
-    const std::shared_ptr<const File> index = openCompanion(input.path(), location);
-    if (!isSortedTable(*fileSource(index), input.job()))
+    const OriginPtr index = openCompanion(*input.origin(), location);
+    if (!isSortedTable(*index, input.job()))
         fail("{} is cut short or damaged", quote(location));
-    TensorFile model = Checkpoint(index, input.job()).model;
-    model.files.push_back(index);
-    model.path = input.path().parent_path();
+    Collection model = Checkpoint(index, input.job()).model;
+    model.origins.push_back(index);
+    model.key.location = folderOf(input.origin()->location());
     return model;
 }
 

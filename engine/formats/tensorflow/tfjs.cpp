@@ -6,8 +6,8 @@
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
-#include "engine/tensor/computed_source.h"
 #include "engine/tensor/small_floats.h"
+#include "engine/tensor/sources/computed_source.h"
 
 #include <cmath>
 
@@ -87,12 +87,12 @@ TensorEntry readWeight(element weight, ByteCursor& data) {
     return entry;
 }
 
-void readGroup(element group, const Input& input, TensorFile& model) {
+void readGroup(element group, const Input& input, Collection& model) {
     std::vector<SourcePtr> shards;
     for (const element path : requireList(group, "paths")) {
         if (++model.shards > limits::shards)
             failLimit("it names more than the limit of {} shards", grouped(limits::shards));
-        shards.push_back(fileSource(model.files.emplace_back(openCompanion(input.path(), jsonToText(path)))));
+        shards.push_back(model.origins.emplace_back(openCompanion(*input.origin(), jsonToText(path))));
     }
     ByteCursor data(joinedSource(std::move(shards)), input.job());
     for (const element weight : requireList(group, "weights")) {
@@ -110,8 +110,8 @@ void readGroup(element group, const Input& input, TensorFile& model) {
     model.strayBytes += data.remaining();
 }
 
-TensorFile readTfjs(const Input& input) {
-    TensorFile model;
+Collection readTfjs(const Input& input) {
+    Collection model;
     for (const auto [name, value] : input.json()->root())
         if (name != manifestKey && !value.is_null())
             model.addMetadata(name, jsonToText(value));

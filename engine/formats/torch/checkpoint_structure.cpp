@@ -12,7 +12,7 @@ using namespace python;
 
 class Rebuilder {
 public:
-    Rebuilder(const TensorFile& file, const Job& job) : m_job(&job), m_stepsLeft(4 * file.structure->pickleBytes) {
+    Rebuilder(const Collection& file, const Job& job) : m_job(&job), m_stepsLeft(4 * file.structure->pickleBytes) {
         for (std::size_t number = 0; number < file.tensors.size() && number < file.structure->tensors.size(); ++number)
             m_entries.emplace(file.structure->tensors[number], &file.tensors[number]);
     }
@@ -88,7 +88,7 @@ private:
 
 } // namespace
 
-SavedValue structureOf(const TensorFile& file, const Job& job) {
+SavedValue structureOf(const Collection& file, const Job& job) {
     return Rebuilder(file, job).rebuild(file.structure->root, 0);
 }
 

@@ -35,7 +35,7 @@ struct Found {
 /// Finds the tensors, and records the other values on the way.
 class Walk {
 public:
-    Walk(TensorFile& file, const Checkpoint& checkpoint, const Job& job)
+    Walk(Collection& file, const Checkpoint& checkpoint, const Job& job)
         : m_file(&file), m_job(&job), m_rootName(checkpoint.rootName), m_path(checkpoint.prefix),
           m_keys(m_path.empty() ? 0 : 1), m_stepsLeft(4 * checkpoint.pickleBytes + 4 * limits::tensors) {}
 
@@ -200,7 +200,7 @@ private:
         return spelt.ends_with("…") && items > 1 ? phrase("{} items: {}", items, spelt) : spelt;
     }
 
-    TensorFile* m_file;
+    Collection* m_file;
     const Job* m_job;
     std::string m_rootName;
     std::string m_path;
@@ -229,7 +229,7 @@ std::shared_ptr<const PickledCheckpoint> keptStructure(const Checkpoint& checkpo
 
 } // namespace
 
-void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Input& input) {
+void addCheckpoint(Collection& file, const Checkpoint& checkpoint, const Input& input) {
     std::vector<Found> tensors = Walk(file, checkpoint, input.job()).run(checkpoint.root);
     file.isNested = file.isNested || as<Sequence>(checkpoint.root);
     // What is reached by two paths is described once, so that both names have one storage.
@@ -249,7 +249,7 @@ void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Input& 
     if (const auto count = std::ranges::count_if(tensors, isDistributed, &Found::value); count > 0)
         file.caveats.push_back(
             {phrase("of its DTensors ({}), it has only the parts that one rank held", grouped(count))});
-    if (input.reading() == Reading::Structure && !file.structure)
+    if (input.mode() == OpenMode::Structure && !file.structure)
         file.structure = keptStructure(checkpoint, tensors);
 }
 

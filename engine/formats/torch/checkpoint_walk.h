@@ -17,6 +17,6 @@ struct Checkpoint {
 };
 
 /// Adds every tensor and other value that can be reached, each under the dotted path that leads to it.
-void addCheckpoint(TensorFile& file, const Checkpoint& checkpoint, const Input& input);
+void addCheckpoint(Collection& file, const Checkpoint& checkpoint, const Input& input);
 
 } // namespace loupe

@@ -6,11 +6,11 @@
 namespace loupe {
 
 bool isTorchZip(const Input& input);
-TensorFile readTorchZip(const Input& input);
+Collection readTorchZip(const Input& input);
 
 bool isTorchLegacy(const Input& input);
-TensorFile readTorchLegacy(const Input& input);
+Collection readTorchLegacy(const Input& input);
 
-TensorFile readTorchTar(const Input& input);
+Collection readTorchTar(const Input& input);
 
 } // namespace loupe

@@ -82,7 +82,7 @@ bool isTorchLegacy(const Input& input) {
 }
 
 /// Five pickles in a row: the magic number, a version, the system, the object and the storage keys. Then the storages.
-TensorFile readTorchLegacy(const Input& input) {
+Collection readTorchLegacy(const Input& input) {
     Heap heap;
     ByteCursor cursor(input.source(), input.job());
     for (int skipped = 0; skipped < 3; ++skipped)
@@ -110,14 +110,14 @@ TensorFile readTorchLegacy(const Input& input) {
         return id.size() > 5 && !isNone(id[5]) ? storages.find(key, requireItem(id[5], 1, "offset"))
                                                : storages.find(key);
     };
-    TensorFile file;
+    Collection file;
     file.addMetadata(translated("container"), translated("pickle stream, as before PyTorch 1.6"));
     addCheckpoint(file, {&heap, root, pickleBytes, resolve, "", input.stem()}, input);
     file.trailingBytes = cursor.remaining();
     return file;
 }
 
-TensorFile readTorchTar(const Input& input) {
+Collection readTorchTar(const Input& input) {
     const auto members = readTarMembers(input.source(), input.job());
     const auto open = [&](const std::string& name) {
         const auto found = members.find(name);
@@ -132,7 +132,7 @@ TensorFile readTorchTar(const Input& input) {
     const Value root = readPickle(pickle, heap);
 
     const auto resolve = [&](const Persistent& reference) { return tensors.find(reference.id); };
-    TensorFile file;
+    Collection file;
     file.addMetadata(translated("container"), translated("tar archive, as in PyTorch 0.1"));
     addCheckpoint(file, {&heap, root, pickle.position(), resolve, "", input.stem(), false}, input);
     return file;

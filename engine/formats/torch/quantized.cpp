@@ -1,7 +1,7 @@
 #include "engine/formats/torch/quantized.h"
 
 #include "engine/platform/checked.h"
-#include "engine/tensor/decoded_source.h"
+#include "engine/tensor/sources/decoded_source.h"
 
 namespace loupe {
 namespace {

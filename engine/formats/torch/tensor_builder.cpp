@@ -153,12 +153,13 @@ private:
         const Value scale = requireItem(scheme, 1, "scale");
         const Value zero = requireItem(scheme, 2, "zero point");
         *m_entry = TensorEntry::plain(stored, m_entry->dtype);
-        if (nameOf(requireItem(scheme, 0, "quantization")) == "torch.per_tensor_affine") {
-            m_entry->values = dequantized(stored, {scalarTensor(scale), scalarTensor(zero)});
-        } else {
-            const auto axis = static_cast<int>(requireInteger(requireItem(scheme, 3, "axis"), "axis"));
-            m_entry->values = dequantized(stored, {part(scale), part(zero), axis});
-        }
+        const bool isPerTensor = nameOf(requireItem(scheme, 0, "quantization")) == "torch.per_tensor_affine";
+        const AffineQuantization quantization =
+            isPerTensor ? AffineQuantization{scalarTensor(scale), scalarTensor(zero)}
+                        : AffineQuantization{part(scale), part(zero),
+                                             static_cast<int>(requireInteger(requireItem(scheme, 3, "axis"), "axis"))};
+        m_entry->values = dequantized(stored, quantization);
+        m_entry->parts = {{"codes", stored}, {"scales", quantization.scales}, {"zero points", quantization.zeroPoints}};
     }
 
     void describeSparse(const Value& layout, const Value& data) {
@@ -183,6 +184,7 @@ private:
         m_entry->shape = parts.shape;
         m_entry->bytes = parts.values.extent().size() + parts.indices.extent().size() +
                          (parts.starts ? parts.starts->extent().size() : 0);
+        m_entry->parts = parts.named();
         m_entry->values = densified(std::move(parts));
     }
 

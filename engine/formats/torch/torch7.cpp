@@ -168,14 +168,14 @@ public:
         }
     }
 
-    TensorFile file;
+    Collection file;
 
 private:
     const Input* m_input;
     std::int64_t m_visits = 0;
 };
 
-TensorFile readTorch7(const Input& input) {
+Collection readTorch7(const Input& input) {
     Parser parser(input);
     Lister lister(input);
     lister.visit(parser.read(), {});

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/collection/collection.h"
 #include "engine/formats/python/value.h"
-#include "engine/formats/tensor_file.h"
 
 #include <functional>
 

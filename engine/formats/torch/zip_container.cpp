@@ -37,8 +37,8 @@ public:
         m_bigEndian = shortText("byteorder") == "big";
     }
 
-    TensorFile read() {
-        TensorFile file;
+    Collection read() {
+        Collection file;
         const bool scripted = m_members.contains("constants.pkl");
         file.addMetadata(translated("container"),
                          scripted ? translated("TorchScript archive") : translated("ZIP archive"));
@@ -64,7 +64,7 @@ private:
         }
     }
 
-    void accountForTheRest(TensorFile& file) const {
+    void accountForTheRest(Collection& file) const {
         for (const auto& member : m_members)
             if (const std::string name(member.first); name.starts_with("data/") && !m_referenced.contains(name))
                 TensorEntry::guarded({}, [&](TensorEntry&) { file.strayBytes += open(name)->size(); });
@@ -93,7 +93,7 @@ private:
         return {storage, type, m_bigEndian};
     }
 
-    void addPickle(TensorFile& file, const std::string& name, const std::string& prefix) {
+    void addPickle(Collection& file, const std::string& name, const std::string& prefix) {
         Heap heap;
         ByteCursor cursor(open(name + ".pkl"), m_input->job());
         Value root = readPickle(cursor, heap);
@@ -134,7 +134,7 @@ bool isTorchZip(const Input& input) {
     return input.zip() && rootFolder(*input.zip()) && std::ranges::none_of(input.zip()->members(), marksPackage);
 }
 
-TensorFile readTorchZip(const Input& input) {
+Collection readTorchZip(const Input& input) {
     return ZipContainer(input).read();
 }
 

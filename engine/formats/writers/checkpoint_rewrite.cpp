@@ -4,16 +4,17 @@
 #include "engine/formats/registry.h"
 #include "engine/formats/torch/pickled_checkpoint.h"
 #include "engine/formats/writers/torch_archive.h"
+#include "engine/platform/paths.h"
 
 #include <unordered_set>
 
 namespace loupe {
 
-std::optional<CheckpointRewrite> CheckpointRewrite::of(const TensorFile& file, const Job& job) try {
-    if (file.format != "pytorch" || file.files.size() != 1 || file.parts > 1)
+std::optional<CheckpointRewrite> CheckpointRewrite::of(const Collection& file, const Job& job) try {
+    if (file.format != "pytorch" || file.origins.size() != 1 || file.parts > 1)
         return std::nullopt;
     CheckpointRewrite rewrite;
-    rewrite.m_checkpoint = openTensorFile(file.path, job, Reading::Structure).structure;
+    rewrite.m_checkpoint = openTensorFile(pathFromUtf8(file.key.location), job, OpenMode::Structure).structure;
     file.requireUnchanged();
     const PickledCheckpoint* checkpoint = rewrite.m_checkpoint.get();
     if (!checkpoint || !checkpoint->isWhole || checkpoint->tensors.size() != file.tensors.size())

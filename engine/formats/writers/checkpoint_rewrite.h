@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/tensor_file.h"
+#include "engine/collection/collection.h"
 
 #include <map>
 
@@ -10,7 +10,7 @@ namespace loupe {
 class CheckpointRewrite {
 public:
     /// Empty unless `file` is one whole checkpoint that can be written again. Its tensors may have been edited.
-    static std::optional<CheckpointRewrite> of(const TensorFile& file, const Job& job);
+    static std::optional<CheckpointRewrite> of(const Collection& file, const Job& job);
 
     /// False for one that is copied as it is stored: quantized, sparse, without values, or an array of NumPy's.
     bool replaces(const std::string& name) const { return m_replaced.contains(name); }

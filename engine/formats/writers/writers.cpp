@@ -6,8 +6,8 @@
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
-#include "engine/tensor/computed_source.h"
-#include "engine/tensor/packing.h"
+#include "engine/tensor/sharing/packing.h"
+#include "engine/tensor/sources/computed_source.h"
 
 #include <unordered_set>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/property.h"
+#include "engine/collection/property.h"
 #include "engine/formats/saved_value.h"
 
 #include <filesystem>

@@ -27,7 +27,7 @@ std::vector<int> inverseOf(const std::vector<int>& order) {
 /// Finds the encoded bytes of chunks, in files of their own or in shards.
 class ChunkFiles {
 public:
-    ChunkFiles(Metadata metadata, std::shared_ptr<const Store> store, std::string prefix)
+    ChunkFiles(Metadata metadata, std::shared_ptr<const FileTree> store, std::string prefix)
         : m_metadata(std::move(metadata)), m_store(std::move(store)), m_prefix(std::move(prefix)) {}
 
     /// Calls `decode` with the chunk at `place`, which is given in the stored order of axes. False if there is none.
@@ -90,7 +90,7 @@ private:
     }
 
     Metadata m_metadata;
-    std::shared_ptr<const Store> m_store;
+    std::shared_ptr<const FileTree> m_store;
     std::string m_prefix;
     mutable LruCache<std::string, std::string> m_indices{4 << 20};
 };
@@ -140,7 +140,7 @@ Tensor variableText(const ChunkFiles& files, const Metadata& metadata, const Job
 
 } // namespace
 
-std::vector<TensorEntry> tensorsOf(const Metadata& metadata, std::shared_ptr<const Store> store, std::string prefix,
+std::vector<TensorEntry> tensorsOf(const Metadata& metadata, std::shared_ptr<const FileTree> store, std::string prefix,
                                    const Job& job) {
     std::optional<std::int64_t> written;
     if (elementCount(metadata.shape) > limits::expandedElements)

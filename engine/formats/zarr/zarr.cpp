@@ -1,8 +1,9 @@
 #include "engine/formats/archive/zip_archive.h"
+#include "engine/formats/archive/zip_tree.h"
 #include "engine/formats/format.h"
 #include "engine/formats/walk_guard.h"
 #include "engine/formats/zarr/array.h"
-#include "engine/platform/folder.h"
+#include "engine/origin/folder.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
@@ -18,12 +19,12 @@ bool describesNode(std::string_view fileName) {
 /// Lists the arrays of a hierarchy.
 class Walk {
 public:
-    Walk(std::shared_ptr<const zarr::Store> store, std::string stem, const Job& job)
+    Walk(std::shared_ptr<const FileTree> store, std::string stem, const Job& job)
         : m_store(std::move(store)), m_stem(std::move(stem)), m_job(job) {
         visit("");
     }
 
-    TensorFile takeFile() { return std::move(m_file); }
+    Collection takeFile() { return std::move(m_file); }
 
 private:
     void visit(const std::string& prefix) {
@@ -106,10 +107,10 @@ private:
         }
     }
 
-    std::shared_ptr<const zarr::Store> m_store;
+    std::shared_ptr<const FileTree> m_store;
     std::string m_stem;
     const Job& m_job;
-    TensorFile m_file;
+    Collection m_file;
     WalkGuard<std::string> m_guard{m_job};
     std::map<std::string, std::vector<TensorEntry>> m_arrays;
 };
@@ -126,17 +127,17 @@ std::optional<std::string> rootIn(const ZipArchive& zip) {
 }
 
 bool isZarr(const Input& input) {
-    return input.zip() ? rootIn(*input.zip()).has_value() : describesNode(toUtf8(input.path().filename()));
+    return input.zip() ? rootIn(*input.zip()).has_value() : describesNode(input.origin()->name());
 }
 
-TensorFile readZarr(const Input& input) {
+Collection readZarr(const Input& input) {
     const Job& job = input.job();
     if (const ZipArchive* zip = input.zip())
-        return Walk(zarr::zipStore(*zip, rootIn(*zip).value_or(""), job), input.stem(), job).takeFile();
-    const std::filesystem::path folder = std::filesystem::absolute(input.path()).lexically_normal().parent_path();
-    const auto chunks = std::make_shared<const Folder>(folder, job);
-    TensorFile file = Walk(zarr::folderStore(chunks), toUtf8(folder.stem()), job).takeFile();
-    file.path = input.path().has_parent_path() ? input.path().parent_path() : folder;
+        return Walk(zipTree(*zip, rootIn(*zip).value_or(""), job), input.stem(), job).takeFile();
+    const std::shared_ptr<const Folder> chunks = input.origin()->folder(job);
+    Collection file = Walk(chunks, toUtf8(chunks->path().stem()), job).takeFile();
+    const std::string asGiven = folderOf(input.origin()->location());
+    file.key.location = asGiven.empty() ? toUtf8(chunks->path()) : asGiven;
     file.chunks = chunks;
     return file;
 }

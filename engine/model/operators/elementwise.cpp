@@ -69,7 +69,7 @@ Tensor converted(const Operation& op, Scalar type) {
 
 Term gelu(const Operation& op, const Term& x) {
     using namespace std::numbers;
-    const Term gate = op.choice("approximate", {"none", "tanh"}) == 0
+    const Term gate = op.choice("approximate", {"none", "tanh"}) == "none"
                           ? (x / sqrt2).apply(Erf)
                           : ((x * x * 0.044715 + 1) * x * (sqrt2 * inv_sqrtpi)).apply(Tanh);
     return (gate + 1) * 0.5 * x;

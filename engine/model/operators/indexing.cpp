@@ -44,7 +44,7 @@ ops::Picks picksOf(const Tensor& data, const Tensor& indices, std::int64_t batch
 }
 
 Tensor scattered(const Operation& op) {
-    const bool adds = op.choice("reduction", {"none", "add"}) == 1;
+    const bool adds = op.choice("reduction", {"none", "add"}) == "add";
     const Tensor result = ops::copy(op[0], adds ? kernel::computeType(op.type()) : op.type());
     (op.op() == "ScatterND" ? picksOf(result, op[1], 0) : ops::Picks::along(result, op.axis(0), op[1]))
         .scatter(op[2], adds);

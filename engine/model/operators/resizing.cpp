@@ -15,16 +15,16 @@ std::vector<double> realsIn(const Operation& op, std::size_t input) {
 }
 
 Resampling resamplingOf(const Operation& op) {
-    Resampling how{.mode = static_cast<Resampling::Mode>(op.choice("mode", {"nearest", "linear", "cubic"}))};
+    Resampling how{.mode = op.choice<Resampling::Mode>("mode", {"nearest", "linear", "cubic"})};
     if (op.opset() < 11) {
         how.mapping = Resampling::Mapping::Asymmetric;
         return how;
     }
-    how.mapping = static_cast<Resampling::Mapping>(op.choice(
+    how.mapping = op.choice<Resampling::Mapping>(
         "coordinate_transformation_mode", {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
-                                           "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"}));
-    how.rounding = static_cast<Resampling::Rounding>(
-        op.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
+                                           "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"});
+    how.rounding =
+        op.choice<Resampling::Rounding>("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
     how.antialias = op.integer("antialias", 0) != 0;
     how.excludesOutside = op.integer("exclude_outside", 0) != 0;
     how.cubicSlope = op.real("cubic_coeff_a", -0.75);
@@ -40,17 +40,17 @@ std::pair<std::vector<double>, Integers> targetsOf(const Operation& op, const Sh
         fail("it needs a scale or a size for each of {} axes", lengths.size());
     for (std::size_t axis = 0; axis < sizes.size(); ++axis)
         scales.push_back(static_cast<double>(sizes[axis]) / static_cast<double>(lengths[axis]));
-    const std::size_t policy =
-        sizes.empty() ? 0 : op.choice("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
-    if (policy > 0) {
-        scales.assign(scales.size(), policy == 1 ? std::ranges::min(scales) : std::ranges::max(scales));
+    const std::string_view policy =
+        sizes.empty() ? "stretch" : op.choice("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
+    if (policy != "stretch") {
+        scales.assign(scales.size(), policy == "not_larger" ? std::ranges::min(scales) : std::ranges::max(scales));
         sizes.clear();
     }
     for (std::size_t axis = sizes.size(); axis < lengths.size(); ++axis) {
         const double exact = static_cast<float>(scales[axis] * static_cast<double>(lengths[axis]));
         if (std::isnan(exact) || exact < 0 || exact >= 1e15)
             fail("it cannot scale by {}", scales[axis]);
-        sizes.push_back(static_cast<std::int64_t>(policy > 0 ? std::round(exact) : exact));
+        sizes.push_back(static_cast<std::int64_t>(policy != "stretch" ? std::round(exact) : exact));
     }
     return {scales, sizes};
 }

@@ -64,8 +64,8 @@ Tensor padded(const Operation& op) {
     std::vector<ops::Margins> margins(op[0].rank());
     for (std::size_t number = 0; number < axes.size(); ++number)
         margins[axes[number]] = {checkedMagnitude(widths[number]), checkedMagnitude(widths[number + axes.size()])};
-    const std::size_t mode = op.choice("mode", {"constant", "edge", "reflect", "wrap"});
-    if (mode == 0)
+    const std::string_view mode = op.choice("mode", {"constant", "edge", "reflect", "wrap"});
+    if (mode == "constant")
         return ops::pad(op[0], margins, op.has(2) ? ops::reshape(op[2], {}) : ops::scalar(op.real("value", 0)));
     Tensor kept = op[0]; // What a negative width cuts off is not mirrored or wrapped around.
     for (int axis = 0; auto& [before, after] : margins) {
@@ -75,7 +75,8 @@ Tensor padded(const Operation& op) {
         after = std::max<std::int64_t>(after, 0);
         ++axis;
     }
-    return ops::pad(kept, margins, std::array{ops::Border::Edge, ops::Border::Reflect, ops::Border::Wrap}[mode - 1]);
+    using enum ops::Border;
+    return ops::pad(kept, margins, mode == "edge" ? Edge : mode == "reflect" ? Reflect : Wrap);
 }
 
 Tensor depthToSpace(const Operation& op) {
@@ -84,7 +85,7 @@ Tensor depthToSpace(const Operation& op) {
     if (op[0].rank() != 4 || side < 1)
         fail("it needs images of 4 axes and a positive blocksize");
     const std::int64_t channels = shape[1] / checkedMultiply(side, side);
-    const Tensor blocks = op.choice("mode", {"DCR", "CRD"}) == 0
+    const Tensor blocks = op.choice("mode", {"DCR", "CRD"}) == "DCR"
                               ? ops::permute(ops::reshape(op[0], {shape[0], side, side, channels, shape[2], shape[3]}),
                                              {0, 3, 4, 1, 5, 2})
                               : ops::permute(ops::reshape(op[0], {shape[0], channels, side, side, shape[2], shape[3]}),

@@ -16,7 +16,7 @@ class Sliding {
 public:
     Sliding(const Operation& op, const Integers& size)
         : m_op(&op), m_axes(op[0].rank() - 2),
-          m_padding(static_cast<Padding>(op.choice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}))) {
+          m_padding(op.choice<Padding>("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"})) {
         if (m_axes < 1 || m_axes > 3)
             fail("only windows over one, two or three axes are supported, and the input's shape is {}",
                  ops::tupleText(op[0].shape()));

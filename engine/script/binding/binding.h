@@ -62,7 +62,6 @@ public:
 
     /// Null if there is none.
     const Binding* find(std::string_view prefix, std::string_view name) const;
-    bool hasPrefix(std::string_view prefix) const { return m_byPrefix.contains(prefix); }
     std::vector<std::string> namesUnder(std::string_view prefix) const;
     const std::deque<Binding>& all() const { return m_bindings; }
 

@@ -67,11 +67,11 @@ std::vector<std::int64_t> Argument::integers() const {
     return all;
 }
 
-std::size_t Argument::choice(std::initializer_list<std::string_view> choices) const {
+std::string_view Argument::choice(std::initializer_list<std::string_view> choices) const {
     const auto* found = std::ranges::find(choices, text());
     if (found == choices.end())
         fail("{} must be one of '{}', not {}", name, fmt::join(choices, "', '"), quote(text()));
-    return found - choices.begin();
+    return *found;
 }
 
 Argument Call::operator[](std::string_view name) const {
@@ -107,7 +107,7 @@ Value Call::give(Tensor tensor) const {
         const Tuple* rest = argument.as<Tuple>();
         TensorValue* source = (rest && !rest->items().empty() ? rest->items().front() : argument).as<TensorValue>();
         if (source && source->state().tensor.storage() == tensor.storage())
-            return TensorValue::viewOf(*source, library, std::move(tensor), m_binding->name);
+            return TensorValue::viewOf(*source, library, std::move(tensor));
     }
     // NumPy's methods keep a scalar a scalar, and so do the functions that only call them.
     const std::string& name = m_binding->name;

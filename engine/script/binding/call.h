@@ -32,8 +32,14 @@ struct Argument {
     int axis(int rank) const { return ops::axisOf(integer(), rank); }
     ops::Axes axes(int rank) const { return ops::axesOf(integers(), rank); }
 
-    /// The place of the text among `choices`.
-    std::size_t choice(std::initializer_list<std::string_view> choices) const;
+    /// The text, which must be one of `choices`.
+    std::string_view choice(std::initializer_list<std::string_view> choices) const;
+
+    /// `choices` are the names of the enumerators, in order.
+    template <typename Enum>
+    Enum choice(std::initializer_list<std::string_view> choices) const {
+        return static_cast<Enum>(std::ranges::find(choices, choice(choices)) - choices.begin());
+    }
 
     template <typename T>
     T& object(std::string_view wanted) const {

@@ -9,8 +9,8 @@ std::filesystem::path FileAccess::locate(const std::string& name) {
     return pathFromUtf8(name);
 }
 
-std::shared_ptr<const TensorFile> FileAccess::read(const std::string& name, Reading reading, const Job& job) {
-    return std::make_shared<const TensorFile>(openTensorFile(locate(name), job, reading));
+std::shared_ptr<const Collection> FileAccess::read(const std::string& name, OpenMode mode, const Job& job) {
+    return std::make_shared<const Collection>(openTensorFile(locate(name), job, mode));
 }
 
 } // namespace loupe::script

@@ -8,8 +8,8 @@
 
 namespace loupe {
 
-struct TensorFile;
-enum class Reading : std::uint8_t;
+struct Collection;
+enum class OpenMode : std::uint8_t;
 
 namespace script {
 
@@ -22,7 +22,7 @@ public:
     FileAccess& operator=(const FileAccess&) = delete;
 
     virtual std::filesystem::path locate(const std::string& name);
-    virtual std::shared_ptr<const TensorFile> read(const std::string& name, Reading reading, const Job& job);
+    virtual std::shared_ptr<const Collection> read(const std::string& name, OpenMode mode, const Job& job);
 
     /// Empty if the file is not to be written. The script then goes on as if it had been.
     virtual std::optional<std::filesystem::path> placeToWrite(const std::string& name) { return locate(name); }

@@ -3,8 +3,8 @@
 #include "engine/platform/text.h"
 #include "engine/script/binding/runtime.h"
 #include "engine/script/binding/suggestion.h"
-#include "engine/script/values/census.h"
 #include "engine/script/values/dict.h"
+#include "engine/script/values/reachable_memory.h"
 #include "engine/script/values/sequences.h"
 
 namespace loupe::script {
@@ -32,7 +32,7 @@ public:
         return m_binding->invoke(std::move(arguments));
     }
 
-    void declareHeld(Census& census) const override { census.add(m_owner.value_or(Value())); }
+    void declareHeld(ReachableMemory& reachable) const override { reachable.add(m_owner.value_or(Value())); }
 
 private:
     const Binding* m_binding;

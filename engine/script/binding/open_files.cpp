@@ -6,8 +6,8 @@
 #include "engine/script/binding/members.h"
 #include "engine/script/binding/runtime.h"
 #include "engine/script/binding/suggestion.h"
-#include "engine/script/values/census.h"
 #include "engine/script/values/dict.h"
+#include "engine/script/values/reachable_memory.h"
 #include "engine/script/values/sequences.h"
 #include "engine/script/values/spelling.h"
 
@@ -21,10 +21,10 @@ public:
 
     std::string_view typeName() const override { return "dict"; }
 
-    void declareHeld(Census& census) const override {
+    void declareHeld(ReachableMemory& reachable) const override {
         for (const auto& file : m_files)
-            if (file->isInMemory())
-                census.add(Value(file));
+            if (!file->key().isStored())
+                reachable.add(Value(file));
     }
 
     std::string spelling() const override {
@@ -150,24 +150,16 @@ private:
 
 } // namespace
 
-OpenFile::OpenFile(std::shared_ptr<const TensorFile> index) : m_path(index->path), m_index(std::move(index)) {}
+OpenFile::OpenFile(std::shared_ptr<const Collection> index) : m_key(index->key), m_index(std::move(index)) {}
 
-std::string OpenFile::name() const {
-    return toUtf8(m_path.filename());
-}
-
-const std::shared_ptr<const TensorFile>& OpenFile::index() {
+const std::shared_ptr<const Collection>& OpenFile::index() {
     if (!m_index)
-        m_index = std::make_shared<const TensorFile>(openTensorFile(m_path, Job()));
+        m_index = std::make_shared<const Collection>(openTensorFile(pathFromUtf8(m_key.location), Job()));
     return m_index;
 }
 
-bool OpenFile::isInMemory() const {
-    return m_index && m_index->isInMemory();
-}
-
 void OpenFile::release() {
-    if (m_used || isInMemory())
+    if (m_used || !m_key.isStored())
         return;
     m_sorted = std::vector<const TensorEntry*>();
     m_index.reset();
@@ -199,33 +191,38 @@ std::int64_t OpenFile::ownBytes() const {
     return 128 * (1 + std::ssize(m_copies));
 }
 
-void OpenFile::declareHeld(Census& census) const {
+void OpenFile::declareHeld(ReachableMemory& reachable) const {
     for (const auto& copy : m_copies)
-        census.add(copy.second);
-    if (isInMemory())
+        reachable.add(copy.second);
+    if (!m_key.isStored())
         for (const TensorEntry& entry : m_index->tensors)
             if (entry.values)
-                census.add(*entry.values);
+                reachable.add(*entry.values);
 }
 
 Value tensorsOf(std::shared_ptr<OpenFile> file) {
     return make<Group>(OpenFiles::Files{std::move(file)}, "");
 }
 
-std::shared_ptr<OpenFile> OpenFiles::open(std::shared_ptr<const TensorFile> index) {
+std::shared_ptr<OpenFile> OpenFiles::open(std::shared_ptr<const Collection> index) {
     auto file = make<OpenFile>(std::move(index));
     Files& files = Journal::changing(*this, m_files);
-    if (const auto same = std::ranges::find(files, file->path(), &OpenFile::path); same != files.end())
+    if (const auto same = std::ranges::find(files, file->key(), &OpenFile::key); same != files.end())
         *same = file;
     else
         files.push_back(file);
     return file;
 }
 
-void OpenFiles::close(const std::filesystem::path& path) {
-    const auto found = std::ranges::find(m_files, path, &OpenFile::path);
+bool OpenFiles::has(const CollectionKey& key) const {
+    return std::ranges::count(m_files, key, &OpenFile::key) > 0;
+}
+
+void OpenFiles::close(const std::string& address) {
+    const auto found = std::ranges::find_if(
+        m_files, [&](const auto& file) { return pathFromUtf8(file->key().address()) == pathFromUtf8(address); });
     if (found == m_files.end())
-        fail("{} is not open", quote(toUtf8(path)));
+        fail("{} is not open", quote(address));
     Journal::changing(*this, m_files).erase(found);
 }
 
@@ -241,9 +238,9 @@ std::vector<std::string> OpenFiles::names() const {
     return names;
 }
 
-void OpenFiles::declareHeld(Census& census) const {
+void OpenFiles::declareHeld(ReachableMemory& reachable) const {
     for (const auto& file : m_files)
-        census.add(Value(file));
+        reachable.add(Value(file));
 }
 
 } // namespace loupe::script

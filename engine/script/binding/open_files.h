@@ -1,14 +1,14 @@
 #pragma once
 
+#include "engine/collection/key.h"
 #include "engine/script/values/journal.h"
 
-#include <filesystem>
 #include <map>
 
 namespace loupe {
 
 struct TensorEntry;
-struct TensorFile;
+struct Collection;
 
 namespace script {
 
@@ -18,15 +18,14 @@ public:
     /// For each storage of the index that has been used, its lazy copy.
     using Copies = std::map<const Storage*, std::shared_ptr<Storage>>;
 
-    explicit OpenFile(std::shared_ptr<const TensorFile> index);
+    explicit OpenFile(std::shared_ptr<const Collection> index);
 
-    const std::filesystem::path& path() const { return m_path; }
-    std::string name() const;
-    bool isInMemory() const;
+    const CollectionKey& key() const { return m_key; }
+    std::string name() const { return m_key.name(); }
     const Copies& copies() const { return m_copies; }
 
     /// Opens the file again if it was released.
-    const std::shared_ptr<const TensorFile>& index();
+    const std::shared_ptr<const Collection>& index();
 
     /// Lets go of the index, unless a tensor has been used. The history may hold a closed file for long.
     void release();
@@ -38,11 +37,11 @@ public:
 
     std::string_view typeName() const override { return "file"; }
     std::int64_t ownBytes() const override;
-    void declareHeld(Census& census) const override;
+    void declareHeld(ReachableMemory& reachable) const override;
 
 private:
-    std::filesystem::path m_path;
-    std::shared_ptr<const TensorFile> m_index;
+    CollectionKey m_key;
+    std::shared_ptr<const Collection> m_index;
     std::vector<const TensorEntry*> m_sorted;
     Copies m_copies;
     bool m_used = false;
@@ -57,14 +56,15 @@ public:
     const Files& files() const { return m_files; }
 
     /// A file that is open already is replaced.
-    std::shared_ptr<OpenFile> open(std::shared_ptr<const TensorFile> index);
-    void close(const std::filesystem::path& path);
+    std::shared_ptr<OpenFile> open(std::shared_ptr<const Collection> index);
+    void close(const std::string& address);
+    bool has(const CollectionKey& key) const;
 
     std::optional<Value> find(std::string_view name) const;
     std::vector<std::string> names() const;
 
     std::string_view typeName() const override { return "files"; }
-    void declareHeld(Census& census) const override;
+    void declareHeld(ReachableMemory& reachable) const override;
 
 private:
     Files m_files;

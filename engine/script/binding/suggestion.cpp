@@ -1,6 +1,6 @@
 #include "engine/script/binding/suggestion.h"
 
-#include "engine/platform/language.h"
+#include "engine/platform/translation.h"
 
 #include <algorithm>
 #include <numeric>

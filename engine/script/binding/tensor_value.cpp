@@ -4,8 +4,8 @@
 #include "engine/script/binding/members.h"
 #include "engine/script/binding/runtime.h"
 #include "engine/script/gradients/grad_fn.h"
-#include "engine/script/values/census.h"
 #include "engine/script/values/dict.h"
+#include "engine/script/values/reachable_memory.h"
 #include "engine/script/values/sequences.h"
 
 #include <map>
@@ -29,10 +29,8 @@ std::shared_ptr<TensorValue> TensorValue::numpyScalar(Tensor tensor) {
     return made;
 }
 
-std::shared_ptr<TensorValue> TensorValue::viewOf(TensorValue& source, Library library, Tensor tensor,
-                                                 std::string_view operation) {
+std::shared_ptr<TensorValue> TensorValue::viewOf(TensorValue& source, Library library, Tensor tensor) {
     auto view = of(library, std::move(tensor));
-    view->m_madeBy = operation;
     view->m_state.writeable = source.m_state.writeable || library != Library::NumPy;
     if (library != Library::Tfjs) // There, each tensor is disposed by itself.
         view->m_base = source.m_base.isNone() || source.library() != library ? source.self() : source.m_base;
@@ -141,11 +139,11 @@ void TensorValue::setItem(const Value& key, const Value& value) {
     operate("__setitem__", {self(), key, value});
 }
 
-void TensorValue::declareHeld(Census& census) const {
+void TensorValue::declareHeld(ReachableMemory& reachable) const {
     if (!m_state.disposed)
-        census.add(m_state.tensor);
-    census.add(Value(m_state.edge.node));
-    census.add(Value(m_state.grad));
+        reachable.add(m_state.tensor);
+    reachable.add(Value(m_state.edge.node));
+    reachable.add(Value(m_state.grad));
 }
 
 std::string TypeValue::spelling() const {

@@ -61,9 +61,7 @@ public:
     /// What NumPy gives for one element: a number that never changes.
     static std::shared_ptr<TensorValue> numpyScalar(Tensor tensor);
 
-    /// A view of `source`. `operation` is the name of the binding that made it.
-    static std::shared_ptr<TensorValue> viewOf(TensorValue& source, Library library, Tensor tensor,
-                                               std::string_view operation);
+    static std::shared_ptr<TensorValue> viewOf(TensorValue& source, Library library, Tensor tensor);
 
     Library library() const { return m_library; }
     bool isNumpyScalar() const { return m_isNumpyScalar; }
@@ -74,9 +72,8 @@ public:
     const Tensor& tensor() const;
     const Tensor& writable() const;
 
-    /// For a view, the tensor that owns its memory, and what made the view.
+    /// For a view, the tensor that owns its memory.
     const Value& base() const { return m_base; }
-    std::string_view madeBy() const { return m_madeBy; }
 
     /// Null unless it is a view that gradients flow through.
     TensorValue* root() const;
@@ -103,7 +100,7 @@ public:
     std::optional<std::int64_t> length() const override;
     Value item(const Value& key) override;
     void setItem(const Value& key, const Value& value) override;
-    void declareHeld(Census& census) const override;
+    void declareHeld(ReachableMemory& reachable) const override;
 
 private:
     Value self() const { return std::const_pointer_cast<Object>(shared_from_this()); }
@@ -112,7 +109,6 @@ private:
     Library m_library;
     bool m_isNumpyScalar = false;
     Value m_base;
-    std::string_view m_madeBy;
     std::shared_ptr<Version> m_version;
     ValueTag m_tag{0, serial()};
 };

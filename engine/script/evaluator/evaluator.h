@@ -12,7 +12,7 @@ public:
     const std::optional<Value>& content() const { return m_content; }
     void set(std::optional<Value> content) { Journal::changing(*this, m_content) = std::move(content); }
     std::string_view typeName() const override { return "cell"; }
-    void declareHeld(Census& census) const override;
+    void declareHeld(ReachableMemory& reachable) const override;
 
 private:
     std::optional<Value> m_content;

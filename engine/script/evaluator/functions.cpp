@@ -3,7 +3,7 @@
 #include "engine/platform/text.h"
 #include "engine/script/binding/runtime.h"
 #include "engine/script/evaluator/evaluator.h"
-#include "engine/script/values/census.h"
+#include "engine/script/values/reachable_memory.h"
 #include "engine/script/values/sequences.h"
 #include "engine/script/values/spelling.h"
 
@@ -41,11 +41,11 @@ public:
         return m_evaluator->callFunction(*m_function, m_captured, m_defaults, std::move(arguments));
     }
 
-    void declareHeld(Census& census) const override {
+    void declareHeld(ReachableMemory& reachable) const override {
         for (const auto& cell : m_captured.cells)
-            census.add(Value(cell.second));
+            reachable.add(Value(cell.second));
         for (const auto& fallback : m_defaults)
-            census.add(fallback.value_or(Value()));
+            reachable.add(fallback.value_or(Value()));
     }
 
 private:
@@ -57,9 +57,9 @@ private:
 
 } // namespace
 
-void Cell::declareHeld(Census& census) const {
+void Cell::declareHeld(ReachableMemory& reachable) const {
     if (m_content)
-        census.add(*m_content);
+        reachable.add(*m_content);
 }
 
 Cell* Frame::find(std::string_view name) const {

@@ -1,6 +1,6 @@
 #include "engine/script/gradients/grad_fn.h"
 
-#include "engine/script/values/census.h"
+#include "engine/script/values/reachable_memory.h"
 #include "engine/script/values/sequences.h"
 
 namespace loupe::script {
@@ -29,12 +29,12 @@ std::optional<Value> GradFn::field(std::string_view name) const {
     return make<Tuple>(std::move(pairs));
 }
 
-void GradFn::declareHeld(Census& census) const {
+void GradFn::declareHeld(ReachableMemory& reachable) const {
     for (const Edge& edge : m_next)
-        census.add(Value(edge.node));
+        reachable.add(Value(edge.node));
     if (m_state.tape)
         for (const ops::Saved& saved : m_state.tape->saved())
-            census.add(saved->storage());
+            reachable.add(saved->storage());
 }
 
 TapedFn::TapedFn(Source source, std::vector<Edge> next, Tape tape, std::vector<Guard> guards)

@@ -45,7 +45,7 @@ public:
     std::string_view typeName() const override { return "grad_fn"; }
     std::string spelling() const override { return fmt::format("<{}>", m_source.name); }
     std::optional<Value> field(std::string_view name) const override;
-    void declareHeld(Census& census) const override;
+    void declareHeld(ReachableMemory& reachable) const override;
 
 protected:
     struct State {

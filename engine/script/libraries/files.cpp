@@ -20,17 +20,17 @@ namespace {
 /// Makes values of a file's tensors. A small file is read at once, and a large one as its values are needed.
 class Loader {
 public:
-    Loader(const Argument& path, Library library, Reading reading = Reading::Entries)
-        : m_file(runtime().files->read(fileNameIn(path), reading, ops::currentJob())), m_library(library) {
+    Loader(const Argument& path, Library library, OpenMode mode = OpenMode::Entries)
+        : m_file(runtime().files->read(fileNameIn(path), mode, ops::currentJob())), m_library(library) {
         for (const std::string& warning : m_file->warnings())
-            runtime().print(fmt::format("{}: {}\n", quote(toUtf8(m_file->path.filename())), warning));
+            runtime().print(fmt::format("{}: {}\n", quote(m_file->key.name()), warning));
     }
 
-    const TensorFile& file() const { return *m_file; }
+    const Collection& file() const { return *m_file; }
 
     void requireFormat(std::initializer_list<std::string_view> formats) const {
         if (std::ranges::count(formats, m_file->format) == 0)
-            fail("{} is of the format {}; loupe.load reads any", quote(toUtf8(m_file->path)), m_file->format);
+            fail("{} is of the format {}; loupe.load reads any", quote(m_file->key.address()), m_file->format);
     }
 
     Value valueOf(const Tensor& tensor) {
@@ -93,7 +93,7 @@ private:
         }
     }
 
-    std::shared_ptr<const TensorFile> m_file;
+    std::shared_ptr<const Collection> m_file;
     Library m_library;
     std::map<std::shared_ptr<Storage>, std::shared_ptr<Storage>> m_storages;
     std::int64_t m_bytesRead = 0;
@@ -169,9 +169,9 @@ Tensor fromPixels(const Call& call) {
 }
 
 Value loadAsNumpy(Call& call) {
-    Loader loader(call[0], Library::NumPy, Reading::Structure);
+    Loader loader(call[0], Library::NumPy, OpenMode::Structure);
     loader.requireFormat({"npy", "npz"});
-    const TensorFile& file = loader.file();
+    const Collection& file = loader.file();
     if (file.format == "npz" || file.tensors.size() != 1)
         return loader.dict();
     Value array = loader.valueOf(file.tensors.front());
@@ -215,7 +215,7 @@ void addFiles(BindingTable& table) {
     const Section pytorch = torch::section(table);
     pytorch.add("load(f, map_location=None, *, weights_only=True, mmap=None)", Alias::Created,
                 "What torch.save wrote: tensors, plain values and their containers. No code is run.", [](Call& call) {
-                    Loader loader(call[0], Library::Torch, Reading::Structure);
+                    Loader loader(call[0], Library::Torch, OpenMode::Structure);
                     loader.requireFormat({"pytorch", "safetensors"});
                     return loader.file().structure ? loader.valueOf(structureOf(loader.file(), ops::currentJob()))
                                                    : loader.dict();
@@ -237,7 +237,7 @@ void addFiles(BindingTable& table) {
               "A file without a header, as the tensor that you say it is. The offset counts bytes.", [](Call& call) {
                   if (call[4].text() != "little" && call[4].text() != "big")
                       fail("byte_order must be \"little\" or \"big\"");
-                  Loader loader(call[0], Library::Torch, Reading::RawBytes);
+                  Loader loader(call[0], Library::Torch, OpenMode::RawBytes);
                   const RawLayout layout{call[1].text(), call[2].integers(), call[3].integer(),
                                          call[4].text() == "big"};
                   const Tensor view = rawView(*loader.file().tensors.front().inStorage(), layout);

@@ -1,5 +1,5 @@
+#include "engine/collection/collection.h"
 #include "engine/formats/registry.h"
-#include "engine/formats/tensor_file.h"
 #include "engine/ops/dispatcher.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/paths.h"
@@ -9,7 +9,7 @@
 #include "engine/script/libraries/torch/torch.h"
 #include "engine/script/recording/recorder.h"
 #include "engine/script/values/dict.h"
-#include "engine/tensor/relation.h"
+#include "engine/tensor/sharing/relation.h"
 
 namespace loupe::script {
 namespace {
@@ -28,7 +28,7 @@ Value strided(const Call& call) {
     }
     if (!Range{0, source.tensor().storage()->size() + 1}.contains(layout.offset))
         fail("the offset {} is outside the storage", call["offset"].integer());
-    return TensorValue::viewOf(source, source.library(), source.tensor().viewAs(std::move(layout)), "as_strided");
+    return TensorValue::viewOf(source, source.library(), source.tensor().viewAs(std::move(layout)));
 }
 
 Value relationBetween(const Call& call) {
@@ -45,18 +45,17 @@ namespace own {
 void addLoupe(BindingTable& table) {
     const Section loupe = torch::section(table, "loupe");
     loupe.add("open(path)", "Shows a file in the window, and has its tensors go by their names.", [](Call& call) {
-        runtime().openFiles->open(runtime().files->read(fileNameIn(call[0]), Reading::Entries, ops::currentJob()));
+        runtime().openFiles->open(runtime().files->read(fileNameIn(call[0]), OpenMode::Entries, ops::currentJob()));
     });
     loupe.add("open_table(text, name='table')", "Opens rows of numbers, as a spreadsheet copies them, like a file.",
               [](Call& call) {
-                  runtime().openFiles->open(std::make_shared<const TensorFile>(
+                  runtime().openFiles->open(std::make_shared<const Collection>(
                       openTable(call[0].text(), fileNameIn(call[1]), ops::currentJob())));
               });
     loupe.add("close(path)", "Closes a file that is open.", [](Call& call) {
-        const std::filesystem::path named = pathFromUtf8(fileNameIn(call[0]));
-        const bool isTable =
-            named.is_relative() && std::ranges::count(runtime().openFiles->files(), named, &OpenFile::path) > 0;
-        runtime().openFiles->close(isTable ? named : runtime().files->locate(fileNameIn(call[0])));
+        const std::string name = fileNameIn(call[0]);
+        OpenFiles& open = *runtime().openFiles;
+        open.close(open.has({CollectionKind::Table, name}) ? name : toUtf8(runtime().files->locate(name)));
     });
     loupe.add("files", "The open files, even if a variable is called `files`.",
               [](Call&) { return runtime().openFiles->find("files").value_or(Value()); });

@@ -11,8 +11,8 @@
 namespace loupe::script {
 namespace {
 
-std::shared_ptr<const TensorFile> fileNamed(const Argument& path) {
-    return runtime().files->read(fileNameIn(path), Reading::Entries, ops::currentJob());
+std::shared_ptr<const Collection> fileNamed(const Argument& path) {
+    return runtime().files->read(fileNameIn(path), OpenMode::Entries, ops::currentJob());
 }
 
 std::vector<Dict::Entry> entriesOf(const Argument& argument) {
@@ -24,7 +24,7 @@ model::Inputs inputsOf(const Call& call, const model::Plan& plan) {
     for (const auto& [axis, length] : entriesOf(call["axes"]))
         lengths[textOf(axis)] = Argument{length, translated("the length of an axis"), nullptr}.integer();
     model::Inputs inputs(plan, std::move(lengths));
-    const auto pixels = static_cast<model::Pixels>(call["pixels"].choice({"unit", "imagenet", "raw"}));
+    const auto pixels = call["pixels"].choice<model::Pixels>({"unit", "imagenet", "raw"});
     const auto give = [&](const std::string& name, const Value& value) {
         if (stringOf(value))
             inputs.giveFrom(name, *fileNamed({value, "inputs", nullptr}), pixels);
@@ -45,7 +45,7 @@ model::Inputs inputsOf(const Call& call, const model::Plan& plan) {
 }
 
 Value traced(const Call& call) {
-    const std::shared_ptr<const TensorFile> file = fileNamed(call[0]);
+    const std::shared_ptr<const Collection> file = fileNamed(call[0]);
     model::Plan plan(*file);
     const model::Run run(plan, inputsOf(call, plan).tensors());
     constexpr std::size_t mostSaid = 10;
@@ -53,9 +53,9 @@ Value traced(const Call& call) {
          std::span(plan.graph.problems).first(std::min(plan.graph.problems.size(), mostSaid)))
         runtime().print(problem + '\n');
     OpenFiles& open = *runtime().openFiles;
-    if (std::ranges::count(open.files(), file->path, &OpenFile::path) == 0)
+    if (!open.has(file->key))
         open.open(file);
-    return tensorsOf(open.open(std::make_shared<const TensorFile>(run.asFile(file))));
+    return tensorsOf(open.open(std::make_shared<const Collection>(run.asCollection(file))));
 }
 
 } // namespace

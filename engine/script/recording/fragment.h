@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/graph/graph.h"
-#include "engine/ops/effort.h"
+#include "engine/ops/kernel_timing.h"
 #include "engine/script/binding/tensor_value.h"
 
 namespace loupe::script {
@@ -33,7 +33,7 @@ struct Fragment {
         std::vector<Operand> inputs;
         std::vector<Operand> outputs = {};
         std::optional<ValueTag> forward = {};
-        ops::Effort effort = {};
+        ops::KernelTiming timing = {};
     };
 
     void dropValues();

@@ -87,7 +87,7 @@ Recording::Recording(std::vector<TensorValue*> inputs) : m_recorder(runtime().re
         m_generations.push_back(input->state().tensor.storage()->generation());
     m_firstYoungerStorage = Storage::nextId();
     m_firstYoungerSerial = Object::nextSerial();
-    m_counting.emplace(ops::Dispatcher::current().effort, &m_effort);
+    m_counting.emplace(ops::Dispatcher::current().timing, &m_timing);
     m_start = std::chrono::steady_clock::now();
 }
 
@@ -135,7 +135,7 @@ Fragment::Call* Recording::nodeFor(std::uint64_t identity, int mostNodes,
 
 void Recording::noteOutputs(Fragment::Call* noted, const std::vector<TensorValue*>& outputs) {
     if (noted) {
-        noted->effort.add(std::exchange(m_effort, {}));
+        noted->timing.add(std::exchange(m_timing, {}));
         std::int64_t& keptBytes = m_recorder->m_fragment->keptBytes;
         for (const Fragment::Operand& earlier : std::exchange(noted->outputs, {}))
             keptBytes -= earlier.kept ? earlier.kept->storage()->size() : 0;

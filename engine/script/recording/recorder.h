@@ -65,8 +65,8 @@ private:
     std::uint64_t m_firstYoungerSerial = 0;
     std::vector<std::uint64_t> m_generations;
     std::chrono::steady_clock::time_point m_start;
-    ops::Effort m_effort;
-    std::optional<ScopedValue<ops::Effort*>> m_counting;
+    ops::KernelTiming m_timing;
+    std::optional<ScopedValue<ops::KernelTiming*>> m_counting;
 };
 
 } // namespace loupe::script

@@ -1,8 +1,8 @@
 #include "engine/script/values/dict.h"
 
 #include "engine/platform/text.h"
-#include "engine/script/values/census.h"
 #include "engine/script/values/operators.h"
+#include "engine/script/values/reachable_memory.h"
 #include "engine/script/values/spelling.h"
 
 namespace loupe::script {
@@ -99,18 +99,18 @@ void Dict::removeItem(const Value& key) {
     }
 }
 
-void Dict::declareHeld(Census& census) const {
+void Dict::declareHeld(ReachableMemory& reachable) const {
     for (const auto& entry : m_state.entries) {
         if (entry) {
-            census.add(entry->first);
-            census.add(entry->second);
+            reachable.add(entry->first);
+            reachable.add(entry->second);
         }
     }
 }
 
-void Record::declareHeld(Census& census) const {
+void Record::declareHeld(ReachableMemory& reachable) const {
     for (const auto& field : m_fields)
-        census.add(field.second);
+        reachable.add(field.second);
 }
 
 std::string Record::spelling() const {

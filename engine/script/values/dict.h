@@ -28,7 +28,7 @@ public:
     void setItem(const Value& key, const Value& value) override;
     void removeItem(const Value& key) override;
     std::int64_t ownBytes() const override { return 128 * (1 + std::ssize(m_state.entries)); }
-    void declareHeld(Census& census) const override;
+    void declareHeld(ReachableMemory& reachable) const override;
 
 private:
     struct Keys {
@@ -58,7 +58,7 @@ public:
     std::optional<Value> field(std::string_view name) const override;
     std::vector<std::string> fieldNames() const override;
     Value item(const Value& key) override;
-    void declareHeld(Census& census) const override;
+    void declareHeld(ReachableMemory& reachable) const override;
 
 private:
     Fields m_fields;

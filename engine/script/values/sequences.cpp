@@ -1,8 +1,8 @@
 #include "engine/script/values/sequences.h"
 
 #include "engine/platform/checked.h"
-#include "engine/script/values/census.h"
 #include "engine/script/values/operators.h"
+#include "engine/script/values/reachable_memory.h"
 #include "engine/script/values/spelling.h"
 
 namespace loupe::script {
@@ -97,9 +97,9 @@ std::int64_t positionIn(std::int64_t length, const Value& key) {
     return position < 0 ? position + length : position;
 }
 
-void Sequence::declareHeld(Census& census) const {
+void Sequence::declareHeld(ReachableMemory& reachable) const {
     for (const Value& item : m_items)
-        census.add(item);
+        reachable.add(item);
 }
 
 bool Sequence::equals(const Value& other) const {

@@ -57,7 +57,7 @@ public:
     Value item(const Value& key) override;
 
     std::int64_t ownBytes() const override { return 128 + std::int64_t{sizeof(Value)} * std::ssize(m_items); }
-    void declareHeld(Census& census) const override;
+    void declareHeld(ReachableMemory& reachable) const override;
 
     /// Another of its kind.
     virtual Value with(Values items) const = 0;

@@ -12,7 +12,7 @@
 
 namespace loupe::script {
 
-class Census;
+class ReachableMemory;
 class Object;
 
 struct None {};
@@ -58,7 +58,7 @@ public:
         return as<T>() != nullptr;
     }
 
-    bool isNone() const { return m_held.index() == 0; }
+    bool isNone() const { return std::holds_alternative<None>(m_held); }
     bool isInteger() const { return is<std::int64_t>() || is<bool>(); }
     bool isReal() const { return isInteger() || is<double>(); }
     bool isNumber() const { return isReal() || is<Complex>(); }
@@ -120,7 +120,7 @@ public:
 
     /// Roughly its memory, without that of the values and tensors that it declares.
     virtual std::int64_t ownBytes() const { return 128; }
-    virtual void declareHeld(Census& /*census*/) const {}
+    virtual void declareHeld(ReachableMemory& /*reachable*/) const {}
 
     /// Larger for a younger object.
     std::uint64_t serial() const { return m_serial; }

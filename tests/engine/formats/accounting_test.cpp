@@ -17,13 +17,13 @@ class AccountingTest : public QObject {
 
     std::unique_ptr<QTemporaryDir> m_folder;
 
-    static TensorFile open(const QString& path) { return openTensorFile(path.toStdString(), Job()); }
+    static Collection open(const QString& path) { return openTensorFile(path.toStdString(), Job()); }
     static QByteArray sample(const QString& name) { return readFile(fixture("formats/" + name)); }
     QString put(const QString& name, const QByteArray& bytes) const {
         return writeFile(m_folder->filePath(name), bytes);
     }
 
-    static QString unreadIn(const TensorFile& file) {
+    static QString unreadIn(const Collection& file) {
         std::vector<const TensorEntry*> entries(file.tensors.size());
         std::ranges::transform(file.tensors, entries.begin(), [](const TensorEntry& entry) { return &entry; });
         std::vector<std::string> causes(entries.size());
@@ -78,7 +78,7 @@ private slots:
         QFETCH(QString, damaged);
         QByteArray bytes = sample(damaged);
         put(damaged, bytes);
-        const TensorFile sound = open(put(opened, sample(opened)));
+        const Collection sound = open(put(opened, sample(opened)));
         QCOMPARE(unreadIn(sound), "");
         const auto longest = std::ranges::max_element(sound.tensors, {}, [](const TensorEntry& entry) {
             return entry.isPlain() && entry.dtype != "string" ? entry.bytes : 0;
@@ -101,7 +101,7 @@ private slots:
 
     void filesInARowAreAllRead() {
         QFETCH(QString, name);
-        const TensorFile three = open(put("three", sample(name).repeated(3)));
+        const Collection three = open(put("three", sample(name).repeated(3)));
         QCOMPARE(three.tensors.size(), 3 * open(fixture("formats/" + name)).tensors.size());
         QVERIFY(three.strayBytes == 0 && three.caveats.empty());
     }
@@ -116,7 +116,7 @@ private slots:
         writeSafetensors(m_folder->filePath("b.safetensors"), {counting("w", {3})});
         put("model.safetensors.index.json", R"({"weight_map": {"x": "a.safetensors", "w": "b.safetensors"}})");
         put("optimizer.pt", sample("training.pt"));
-        const TensorFile model = open(m_folder->path());
+        const Collection model = open(m_folder->path());
         QCOMPARE(model.tensors.at(1).name, "w (in a.safetensors)");
         QVERIFY(model.tensors.at(2).name == "w" && model.tensors[2].shape == Shape{3});
         QCOMPARE(model.warnings().size(), 2);
@@ -127,7 +127,7 @@ private slots:
         const QString store = m_folder->filePath("a.zarr");
         std::filesystem::copy(fixture("formats/version3.zarr").toStdString(), store.toStdString(),
                               std::filesystem::copy_options::recursive);
-        const TensorFile file = open(store);
+        const Collection file = open(store);
         QCOMPARE(errorOf([&] { file.requireUnchanged(); }), "");
         QDirIterator chunks(store, {"0"}, QDir::Files, QDirIterator::Subdirectories);
         writeFile(chunks.next(), "other");

@@ -19,9 +19,9 @@ class ChunksTest : public QObject {
 
     QTemporaryDir m_folder;
 
-    static TensorFile open(const QString& path) { return openTensorFile(path.toStdString(), Job()); }
+    static Collection open(const QString& path) { return openTensorFile(path.toStdString(), Job()); }
 
-    static TensorEntry named(const TensorFile& file, std::string_view name) {
+    static TensorEntry named(const Collection& file, std::string_view name) {
         return file.tensors.at(std::ranges::find(file.tensors, name, &TensorEntry::name) - file.tensors.begin());
     }
 
@@ -72,12 +72,12 @@ private slots:
     }
 
     void twoPathsToOneThingShareAStorage() {
-        const TensorFile hdf5 = open(fixture("formats/kinds.h5"));
+        const Collection hdf5 = open(fixture("formats/kinds.h5"));
         QCOMPARE(named(hdf5, "hard").storage, named(hdf5, "a/plain").storage);
         QCOMPARE(named(hdf5, "soft").storage, named(hdf5, "a/plain").storage);
         QVERIFY(named(hdf5, "gzip").storage != named(hdf5, "lzf").storage);
         QCOMPARE(hdf5.metadata.at(0).value, "<b>run</b>");
-        const TensorFile torch7 = open(fixture("formats/shared.t7"));
+        const Collection torch7 = open(fixture("formats/shared.t7"));
         QCOMPARE(named(torch7, "column").storage, named(torch7, "whole").storage);
     }
 

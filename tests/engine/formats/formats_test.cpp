@@ -16,12 +16,12 @@ class FormatsTest : public QObject {
     std::unique_ptr<QTemporaryDir> m_folder;
 
     QString path(const QString& name) const { return m_folder->filePath(name); }
-    static TensorFile open(const QString& file) { return openTensorFile(file.toStdString(), Job()); }
+    static Collection open(const QString& file) { return openTensorFile(file.toStdString(), Job()); }
     static QString refusalOf(const QString& file) {
         return errorOf([&] { open(file); });
     }
 
-    static QStringList namesIn(const TensorFile& file) {
+    static QStringList namesIn(const Collection& file) {
         QStringList names;
         for (const TensorEntry& entry : file.tensors)
             names << QString::fromStdString(entry.name);
@@ -88,7 +88,7 @@ private slots:
     }
 
     void oneUndecodableTensorDoesNotStopTheOthers() {
-        const TensorFile file =
+        const Collection file =
             open(writeRawSafetensors(path("mixed.safetensors"),
                                      R"({"odd": {"dtype": "F3", "shape": [1], "data_offsets": [0, 1]},
                                                             "fine": {"dtype": "U8", "shape": [1], "data_offsets": [1, 2]}})",
@@ -99,7 +99,7 @@ private slots:
 
     void aPickleIsOnlyData() {
         QVERIFY(QDir::setCurrent(m_folder->path()));
-        const TensorFile file = open(fixture("formats/training.pt"));
+        const Collection file = open(fixture("formats/training.pt"));
         QVERIFY(QDir(m_folder->path()).isEmpty());
         QVERIFY(QDir::setCurrent(QDir::tempPath()));
         QMap<std::string, std::string> values;

@@ -35,7 +35,7 @@ class LibraryDamageTest : public QObject {
 
     /// All that is said against it, when it is opened and when its values are read.
     QString complaintsOf(const QByteArray& bytes) const {
-        TensorFile file;
+        Collection file;
         QString complaints =
             errorOf([&] { file = openTensorFile(writeFile(m_folder.filePath("file"), bytes).toStdString(), Job()); });
         for (const TensorEntry& entry : file.tensors) {
@@ -113,7 +113,7 @@ private slots:
         const qsizetype name = bytes.indexOf("compact", heap) + 7;
         bytes.replace(heap + 12, 4, word(1)); // It has no free block.
         bytes.replace(name, end - name, QByteArray(end - name, 'x'));
-        const TensorFile file = openTensorFile(writeFile(m_folder.filePath("file"), bytes).toStdString(), Job());
+        const Collection file = openTensorFile(writeFile(m_folder.filePath("file"), bytes).toStdString(), Job());
         QCOMPARE(file.tensors.at(0).name, "compact" + std::string(end - name - 1, 'x') + "/numbers");
     }
 

@@ -157,7 +157,7 @@ private slots:
         QFETCH(QByteArray, text);
         QFETCH(QString, summary);
         QFETCH(QString, caveat);
-        const TensorFile file = openTable(text.toStdString(), "t", Job());
+        const Collection file = openTable(text.toStdString(), "t", Job());
         QCOMPARE(summaryOf(file.tensors.at(0)), summary);
         QCOMPARE(file.caveats.size(), caveat.isEmpty() ? 0 : 1);
         if (!caveat.isEmpty())

@@ -20,8 +20,8 @@ class ModelTest : public QObject {
     ops::Dispatcher m_dispatcher{m_job};
     QTemporaryDir m_folder;
 
-    std::shared_ptr<const TensorFile> open(const QString& path) const {
-        return std::make_shared<const TensorFile>(openTensorFile(path.toStdString(), m_job));
+    std::shared_ptr<const Collection> open(const QString& path) const {
+        return std::make_shared<const Collection>(openTensorFile(path.toStdString(), m_job));
     }
 
     /// On random inputs.
@@ -31,7 +31,7 @@ class ModelTest : public QObject {
         model::Inputs inputs(plan, {});
         ops::RandomStream random;
         inputs.drawMissing(random);
-        return model::measuredGraphOf(model::Run(plan, inputs.tensors()).asFile(file), m_job);
+        return model::measuredGraphOf(model::Run(plan, inputs.tensors()).asCollection(file), m_job);
     }
 
     static QString computed(const graph::Graph& graph) {

@@ -1,8 +1,9 @@
+#include "engine/origin/origin.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/file.h"
-#include "engine/platform/glob.h"
 #include "engine/platform/lru_cache.h"
 #include "engine/platform/memory.h"
+#include "engine/platform/os/glob.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "tests/support/checks.h"
@@ -99,10 +100,15 @@ private slots:
         QVERIFY(cache.find(1) && !cache.find(2) && cache.find(3));
     }
 
-    void companionStaysInTheFolder() {
-        QCOMPARE(companionPath("model/index.json", "parts/one.bin"), std::filesystem::path("model/parts/one.bin"));
+    void aNeighbourStaysInTheFolder() {
+        const QTemporaryDir folder;
+        QVERIFY(QDir(folder.path()).mkpath("model/parts"));
+        writeFile(folder.filePath("one.bin"), "outside");
+        writeFile(folder.filePath("model/parts/one.bin"), "in");
+        const OriginPtr index = localOrigin(writeFile(folder.filePath("model/index.json"), "{}").toStdString());
+        QVERIFY(index->neighbour("parts/one.bin")->size() == 2 && !index->neighbour("one.bin"));
         for (const char* location : {"../one.bin", "parts/../../one.bin", "/one.bin"})
-            LOUPE_VERIFY_CONTAINS(errorOf([&] { companionPath("model/index.json", location); }), "folder");
+            LOUPE_VERIFY_CONTAINS(errorOf([&] { index->neighbour(location); }), "folder");
     }
 
     void fileNoticesAChange_data() {

@@ -1,5 +1,5 @@
-#include "engine/tensor/footprint.h"
-#include "engine/tensor/relation.h"
+#include "engine/tensor/sharing/footprint.h"
+#include "engine/tensor/sharing/relation.h"
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"
 

@@ -1,5 +1,5 @@
-#include "engine/tensor/overlap.h"
 #include "engine/tensor/pieces.h"
+#include "engine/tensor/sharing/overlap.h"
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"
 

@@ -1,4 +1,4 @@
-#include "engine/tensor/sharing.h"
+#include "engine/tensor/sharing/sharing.h"
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"
 

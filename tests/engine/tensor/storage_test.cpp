@@ -1,4 +1,4 @@
-#include "engine/tensor/overlap.h"
+#include "engine/tensor/sharing/overlap.h"
 #include "engine/tensor/small_floats.h"
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"

@@ -1,8 +1,8 @@
+#include "engine/history/backend_comparison.h"
 #include "engine/ops/creation.h"
 #include "engine/ops/views.h"
 #include "engine/vulkan/backend.h"
 #include "engine/vulkan/device.h"
-#include "engine/workspace/backend_comparison.h"
 #include "tests/support/checks.h"
 #include "tests/support/console_driver.h"
 #include "tests/support/script_driver.h"
@@ -123,7 +123,7 @@ private slots:
         DeviceDriver narrow([](DeviceInfo& info) { info.hasFloat64 = info.hasInt64 = false; });
         QCOMPARE(narrow.run("print(torch.tensor([1.0, 2.0, 6.0]).var().item())"), "7.0");
         QVERIFY(std::ranges::any_of(narrow.interpreter().trace().kernels, [](const auto& each) {
-            return each.effort.fallback() == "the device has no float64";
+            return each.timing.fallback() == "the device has no float64";
         }));
     }
 
@@ -139,7 +139,7 @@ private slots:
         QVERIFY(wanted.startsWith("[[[["));
         QCOMPARE(driver.run(code), wanted);
         for (const ops::KernelRecord& kernel : driver.interpreter().trace().kernels)
-            QVERIFY(kernel.effort.fallback().empty());
+            QVERIFY(kernel.timing.fallback().empty());
     }
 
     void autoTakesOnlyARealGpuAndOnlyWhereItPays() {

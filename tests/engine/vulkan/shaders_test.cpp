@@ -107,13 +107,13 @@ class ShadersTest : public QObject {
     void agree(ops::Backends& backends, const std::string& name, const std::function<Tensor()>& work,
                double tolerance = 0) {
         const Tensor wanted = work();
-        ops::Effort effort;
+        ops::KernelTiming timing;
         ops::Dispatcher onDevice(m_job, nullptr, &backends);
         onDevice.choice = {Kind::Vulkan};
-        onDevice.effort = &effort;
+        onDevice.timing = &timing;
         const Tensor got = work();
-        const std::string problem = !effort.usedDevice() || !effort.fallback().empty()
-                                        ? "it fell back: " + std::string(effort.fallback())
+        const std::string problem = !timing.usedDevice() || !timing.fallback().empty()
+                                        ? "it fell back: " + std::string(timing.fallback())
                                         : mismatch(got, wanted, tolerance);
         if (!problem.empty())
             m_faults << QString::fromStdString(name + (&backends == &m_cramped ? ", in tiles: " : ": ") + problem);

@@ -27,8 +27,8 @@ Tensor padded(const Call& call) {
     std::vector<ops::Margins> margins;
     for (std::size_t at = 0; at < widths.size(); at += 2)
         margins.push_back({widths[at], widths[at + 1]});
-    if (const std::size_t mode = call["mode"].choice({"edge", "reflect", "symmetric", "wrap", "constant"}); mode < 4)
-        return ops::pad(array, margins, static_cast<ops::Border>(mode));
+    if (call["mode"].choice({"edge", "reflect", "symmetric", "wrap", "constant"}) != "constant")
+        return ops::pad(array, margins, call["mode"].choice<ops::Border>({"edge", "reflect", "symmetric", "wrap"}));
 
     const Tensor values = call["constant_values"].tensor();
     array = ops::pad(array, margins, values.rank() == 0 ? values : ops::scalar(false));

@@ -5,7 +5,7 @@
 #include "engine/script/libraries/common/nested.h"
 #include "engine/script/libraries/numpy/numpy.h"
 #include "engine/script/values/spelling.h"
-#include "engine/tensor/overlap.h"
+#include "engine/tensor/sharing/overlap.h"
 
 namespace loupe::script::numpy {
 namespace {

@@ -32,7 +32,7 @@ Value converted(Call& call, const Argument& order, const Value& copy, int leastR
 
 Tensor blank(const Call& call, Scalar fallback) {
     const Shape shape = call[0].integers();
-    const bool byColumns = call["order"].choice({"C", "F"}) == 1;
+    const bool byColumns = call["order"].choice({"C", "F"}) == "F";
     return ops::zeros(typeIn(call).value_or(fallback), shape,
                       byColumns ? ops::columnMajorOrder(static_cast<int>(shape.size())) : ops::AxisOrder());
 }
@@ -94,7 +94,7 @@ void addFilled(const Section& np) {
                const ops::Number start = call[1] ? call[0].number() : std::int64_t{0};
                const ops::Number stop = call[call[1] ? 1 : 0].number();
                const ops::Number step = call[2].number();
-               const bool whole = std::max({start.index(), stop.index(), step.index()}) <= 1;
+               const bool whole = ops::isWhole(start) && ops::isWhole(stop) && ops::isWhole(step);
                return ops::range(typeIn(call).value_or(whole ? Scalar::Int64 : Scalar::Float64), start, stop, step);
            });
     np.add("linspace(start, stop, num=50, endpoint=True, *, dtype=None)", Created, "So many evenly spaced numbers.",

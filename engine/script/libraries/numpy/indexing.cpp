@@ -49,10 +49,10 @@ Tensor take(const Call& call) {
     const auto [array, axis] = Lines(call);
     Tensor indices = arrayOf(call[1].value, Scalar::Int64);
     const Tensor length = ops::scalar(array.shape()[axis]);
-    const std::size_t mode = call["mode"].choice({"raise", "wrap", "clip"});
-    if (mode == 1)
+    const std::string_view mode = call["mode"].choice({"raise", "wrap", "clip"});
+    if (mode == "wrap")
         indices = ops::map(ops::Function::Modulo, Scalar::Int64, {indices, length});
-    if (mode == 2)
+    if (mode == "clip")
         indices =
             ops::map(ops::Function::Minimum, Scalar::Int64,
                      {ops::map(ops::Function::Relu, Scalar::Int64, {indices}), ops::scalar(array.shape()[axis] - 1)});
@@ -98,7 +98,7 @@ void addIndexing(BindingTable& table) {
     np.add("copyto(dst, src, casting='same_kind')", InPlace, "Writes one array's values into another.", [](Call& call) {
         const Tensor& target = call[0].tensorValue().writable();
         const Operands pair({call[0].value, call[1].value});
-        if (call[2].choice({"same_kind", "unsafe"}) == 0)
+        if (call[2].choice({"same_kind", "unsafe"}) == "same_kind")
             requireCastable(call[1].value.isNumber() ? pair.type : pair.tensors[1].scalar(), target.scalar());
         if (call[1].value.isInteger())
             requireFits(call[1].value, target.scalar());

@@ -122,7 +122,7 @@ ops::AxisOrder orderOfResult(const std::vector<Tensor>& inputs) {
 }
 
 char letterOf(const Argument& order, const Tensor& model) {
-    const char letter = order ? "CFAK"[order.choice({"C", "F", "A", "K"})] : 'K';
+    const char letter = order ? order.choice({"C", "F", "A", "K"}).front() : 'K';
     return letter != 'A' ? letter : isColumnMajor(model) && !model.isRowMajor() ? 'F' : 'C';
 }
 

@@ -24,7 +24,7 @@ Value reshaped(Call& call) {
         call.copied(turned(ops::copy(source)), mustCopy ? translatable("copy=True asks for one")
                                                         : translatable("the new shape cannot be written as strides"));
     TensorValue& base = *copy.as<TensorValue>();
-    return TensorValue::viewOf(base, Library::NumPy, turned(ops::reshape(turned(base.tensor()), shape)), "reshape");
+    return TensorValue::viewOf(base, Library::NumPy, turned(ops::reshape(turned(base.tensor()), shape)));
 }
 
 /// The array with its axes in the order that its elements are to be taken in.

@@ -1,8 +1,8 @@
 #include "engine/script/gradients/backward.h"
 #include "engine/script/gradients/taping.h"
 #include "engine/script/libraries/tfjs/tfjs.h"
-#include "engine/script/values/census.h"
 #include "engine/script/values/dict.h"
+#include "engine/script/values/reachable_memory.h"
 
 namespace loupe::script::tfjs {
 namespace {
@@ -17,7 +17,7 @@ public:
 
     std::string_view typeName() const override { return "function"; }
     std::string spelling() const override { return fmt::format("<function from {}>", m_name); }
-    void declareHeld(Census& census) const override { census.add(m_function); }
+    void declareHeld(ReachableMemory& reachable) const override { reachable.add(m_function); }
 
     Value call(Arguments&& arguments) override try {
         const Descent descent;

@@ -43,7 +43,8 @@ void setPadding(kernel::WindowAxis& window, const Call& call, int axis, std::int
     const Argument pad = call["pad"];
     if (stringOf(pad.value)) {
         const std::int64_t span = (divideRoundingUp(length, window.stride) - 1) * window.stride + window.reach();
-        const std::int64_t total = pad.choice({"valid", "same"}) == 1 ? std::max<std::int64_t>(span - length, 0) : 0;
+        const std::int64_t total =
+            pad.choice({"valid", "same"}) == "same" ? std::max<std::int64_t>(span - length, 0) : 0;
         window.before = total / 2;
         window.after = total - window.before;
         return;
@@ -58,8 +59,8 @@ void setPadding(kernel::WindowAxis& window, const Call& call, int axis, std::int
     window.before = checkedMagnitude(pair.front());
     window.after = checkedMagnitude(pair.back());
     if (call.has("dimRoundingMode")) {
-        const std::size_t mode = call["dimRoundingMode"].choice({"floor", "round", "ceil"});
-        window.after += std::array<std::int64_t, 3>{0, window.stride / 2, window.stride - 1}[mode];
+        const std::string_view mode = call["dimRoundingMode"].choice({"floor", "round", "ceil"});
+        window.after += mode == "ceil" ? window.stride - 1 : mode == "round" ? window.stride / 2 : 0;
     }
 }
 
@@ -78,7 +79,7 @@ ops::Window windowOf(const Call& call, const Images& images, const Index& size) 
 }
 
 Tensor convolved(const Call& call) {
-    const bool channelsFirst = call["dataFormat"].choice({"NHWC", "NCHW"}) == 1;
+    const bool channelsFirst = call["dataFormat"].choice({"NHWC", "NCHW"}) == "NCHW";
     const Tensor x = tensorOfType(call[0], Scalar::Float32);
     const int last = ops::axisOf(-1, x.rank());
     const ops::Axes channels = {channelsFirst ? ops::axisOf(-3, x.rank()) : last};

@@ -12,7 +12,7 @@ public:
         : shape(tensor.shape()), type(tensor.scalar()), values(make<TypedArray>(snapshotOf(tensor))) {}
 
     std::string_view typeName() const override { return "TensorBuffer"; }
-    void declareHeld(Census& census) const override { census.add(values); }
+    void declareHeld(ReachableMemory& reachable) const override { reachable.add(values); }
 
     std::int64_t positionAt(const Index& location) const {
         const bool ofScalar = shape.empty() && location == Index{0};

@@ -40,7 +40,7 @@ Tensor norm(const Call& call) {
     if (x.rank() == 0)
         return ops::map(Function::Abs, x.scalar(), {x});
     const bool ofMatrices = over.axes && over.axes->size() == 2;
-    if (named && order.choice({"euclidean", "fro"}) == 1 && !ofMatrices)
+    if (named && order.choice({"euclidean", "fro"}) == "fro" && !ofMatrices)
         fail("the order 'fro' needs two axes");
     const double p = named ? 2 : order.real();
     if ((p != 1 && p != 2 && !std::isinf(p)) || (ofMatrices && !named && p == 2))

@@ -44,7 +44,7 @@ Tensor tensorOfType(const Argument& argument, Scalar type) {
 }
 
 Scalar typeOf(const Argument& name) {
-    return types[name.choice({"bool", "int32", "float32", "complex64"})];
+    return types[name.choice<std::size_t>({"bool", "int32", "float32", "complex64"})];
 }
 
 Scalar commonType(const std::vector<Tensor>& tensors) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/script/values/census.h"
+#include "engine/script/values/reachable_memory.h"
 #include "engine/script/values/value.h"
 #include "engine/tensor/tensor.h"
 
@@ -23,7 +23,7 @@ public:
     void forEach(const Visitor& visit) override;
     Value item(const Value& key) override;
     void setItem(const Value& key, const Value& value) override;
-    void declareHeld(Census& census) const override { census.add(m_values); }
+    void declareHeld(ReachableMemory& reachable) const override { reachable.add(m_values); }
 
 private:
     Tensor m_values;

@@ -10,11 +10,15 @@ using enum Alias;
 std::optional<ops::AxisOrder> formatOf(const Call& call) {
     const Argument format = call["memory_format"];
     const int rank = call.self().rank();
-    const std::size_t chosen =
+    const std::string_view chosen =
         format.choice({"torch.contiguous_format", "torch.channels_last", "torch.preserve_format"});
-    if (chosen == 1 && rank != 4)
+    if (chosen == "torch.preserve_format")
+        return std::nullopt;
+    if (chosen == "torch.contiguous_format")
+        return ops::allAxes(rank);
+    if (rank != 4)
         fail("channels_last needs 4 axes, not {}", rank);
-    return chosen == 2 ? std::nullopt : std::optional(chosen == 1 ? ops::AxisOrder{0, 2, 3, 1} : ops::allAxes(rank));
+    return ops::AxisOrder{0, 2, 3, 1};
 }
 
 bool isPacked(const Tensor& tensor, const std::optional<ops::AxisOrder>& order) {
@@ -58,7 +62,7 @@ Value asArray(const Call& call) {
         fail("NumPy has no conjugated or negated views; clone() it first");
     if (isInexact(self.scalar()) && sizeOf(realTypeOf(self.scalar())) < 4 && self.scalar() != Scalar::Float16)
         fail("NumPy has no {}; convert with .float() first", self.type().name());
-    return TensorValue::viewOf(call[0].tensorValue(), Library::NumPy, self, "numpy");
+    return TensorValue::viewOf(call[0].tensorValue(), Library::NumPy, self);
 }
 
 } // namespace

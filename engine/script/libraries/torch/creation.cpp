@@ -94,7 +94,7 @@ void addFilled(const Section& torch) {
               [](Call& call) { return ops::full(floatsIn(call), call[0].integers(), true); });
     torch.add(withOptions("full(size, fill_value, *"), Created, "A tensor of one value.", [](Call& call) {
         const Scalar type =
-            typeIn(call).value_or(defaultType(static_cast<TypeClass>(call[1].number().index()), Scalar::Float32));
+            typeIn(call).value_or(defaultType(classOf(ops::typeOfNumber(call[1].number())), Scalar::Float32));
         return filled(ops::zeros(type, call[0].integers()), fillValue(call[1], type));
     });
     torch.add(withOptions("zeros_like|empty_like(input, *"), Created, "Zeros, shaped and laid out like a tensor.",
@@ -115,7 +115,8 @@ void addFilled(const Section& torch) {
                   const Argument end = call[call[1] ? 1 : 0];
                   if ((end.real() - (fromZero ? 0 : call[0].real())) * call[2].real() < 0)
                       fail("the step leads away from the end");
-                  const bool whole = std::max({start.index(), end.number().index(), call[2].number().index()}) <= 1;
+                  const bool whole =
+                      ops::isWhole(start) && ops::isWhole(end.number()) && ops::isWhole(call[2].number());
                   return ops::range(typeIn(call).value_or(whole ? Scalar::Int64 : Scalar::Float32), start, end.number(),
                                     call[2].number());
               });

@@ -1,4 +1,4 @@
-#include "engine/ops/gradient.h"
+#include "engine/ops/gradients/gradient.h"
 #include "engine/script/libraries/common/functions.h"
 #include "engine/script/libraries/common/nested.h"
 #include "engine/script/libraries/torch/torch.h"
@@ -63,9 +63,9 @@ Value divided(Call& call, const Value& out) {
     using enum ops::Function;
     const Argument mode = call["rounding_mode"];
     return applyFunction(call,
-                         !mode                                  ? Divide
-                         : mode.choice({"trunc", "floor"}) == 0 ? TruncateDivide
-                                                                : FloorDivide,
+                         !mode                                        ? Divide
+                         : mode.choice({"trunc", "floor"}) == "trunc" ? TruncateDivide
+                                                                      : FloorDivide,
                          {call[0].value, call[1].value}, out);
 }
 

@@ -43,7 +43,7 @@ Tensor convolved(const Call& call) {
     setBoth(window, &kernel::WindowAxis::dilation, call["dilation"]);
     if (!stringOf(call["padding"].value)) {
         setPadding(window, call["padding"]);
-    } else if (call["padding"].choice({"valid", "same"}) == 1 && filters.rank() == 4) {
+    } else if (call["padding"].choice({"valid", "same"}) == "same" && filters.rank() == 4) {
         for (int axis = 2; kernel::WindowAxis & each : window) {
             if (each.stride != 1)
                 fail("padding='same' needs a stride of 1");
@@ -96,24 +96,25 @@ Tensor padded(const Call& call) {
     std::vector<ops::Margins> margins(self.rank());
     for (std::size_t pair = 0; pair < widths.size() / 2; ++pair)
         margins[margins.size() - 1 - pair] = {widths[2 * pair], widths[2 * pair + 1]};
-    const std::size_t mode = call["mode"].choice({"replicate", "reflect", "circular", "constant"});
-    if (mode == 3)
+    const std::string_view mode = call["mode"].choice({"replicate", "reflect", "circular", "constant"});
+    if (mode == "constant")
         return ops::pad(self, margins, call["value"] ? fillValue(call["value"], self.scalar()) : ops::scalar(false));
     const std::int64_t leading = self.rank() - std::ssize(widths) / 2;
     if (leading < 1 || leading > 2)
         fail("this mode pads all axes but the first one or two");
-    for (int axis = static_cast<int>(leading); mode > 0 && axis < self.rank(); ++axis)
-        if (std::max(margins[axis].before, margins[axis].after) > self.shape()[axis] - (mode == 1 ? 1 : 0))
+    for (int axis = static_cast<int>(leading); mode != "replicate" && axis < self.rank(); ++axis)
+        if (std::max(margins[axis].before, margins[axis].after) > self.shape()[axis] - (mode == "reflect" ? 1 : 0))
             fail("the padding is too wide for axis {}, which has length {}", axis, self.shape()[axis]);
-    return ops::pad(self, margins, std::array{ops::Border::Edge, ops::Border::Reflect, ops::Border::Wrap}[mode]);
+    using enum ops::Border;
+    return ops::pad(self, margins, mode == "replicate" ? Edge : mode == "reflect" ? Reflect : Wrap);
 }
 
 Tensor reducedLoss(const Call& call, const Tensor& losses, const Tensor& count) {
-    const std::size_t reduction = call["reduction"].choice({"none", "sum", "mean"});
-    if (reduction == 0)
+    const std::string_view reduction = call["reduction"].choice({"none", "sum", "mean"});
+    if (reduction == "none")
         return losses;
     const Tensor sum = ops::reduce(ops::Reduction::Sum, losses, {}, losses.scalar());
-    return reduction == 1 ? sum : ops::map(Function::Divide, losses.scalar(), {sum, count});
+    return reduction == "sum" ? sum : ops::map(Function::Divide, losses.scalar(), {sum, count});
 }
 
 Tensor crossEntropy(const Call& call) {

@@ -1,0 +1,99 @@
+#include "engine/catalog/listing.h"
+
+#include "engine/collection/collection.h"
+#include "engine/health/storage_survey.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+#include <map>
+#include <numeric>
+
+namespace loupe {
+namespace {
+
+TensorInfo infoOf(const TensorEntry& entry, const StorageSurvey::Entry& use, const Collection& file) {
+    TensorInfo info{.name = entry.name,
+                    .dtype = entry.dtype,
+                    .shape = entry.shape,
+                    .unsupported = entry.unsupported,
+                    .bytes = entry.bytes,
+                    .shard = file.shards > 0 && entry.origin ? entry.origin->name() : "",
+                    .blockLength = entry.blockLength,
+                    .columnNames = entry.columnNames,
+                    .storage = entry.storage,
+                    .buffer = entry.storage,
+                    .storageBytes = entry.stored   ? entry.stored->storage()->size()
+                                    : entry.values ? entry.bytes
+                                                   : 0,
+                    .unusedBytes = use.unusedBytes,
+                    .viewsOfStorage = use.views,
+                    .findings = use.findings};
+    for (const auto& [name, tensor] : entry.parts)
+        info.parts.push_back({name, std::string(tensor.type().name()), tensor.shape()});
+    if (entry.values && entry.values->storage()->inMemory() && !file.key.isStored())
+        info.place = TensorInfo::Place::Memory;
+    if (!entry.isPlain())
+        info.kind = TensorInfo::Kind::Encoded;
+    else if (file.holdsArrays())
+        info.kind = TensorInfo::Kind::NumPy;
+    if (entry.values) {
+        info.valueType = entry.values->type();
+        info.elements = entry.values->count();
+    } else {
+        info.findings.add(FindingKind::Unread);
+    }
+    if (entry.stored)
+        info.layout = entry.stored->layout();
+    return info;
+}
+
+std::vector<Listing::TypeTotal> totalsByType(std::span<const TensorInfo> tensors) {
+    std::map<std::string_view, Listing::TypeTotal> byName;
+    for (const TensorInfo& info : tensors) {
+        if (info.valueType) {
+            Listing::TypeTotal& total = byName[info.dtype];
+            total = {info.dtype, total.bytes + static_cast<double>(info.bytes)};
+        }
+    }
+    std::vector<Listing::TypeTotal> totals;
+    totals.reserve(byName.size());
+    for (auto& [name, total] : byName)
+        totals.push_back(std::move(total));
+    std::ranges::stable_sort(totals, std::greater(), &Listing::TypeTotal::bytes);
+    return totals;
+}
+
+} // namespace
+
+Listing listingOf(const Collection& file, const Job& job) {
+    static std::atomic<std::uint64_t> openings = 0;
+    const StorageSurvey storages = surveyStorages(file, job);
+    Listing listing{.key = file.key,
+                    .format = file.format,
+                    .opening = ++openings,
+                    .hasGraph = file.model || file.graph,
+                    .bytes = file.sizeOnDisk() + storages.computedBytes,
+                    .shards = file.shards,
+                    .elements = storages.elements,
+                    .unusedBytes = storages.unusedBytes,
+                    .metadata = file.metadata,
+                    .otherValues = file.otherValues,
+                    .omittedProperties = file.omittedProperties,
+                    .caveats = file.caveats};
+    std::ranges::transform(file.neighbours, std::back_inserter(listing.neighbours), toUtf8);
+    listing.tensors.reserve(file.tensors.size());
+    for (std::size_t number = 0; number < file.tensors.size(); ++number)
+        listing.tensors.emplace_back(infoOf(file.tensors[number], storages.entries[number], file)).revision =
+            number + 1;
+    listing.types = totalsByType(listing.tensors);
+
+    std::vector<std::uint32_t> order(file.tensors.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, naturalLess,
+                             [&](std::uint32_t number) -> std::string_view { return listing.tensors[number].name; });
+    listing.naturalOrder = std::move(order);
+    listing.tree = NameTree(listing.tensors, listing.naturalOrder);
+    return listing;
+}
+
+} // namespace loupe

@@ -1,0 +1,179 @@
+#include "engine/compare/comparison.h"
+
+#include "engine/analysis/error_maps.h"
+#include "engine/analysis/statistics.h"
+#include "engine/collection/collection.h"
+#include "engine/platform/os/os.h"
+#include "engine/platform/parallel.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+
+#include <cmath>
+#include <ranges>
+
+namespace loupe {
+namespace {
+
+std::vector<std::string_view> namesOf(const Comparison::Side& side) {
+    if (side.tensor)
+        return {side.file->tensors.at(*side.tensor).name};
+    std::vector<std::string_view> names(side.file->tensors.size());
+    std::ranges::copy(side.file->tensors | std::views::transform(&TensorEntry::name), names.begin());
+    return names;
+}
+
+/// Whether the user picked it, or it has no name but that of its file.
+bool isLone(const Comparison::Side& side) {
+    const auto& tensors = side.file->tensors;
+    return side.tensor ||
+           (tensors.size() == 1 && tensors.front().name == toUtf8(pathFromUtf8(side.file->key.name()).stem()));
+}
+
+/// As in selectTensors, a pattern is an exact name if there is one, and else a glob.
+std::vector<Pairing> pairsNamed(const std::vector<std::string>& patterns, const std::vector<Pairing>& pairs,
+                                const Collection& a, const Collection& b) {
+    std::vector<bool> chosen(pairs.size());
+    const auto choose = [&](const auto& fits) {
+        bool any = false;
+        for (std::size_t number = 0; number < pairs.size(); ++number)
+            if (const Pairing& pair = pairs[number];
+                (pair.a && fits(a.tensors[*pair.a].name)) || (pair.b && fits(b.tensors[*pair.b].name)))
+                chosen[number] = any = true;
+        return any;
+    };
+    for (const std::string& pattern : patterns)
+        if (!choose([&](const std::string& name) { return name == pattern; }) &&
+            !choose([&](const std::string& name) { return os::matchesGlob(pattern, name); }))
+            fail("no tensor of either file is named or matches {}", quote(pattern));
+    std::vector<Pairing> named;
+    for (std::size_t number = 0; number < pairs.size(); ++number)
+        if (chosen[number])
+            named.push_back(pairs[number]);
+    return named;
+}
+
+/// A pair in the arrangement of A, of which one side is block-quantized.
+struct Quantization {
+    Tensor original;
+    Tensor quantized;
+    Blocks blocks;
+};
+
+std::optional<Quantization> quantizationOf(const TensorEntry& a, const TensorEntry& b, const Transform& transform) {
+    if (!a.values || !b.values || std::max(a.blockLength, b.blockLength) <= 1 || a.values->count() == 0 ||
+        std::max(a.values->type().typeClass(), b.values->type().typeClass()) > TypeClass::Float)
+        return std::nullopt;
+    const int rank = a.values->rank();
+    if (b.blockLength > 1)
+        return {{*a.values, transform.applyTo(*b.values), {transform.lastAxisOfB(rank), b.blockLength}}};
+    return {{transform.applyTo(*b.values), *a.values, {rank - 1, a.blockLength}}};
+}
+
+} // namespace
+
+Comparison::Comparison(Side a, Side b, const Options& options)
+    : m_tolerance(options.tolerance), m_pairs(matchNames(namesOf(a), namesOf(b), options.rules)) {
+    if (m_pairs.size() == 2 && namesOf(a).size() == 1 && namesOf(b).size() == 1 && (isLone(a) || isLone(b)))
+        m_pairs = {{0, 0, Match::Lone}};
+    for (Pairing& pair : m_pairs) {
+        pair.a = pair.a && a.tensor ? a.tensor : pair.a;
+        pair.b = pair.b && b.tensor ? b.tensor : pair.b;
+    }
+    if (!options.patterns.empty())
+        m_pairs = pairsNamed(options.patterns, m_pairs, *a.file, *b.file);
+    m_a = std::move(a.file);
+    m_b = std::move(b.file);
+    m_outcomes.resize(m_pairs.size());
+    m_done = std::vector<std::atomic<bool>>(m_pairs.size());
+}
+
+Comparison::Outcome Comparison::compare(const TensorEntry& a, const TensorEntry& b, const Job& job) const {
+    if (!a.values || !b.values)
+        return {.status = a.shape && b.shape && a.shape != b.shape ? Status::OtherShape : Status::Different,
+                .unsupported = a.values ? "B: " + b.unsupported : "A: " + a.unsupported};
+    const std::optional<Alignment> aligned = align(*a.values, *b.values, m_tolerance, job);
+    if (!aligned)
+        return {Status::OtherShape};
+    const Difference& found = aligned->difference;
+    Outcome outcome{found.mismatches > 0 ? Status::Different
+                    : found.worst        ? Status::Close
+                                         : Status::Equal,
+                    found, aligned->transform};
+    if (const auto pair = found.worst ? quantizationOf(a, b, aligned->transform) : std::nullopt)
+        outcome.mostZeroed = toDouble(
+            statistics(zeroedPerBlock(pair->original, pair->quantized, pair->blocks), ComplexPart::Real, job).max);
+    return outcome;
+}
+
+void Comparison::run(const Job& job) {
+    double elements = 0;
+    for (const Pairing& pair : m_pairs)
+        if (pair.a && pair.b)
+            if (const std::optional<Tensor>& values = m_a->tensors[*pair.a].values)
+                elements += static_cast<double>(values->count());
+    job.restart(elements);
+    m_a->requireUnchanged();
+    m_b->requireUnchanged();
+    parallelFor(std::ssize(m_pairs), false, [&](std::int64_t number) {
+        job.checkpoint();
+        const Pairing& pair = m_pairs[number];
+        Outcome& outcome = m_outcomes[number];
+        const TensorEntry failure = TensorEntry::guarded({}, [&](TensorEntry&) {
+            outcome = pair.a && pair.b ? compare(m_a->tensors[*pair.a], m_b->tensors[*pair.b], job)
+                                       : Outcome{pair.a ? Status::OnlyA : Status::OnlyB};
+        });
+        outcome.unsupported += failure.unsupported;
+        m_done[number] = true;
+    });
+    m_a->requireUnchanged();
+    m_b->requireUnchanged();
+}
+
+std::vector<std::uint32_t> Comparison::ranking() const {
+    std::vector<std::uint32_t> ranked;
+    for (std::uint32_t number = 0; number < m_pairs.size(); ++number)
+        if (m_done[number])
+            ranked.push_back(number);
+    std::ranges::stable_sort(ranked, {}, [this](std::uint32_t number) {
+        const Outcome& outcome = m_outcomes[number];
+        const std::optional<Difference>& found = outcome.difference;
+        return std::tuple(outcome.unsupported.empty(), outcome.status, found && found->incomparable == 0,
+                          found ? -found->relativeError : 0);
+    });
+    return ranked;
+}
+
+Collection Comparison::viewOf(std::size_t pair) const {
+    const Pairing& numbers = m_pairs.at(pair);
+    const Outcome* found = outcome(pair);
+    if (!numbers.a || !numbers.b || !found || !found->difference)
+        fail("these two were not compared");
+    const TensorEntry& a = m_a->tensors[*numbers.a];
+    const TensorEntry& b = m_b->tensors[*numbers.b];
+    if (!a.values || !b.values)
+        fail("{}", found->unsupported);
+
+    Collection view;
+    view.key = {CollectionKind::Pair};
+    const auto add = [&](std::string name, const Tensor& values, const OriginPtr& origin) {
+        view.add({.name = std::move(name),
+                  .dtype = std::string(values.type().name()),
+                  .shape = values.shape(),
+                  .values = values,
+                  .storage = std::ssize(view.tensors),
+                  .origin = origin});
+    };
+    const Tensor aligned = found->transform.applyTo(*b.values);
+    add("A", *a.values, a.origin);
+    add("B", aligned, b.origin);
+    if (std::max(a.values->type().typeClass(), aligned.type().typeClass()) != TypeClass::Text)
+        add("B − A", errorOf(*a.values, aligned), b.origin);
+    if (const std::optional<Quantization> sides = quantizationOf(a, b, found->transform)) {
+        const auto& [original, quantized, blocks] = *sides;
+        add(translated("error per block"), spreadOver(errorPerBlock(original, quantized, blocks), blocks), b.origin);
+        add(translated("zeroed per block"), spreadOver(zeroedPerBlock(original, quantized, blocks), blocks), b.origin);
+    }
+    return view;
+}
+
+} // namespace loupe

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/history/replay.h"
+#include "engine/lessons/lesson.h"
+
+namespace loupe {
+
+/// Holds the lesson to its word: each output, error, claim and answer that it gives, and each name that it shows.
+/// The message of an error starts with "NAME:LINE: ".
+void replayLesson(const Lesson& lesson, Player& player, const Print& print);
+
+} // namespace loupe

@@ -1,0 +1,130 @@
+#include "ui/state/document_list.h"
+
+#include "engine/queries/opening.h"
+#include "engine/queries/saving.h"
+#include "ui/common/wording.h"
+
+#include <QDir>
+#include <QFileInfo>
+
+namespace loupe {
+
+DocumentList::DocumentList()
+    : m_session(std::make_unique<Session>([this](std::function<void()> reply) {
+          QMetaObject::invokeMethod(this, std::move(reply), Qt::QueuedConnection);
+      })) {}
+
+DocumentList::~DocumentList() = default;
+
+Document* DocumentList::find(const CollectionKey& key) const {
+    const auto found = std::ranges::find(m_documents, key, &Document::key);
+    return found != m_documents.end() ? found->get() : nullptr;
+}
+
+void DocumentList::open(const QString& path) {
+    m_queue << QFileInfo(path).absoluteFilePath();
+    if (m_queue.size() == 1)
+        openNext();
+    emit workStarted();
+}
+
+void DocumentList::openNext() {
+    if (m_queue.isEmpty())
+        return;
+    m_openingId = m_session->newCollectionId();
+    m_opening = m_session->ask(OpenFileQuery{m_openingId, m_queue.first().toStdString()},
+                               {[this](std::shared_ptr<const Listing> listing) {
+                                    const CollectionId id = m_openingId;
+                                    m_queue.removeFirst();
+                                    openNext();
+                                    emit openedByUser(add(id, std::move(listing)));
+                                },
+                                [this](const Error& error) {
+                                    const QString path = m_queue.takeFirst();
+                                    openNext();
+                                    emit openFailed(path, wording::plain(error.what()), error.kind());
+                                }});
+}
+
+void DocumentList::follow(CollectionId id, std::shared_ptr<const Listing> listing) {
+    Document* shown = find(listing->key);
+    if (shown && shown->listing().opening > listing->opening) { // The user has opened it anew meanwhile.
+        m_session->close(id);
+    } else if (id != 0) {
+        add(id, std::move(listing));
+        emit workStarted();
+    } else if (shown) {
+        remove(shown);
+    }
+}
+
+void DocumentList::saveCompactCopy(const QString& original, const QString& copy) {
+    m_saving.emplace_back(
+        copy,
+        m_session->ask(CompactCopyQuery{original.toStdString(), copy.toStdString()},
+                       {[this, copy](const std::string& remark) { emit saved(copy, QString::fromStdString(remark)); },
+                        [this](const Error& error) {
+                            emit saveFailed(tr("No compact copy was saved: %1").arg(wording::plain(error.what())));
+                        }}));
+    emit workStarted();
+}
+
+void DocumentList::save(const Document& document, Conversion conversion, const QString& path) {
+    std::erase_if(m_saving, [](const auto& each) { return !each.second.pending(); });
+    const auto done = [this, path](const Converted& result) {
+        QStringList remarks;
+        for (const std::string& remark : result.remarks)
+            remarks << wording::plain(remark);
+        emit saved(path, remarks.isEmpty() ? QString() : tr("saved, but note:\n%1").arg(remarks.join('\n')));
+    };
+    m_saving.emplace_back(
+        path, m_session->ask(SaveQuery{document.id(), std::move(conversion), path.toStdString()},
+                             {done, [this](const Error& error) { emit saveFailed(wording::plain(error.what())); }}));
+    emit workStarted();
+}
+
+std::optional<double> DocumentList::savingProgress() const {
+    const auto oldest = std::ranges::find_if(m_saving, [](const auto& each) { return each.second.pending(); });
+    return oldest != m_saving.end() ? std::optional(oldest->second.progress()) : std::nullopt;
+}
+
+Document* DocumentList::add(CollectionId id, std::shared_ptr<const Listing> listing) {
+    Document* replaced = find(listing->key);
+    const auto earlier = std::ranges::find(m_documents, replaced, &std::unique_ptr<Document>::get);
+    Document* document =
+        m_documents.insert(earlier, std::make_unique<Document>(*m_session, id, std::move(listing), replaced))->get();
+    connect(document, &Document::scanStateChanged, this, [this, document] {
+        if (document->scanState() == Document::ScanState::Running)
+            emit workStarted();
+    });
+    emit opened(document, replaced);
+    if (replaced)
+        remove(replaced);
+    return document;
+}
+
+void DocumentList::close(Document* document) {
+    const CollectionKey key = document->key();
+    remove(document);
+    emit closedByUser(key);
+}
+
+void DocumentList::remove(Document* document) {
+    emit aboutToClose(document);
+    std::erase_if(m_documents, [document](const auto& each) { return each.get() == document; });
+}
+
+void DocumentList::cancelWork() {
+    for (const auto& [path, ticket] : std::exchange(m_saving, {}))
+        if (ticket.pending())
+            emit saveFailed(tr("Saving %1 was stopped.").arg(QDir::toNativeSeparators(path)));
+    if (!m_queue.isEmpty()) {
+        m_opening = {};
+        m_session->close(m_openingId);
+        m_queue.clear();
+    }
+    for (const auto& document : m_documents)
+        document->stopScan();
+}
+
+} // namespace loupe

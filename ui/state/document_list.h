@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/convert/conversion.h"
+#include "ui/state/document.h"
+
+namespace loupe {
+
+/// A document for each collection on show, and the session with the engine that they live in.
+class DocumentList : public QObject {
+    Q_OBJECT
+
+public:
+    DocumentList();
+    ~DocumentList() override;
+
+    Session& session() { return *m_session; }
+    const std::vector<std::unique_ptr<Document>>& all() const { return m_documents; }
+
+    /// These give null unless it is open.
+    Document* find(const CollectionKey& key) const;
+    Document* fileAt(const QString& path) const { return find({CollectionKind::File, path.toStdString()}); }
+    Document* variables() const { return find({CollectionKind::Variables}); }
+
+    /// A file that is open already is reloaded, and stays as it was if that fails. Files appear in the order asked.
+    void open(const QString& path);
+    void close(Document* document);
+
+    /// Shows what the console has made of a file, or of the variables. With an id of 0, it has closed that.
+    void follow(CollectionId id, std::shared_ptr<const Listing> listing);
+
+    /// Several may be saved at once.
+    void save(const Document& document, Conversion conversion, const QString& path);
+
+    void saveCompactCopy(const QString& original, const QString& copy);
+
+    /// Of the oldest save that is under way, if any is.
+    std::optional<double> savingProgress() const;
+
+    /// The file that is being indexed, if any.
+    QString opening() const { return m_queue.value(0); }
+
+    /// Stops opening, saving and scanning. It says which files were not saved.
+    void cancelWork();
+
+signals:
+    /// A file is being opened or saved, or a scan has been started again.
+    void workStarted();
+
+    /// `replaced` is an earlier version of the same file, or null. It is closed straight afterwards.
+    void opened(loupe::Document* document, loupe::Document* replaced);
+    void aboutToClose(loupe::Document* document);
+    // Not for what a statement opens or closes.
+    void openedByUser(loupe::Document* document);
+    void closedByUser(const loupe::CollectionKey& key);
+
+    void openFailed(const QString& path, const QString& message, loupe::Error::Kind kind);
+    void saved(const QString& path, const QString& remark = {});
+    void saveFailed(const QString& message);
+
+private:
+    void openNext();
+    Document* add(CollectionId id, std::shared_ptr<const Listing> listing);
+    void remove(Document* document);
+
+    std::unique_ptr<Session> m_session;
+    std::vector<std::unique_ptr<Document>> m_documents;
+    QStringList m_queue;
+    CollectionId m_openingId = 0;
+    Ticket m_opening;
+    std::vector<std::pair<QString, Ticket>> m_saving; ///< With the path of each.
+};
+
+} // namespace loupe
