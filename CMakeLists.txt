@@ -21,20 +21,23 @@ include(GNUInstallDirs)
 include(installer/dependencies.cmake)
 
 # The project's own shared libraries are installed apart, where only its programs look.
-# LOUPE_DATA_DIR is relative to the programs, and the same in the build tree.
+# LOUPE_DATA_DIR and LOUPE_READER_DIR are relative to the programs, and the same in the build tree.
 set(LOUPE_DATA_DIR ../share/tensorloupe)
 if(WIN32)
   set(LOUPE_MODULE_DIR ${CMAKE_INSTALL_BINDIR})
   set(LOUPE_DOC_DIR .)
+  set(LOUPE_READER_DIR ../bin)
 elseif(APPLE)
   set(CMAKE_INSTALL_BINDIR TensorLoupe.app/Contents/MacOS)
   set(LOUPE_MODULE_DIR TensorLoupe.app/Contents/Frameworks)
   set(LOUPE_DOC_DIR TensorLoupe.app/Contents/Resources)
   set(LOUPE_DATA_DIR ../Resources)
+  set(LOUPE_READER_DIR ../MacOS)
   set(CMAKE_INSTALL_RPATH @executable_path/../Frameworks)
 else()
   set(LOUPE_MODULE_DIR ${CMAKE_INSTALL_LIBDIR}/tensorloupe)
   set(LOUPE_DOC_DIR share/doc/tensorloupe)
+  set(LOUPE_READER_DIR ../libexec/tensorloupe)
   # The second is for the package where there is no /proc to resolve the first, as in a chroot.
   set(CMAKE_INSTALL_RPATH $ORIGIN/../${LOUPE_MODULE_DIR} /usr/${LOUPE_MODULE_DIR})
 endif()

@@ -1,5 +1,6 @@
+set(system $<IF:$<PLATFORM_ID:Windows>,windows,posix>)
 loupe_layer(platform FOLDER platform WITHOUT /os/posix /os/windows
-  SOURCES platform/os/$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp
+  SOURCES platform/os/${system}.cpp platform/os/${system}_process.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE loupe_utfcpp TBB::tbb)
 
@@ -11,18 +12,24 @@ loupe_layer(origin FOLDER origin PUBLIC loupe_tensor)
 
 loupe_layer(collection FOLDER collection PUBLIC loupe_origin)
 
-if(NOT LOUPE_HAS_HDF5)
-  list(APPEND left_out /hdf5/ /matlab/version73)
-endif()
-if(NOT LOUPE_HAS_MATIO)
-  list(APPEND left_out /matlab/version5)
-endif()
 if(NOT LOUPE_HAS_CSV)
   list(APPEND left_out /table/)
 endif()
 loupe_layer(formats FOLDER formats WITHOUT ${left_out}
   PUBLIC loupe_collection
   PRIVATE hwy::hwy loupe_optional PkgConfig::libzip PkgConfig::turbojpeg PNG::PNG simdjson::simdjson ZLIB::ZLIB)
+
+target_compile_definitions(loupe_formats PRIVATE LOUPE_READER_PATH="${LOUPE_READER_DIR}/tensorloupe-reader")
+
+if(NOT LOUPE_HAS_HDF5)
+  list(APPEND left_out /hdf5/ /matlab/version73)
+endif()
+if(NOT LOUPE_HAS_MATIO)
+  list(APPEND left_out /matlab/version5)
+endif()
+loupe_layer(reader FOLDER reader WITHOUT ${left_out}
+  PUBLIC loupe_formats
+  PRIVATE loupe_confined loupe_optional TBB::tbb ZLIB::ZLIB)
 
 loupe_layer(kernel FOLDER kernel PUBLIC loupe_tensor)
 

@@ -5,6 +5,15 @@
 
 namespace loupe::limits {
 
+std::int64_t readerBytes(std::int64_t fileBytes) {
+    // A compressed MATLAB cell takes a few bytes in the file, and a thousand once it is listed.
+    return 256'000'000 + 256 * std::min(fileBytes, std::int64_t{1} << 40);
+}
+
+std::int64_t readerSeconds(std::int64_t fileBytes) {
+    return std::min<std::int64_t>(4 + fileBytes / 250'000, 600);
+}
+
 void requireTensorCount(std::int64_t count) {
     if (count > tensors)
         failLimit("it holds more than the limit of {} tensors", grouped(tensors));

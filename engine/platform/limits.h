@@ -20,6 +20,10 @@ inline constexpr std::int64_t expressionDepth = 1'000;
 /// Elements visited one by one in a tensor that stores fewer: a broadcast, sliding windows or a sparse tensor.
 inline constexpr std::int64_t expandedElements = std::int64_t{1} << 32;
 
+/// What the process that reads an HDF5 or MATLAB file may take: memory, and processor time for one request.
+std::int64_t readerBytes(std::int64_t fileBytes);
+std::int64_t readerSeconds(std::int64_t fileBytes);
+
 void requireTensorCount(std::int64_t count);
 void requireRank(std::int64_t axes);
 void requireNameBytes(std::int64_t bytes);

@@ -22,7 +22,8 @@ make_package() {
   local stage=$root/build/release/stage
   rm -rf "$stage"
   cmake --install "$root/build/release" --prefix "$stage" --strip
-  (cd "$stage" && macdeployqt TensorLoupe.app -executable=TensorLoupe.app/Contents/MacOS/tensorloupe-cli -codesign=- -dmg)
+  (cd "$stage" && macdeployqt TensorLoupe.app -executable=TensorLoupe.app/Contents/MacOS/tensorloupe-cli \
+    -executable=TensorLoupe.app/Contents/MacOS/tensorloupe-reader -codesign=- -dmg)
   mkdir -p "$root/build/packages"
   mv "$stage/TensorLoupe.dmg" "$root/build/packages/"
 }

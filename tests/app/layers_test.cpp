@@ -38,6 +38,7 @@ class LayersTest : public QObject {
             {"origin", tensors},
             {"collection", tensors + "|origin"},
             {"formats", collections},
+            {"reader", files},
             {"analysis", tensors},
             {"health", files + "|analysis"},
             {"catalog", collections + "|analysis|health"},

@@ -47,6 +47,15 @@ private slots:
 
     void cleanup() { m_driver.reset(); }
 
+    void theVariablesOutliveAReaderThatIsStopped() {
+        enter("kept = np.arange(3) + 40");
+        QByteArray bytes = readFile(fixture("formats/parts.h5"));
+        bytes[bytes.indexOf("HEAP") + 96] = '\x40'; // A free block that follows itself.
+        m_driver->open(writeFile(m_folder.filePath("endless.h5"), bytes));
+        LOUPE_VERIFY_CONTAINS(m_driver->notice(), "endless.h5");
+        QCOMPARE(enter("print(kept)"), "[40 41 42]");
+    }
+
     void pastedCodeBringsItsLanguage() {
         using enum script::Language;
         const ConsoleState& console = m_driver->window().console();

@@ -26,6 +26,11 @@ public:
     void verify(const Job& job) const override { m_whole->verify(job); }
     bool sequential() const override { return m_whole->sequential(); }
 
+    Place place() const override {
+        const Place outer = m_whole->place();
+        return {outer.whole, outer.offset + m_offset};
+    }
+
 private:
     void readWithin(std::int64_t offset, Bytes out, const Job& job) const override {
         m_whole->read(m_offset + offset, out, job);

@@ -43,6 +43,14 @@ public:
     /// The same elements in an order that is cheaper to read through, if there is one.
     virtual SourcePtr reordered() const { return nullptr; }
 
+    struct Place {
+        const Source* whole;
+        std::int64_t offset;
+    };
+
+    /// The outermost source in which its bytes lie as they are, which may be itself.
+    virtual Place place() const { return {this, 0}; }
+
 private:
     virtual void readWithin(std::int64_t offset, Bytes out, const Job& job) const = 0;
 

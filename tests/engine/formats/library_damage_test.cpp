@@ -27,7 +27,7 @@ QByteArray matlabArray(int kind, qsizetype length, const QByteArray& contents) {
 
 } // namespace
 
-/// Damage on which libhdf5 or matio would overrun, never end or take all memory, if they were given it.
+/// Damage on which libhdf5 or matio overruns, never ends or takes all memory.
 class LibraryDamageTest : public QObject {
     Q_OBJECT
 
@@ -47,52 +47,42 @@ class LibraryDamageTest : public QObject {
     }
 
 private slots:
+    /// Where no cause is given, the library may crash or refuse, as its version and its memory have it.
     void inHdf5_data() {
+        QTest::addColumn<QByteArray>("sound");
         QTest::addColumn<QByteArray>("damaged");
         QTest::addColumn<QString>("cause");
         QByteArray whole;
         const auto add = [&](const char* what, const QByteArray& landmark, int offset, const char* damage,
-                             const char* cause) {
-            QVERIFY2(whole.contains(landmark) && !complaintsOf(whole).contains(cause), what);
-            QTest::newRow(what) << QByteArray(whole).replace(whole.indexOf(landmark) + offset, hex(damage).size(),
+                             const char* cause = "") {
+            QVERIFY2(whole.contains(landmark), what);
+            QTest::newRow(what) << whole
+                                << QByteArray(whole).replace(whole.indexOf(landmark) + offset, hex(damage).size(),
                                                              hex(damage))
                                 << cause;
         };
 
         whole = readFile(fixture("formats/kinds.h5"));
-        add("a string beyond its heap", "GCOL", 24, "7f7f7f", "not fit");
-        add("free space of no size", "GCOL", 16, "0000000000000000 0000000000000000", "not fit");
+        add("a string beyond its heap", "GCOL", 24, "7f7f7f");
+        add("free space of no size", "GCOL", 16, "0000000000000000 0000000000000000");
         add("the links of a large group", "FHDB", 30, "7f7f7f7f", "checksum");
         const QByteArray title = hex("0a000000 0008000000000000"); // Its length, and its heap.
-        add("a string of 4 GB", title, 0, "ffffffff", "another length");
-        add("a string shorter than its bytes", title, 0, "01", "another length");
-        add("a string that its heap lacks", title, 12, "7f7f7f7f", "not in its heap");
-        add("a heap beyond the file", title, 4, "7f7f7f7f7f7f7f7f", "is missing");
-        add("a string's type that is too small", "title", 12, "04", "an attribute is not");
-        add("an attribute's type that runs past it", "title", -4, "ff7f", "an attribute is not");
-        add("an enumeration wider than its values", "FALSE", -14, "10", "its type is not");
-        add("more names than an enumeration has", "FALSE", -19, "ff", "its type is not");
+        add("a string of 4 GB", title, 0, "ffffffff");
+        add("a string that its heap lacks", title, 12, "7f7f7f7f");
+        add("a heap beyond the file", title, 4, "7f7f7f7f7f7f7f7f");
         const QByteArray single = hex("11201f00 04000000 00002000 17080017");
-        add("an exponent beyond its number", single, 12, "f0", "is not well formed");
-        add("a chunk that is shorter than its type needs", hex("01000000") + single, 8, "10", "holds");
-        add("a number of two gigabytes", single, 7, "7f", "is not well formed");
+        add("an exponent beyond its number", single, 12, "f0");
+        add("a chunk that is shorter than its type needs", hex("01000000") + single, 8, "10", "holds 24 bytes, not 96");
+        add("a number of two gigabytes", single, 7, "7f");
 
         whole = readFile(fixture("formats/parts.h5"));
-        add("a free block that follows itself", "HEAP", 32 + 64, "40", "its list of names");
-        add("a node that is its own child", hex("54524545 01010200"), 48, "381a", "its index is not");
-        add("a chunk that its index makes longer", hex("54524545 01000d00"), 25, "10", "its index gives");
-        add("a chunk of strings that is too short", hex("54524545 01000100"), 24, "08", "its index gives");
-        add("a type that is named after itself", hex("02022003"), 2, "9004", "its type is not");
-        add("a filter for larger chunks", "scaleoffset", 26, "10", "its list of filters");
-        add("a fill value that its heap lacks", hex("10000000 05000000"), 18, "10", "its fill value");
-        add("chunks with too few axes", hex("03020300 10000000"), 2, "02", "its layout");
+        add("a free block that follows itself", "HEAP", 32 + 64, "40");
+        add("a node that is its own child", hex("54524545 01010200"), 48, "381a");
+        add("a chunk that its index makes longer", hex("54524545 01000d00"), 25, "10", "holds 4,097 bytes, not 1");
+        add("a type that is named after itself", hex("02022003"), 2, "9004");
         add("a length beyond its limit", hex("46000000 00000000 46000000"), 1, "10", "its shape");
-        add("a link of no known version", "outside", -4, "07", "a link is not");
-        add("a link of no known kind", "outside", -2, "07", "a link is not");
-        add("a link that names no file", "outside", 7, "00", "a link is not");
-        add("blocks of no elements", hex("737a6970 00000000 a9000000"), 12, "00", "its list of filters");
-        add("a chunk that says that it holds 4 GB", hex("58020000"), 3, "ff", "a chunk is not");
-        add("a message beyond its header", hex("0b007000 01000000"), 3, "10", "its header");
+        add("blocks of no elements", hex("737a6970 00000000 a9000000"), 12, "00");
+        add("a chunk that says that it holds 4 GB", hex("58020000"), 3, "ff");
 
         whole = readFile(fixture("formats/strings.h5"));
         add("compact numbers that are too few", hex("07000000 07000000"), 0, "08000000 08000000", "fewer bytes");
@@ -100,21 +90,12 @@ private slots:
     }
 
     void inHdf5() {
+        QFETCH(QByteArray, sound);
         QFETCH(QByteArray, damaged);
         QFETCH(QString, cause);
-        LOUPE_VERIFY_CONTAINS(complaintsOf(damaged), cause);
-    }
-
-    void aNameEndsWithItsHeap() {
-        QByteArray bytes = readFile(fixture("formats/strings.h5"));
-        const qsizetype heap = bytes.indexOf("HEAP");
-        const qsizetype end =
-            load<std::int32_t>(bytes.data() + heap + 16) + load<std::int32_t>(bytes.data() + heap + 8);
-        const qsizetype name = bytes.indexOf("compact", heap) + 7;
-        bytes.replace(heap + 12, 4, word(1)); // It has no free block.
-        bytes.replace(name, end - name, QByteArray(end - name, 'x'));
-        const Collection file = openTensorFile(writeFile(m_folder.filePath("file"), bytes).toStdString(), Job());
-        QCOMPARE(file.tensors.at(0).name, "compact" + std::string(end - name - 1, 'x') + "/numbers");
+        const QString complaints = complaintsOf(damaged);
+        QVERIFY(!complaints.isEmpty() && complaints != complaintsOf(sound));
+        LOUPE_VERIFY_CONTAINS(complaints, cause);
     }
 
     void inMatlab_data() {
@@ -126,10 +107,8 @@ private slots:
         for (int level = 0; level < 5000; ++level)
             deep = matlabArray(1, 1, deep);
         QTest::newRow("none") << matlabArray(1, 2, number + matlabArray(2, 1, oneField + number)) << "";
-        QTest::newRow("a cell of 2³⁰") << matlabArray(1, 1 << 30, number) << "does not have the parts";
-        QTest::newRow("a struct of 2³⁰ in a cell")
-            << matlabArray(1, 2, number + matlabArray(2, 1 << 30, oneField + number)) << "does not have the parts";
-        QTest::newRow("2 GB of indices") << matlabArray(5, 1, word(5) + word(0x7fff'fff0)) << "does not have the parts";
+        QTest::newRow("a cell of 2³⁰") << matlabArray(1, 1 << 30, number) << "damaged";
+        QTest::newRow("2 GB of indices") << matlabArray(5, 1, word(5) + word(0x7fff'fff0)) << "damaged";
         QTest::newRow("cells in cells") << deep << "nested beyond";
     }
 

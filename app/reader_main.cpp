@@ -1,0 +1,5 @@
+#include "engine/reader/server.h"
+
+int main() {
+    loupe::reader::serveParent();
+}

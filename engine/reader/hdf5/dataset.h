@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/collection/collection.h"
+#include "engine/reader/hdf5/members.h"
+#include "engine/reader/hdf5/object.h"
+
+namespace loupe::hdf5 {
+
+/// The tensors of a dataset, each named by no more than the suffix of its member.
+std::vector<TensorEntry> tensorsOf(const Object& dataset, const ComplexNames& complex, const Job& job);
+
+} // namespace loupe::hdf5
