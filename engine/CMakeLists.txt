@@ -52,6 +52,8 @@ loupe_layer(health FOLDER health PUBLIC loupe_analysis loupe_formats)
 
 loupe_layer(model FOLDER model PUBLIC loupe_formats loupe_graph loupe_ops PRIVATE loupe_analysis)
 
+loupe_layer(anatomy FOLDER anatomy PUBLIC loupe_formats PRIVATE loupe_analysis loupe_ops simdjson::simdjson)
+
 add_subdirectory(script)
 
 loupe_layer(jobs FOLDER jobs PUBLIC loupe_platform PRIVATE TBB::tbb)
@@ -67,6 +69,6 @@ loupe_layer(history FOLDER history PUBLIC loupe_model loupe_script PRIVATE simdj
 loupe_layer(lessons FOLDER lessons PUBLIC loupe_history)
 include(lessons/lessons.cmake)
 
-loupe_layer(queries FOLDER queries PUBLIC loupe_catalog loupe_compare loupe_convert loupe_model)
+loupe_layer(queries FOLDER queries PUBLIC loupe_anatomy loupe_catalog loupe_compare loupe_convert loupe_model)
 
 loupe_layer(session FOLDER session PUBLIC loupe_jobs loupe_lessons loupe_queries)

@@ -9,6 +9,7 @@
 #include "app/cli/lessons.h"
 #include "app/cli/run.h"
 #include "app/cli/trace.h"
+#include "engine/anatomy/lora.h"
 #include "engine/collection/selection.h"
 #include "engine/formats/registry.h"
 #include "engine/jobs/engine_thread.h"
@@ -31,6 +32,8 @@ struct Options {
     bool json = false;
     int threads = 0;
     std::string backend = "auto";
+    bool stored = false;
+    std::string adapter;
     bool profile = false;
     bool allowWrites = false;
     std::string inputs;
@@ -46,8 +49,11 @@ struct Options {
     std::string byteOrder = "little";
 };
 
-void addRawOptions(CLI::App& command, Options& options) {
-    CLI::Option* raw = command.add_option("--raw", options.raw.dtype, "Read the file as raw bytes of this type");
+void addReadingOptions(CLI::App& command, Options& options) {
+    command.add_flag("--stored", options.stored, "Take quantized weights as the codes and scales that lie in the file");
+    command.add_option("--lora", options.adapter, "Merge this LoRA adapter into the file first");
+    CLI::Option* raw =
+        command.add_option("--raw", options.raw.dtype, "Read the file as raw bytes of this type")->excludes("--lora");
     command.add_option("--shape", options.rawShape, "For --raw: lengths such as 4096,-1 (default: -1, for all)")
         ->needs(raw);
     command.add_option("--offset", options.raw.offset, "For --raw: how many bytes to skip")->needs(raw);
@@ -56,9 +62,15 @@ void addRawOptions(CLI::App& command, Options& options) {
         ->needs(raw);
 }
 
+Collection openAsAsked(const std::string& path, const Options& options) {
+    return openTensorFile(pathFromUtf8(path), Job(), options.stored ? OpenMode::Stored : OpenMode::Entries);
+}
+
 Collection openInput(const Options& options) {
+    if (!options.adapter.empty())
+        return mergedWithLora(openAsAsked(options.file, options), openAsAsked(options.adapter, options), Job());
     if (options.raw.dtype.empty())
-        return openTensorFile(pathFromUtf8(options.file), Job());
+        return openAsAsked(options.file, options);
     return openRawFile(
         pathFromUtf8(options.file),
         {options.raw.dtype, parseRawShape(options.rawShape), options.raw.offset, options.byteOrder == "big"}, Job());
@@ -95,8 +107,7 @@ bool runDiff(const Options& options, Output& out, std::FILE* err) {
     Collection first = openInput(options);
     bool agree = false;
     withThreads(options, [&] {
-        agree = diff(std::move(first), openTensorFile(pathFromUtf8(options.other), Job()), settings, options.json, out,
-                     err);
+        agree = diff(std::move(first), openAsAsked(options.other, options), settings, options.json, out, err);
     });
     return agree;
 }
@@ -119,7 +130,7 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
         subcommand.add_option("FILE", options.file, "A file, a shard index or a model's folder")->required();
         if (command.takesNames)
             subcommand.add_option("NAME", options.names, "Tensors: an exact name, or else a glob (default: all)");
-        addRawOptions(subcommand, options);
+        addReadingOptions(subcommand, options);
         addCommonOptions(subcommand);
     }
     CLI::App& checking =
@@ -147,7 +158,7 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
                           "The part of each tensor, as in Python: \"0, :100, ::2\"");
     conversion.add_option("--dtype", options.conversion.dtype, "Cast to this type");
     for (CLI::App* each : {&compare, &conversion}) {
-        addRawOptions(*each, options);
+        addReadingOptions(*each, options);
         addCommonOptions(*each);
     }
     CLI::App& run = *app.add_subcommand("run", "Run a script, a workspace or a lesson");

@@ -2,12 +2,14 @@
 
 #include "app/cli/json_records.h"
 #include "app/cli/progress_line.h"
+#include "engine/compare/error_summary.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <fmt/ranges.h>
 
 #include <array>
+#include <ranges>
 
 namespace loupe::cli {
 namespace {
@@ -45,6 +47,8 @@ void writeRecord(const Line& line, Output& out) {
         if (found->worst)
             out.print(R"(, "worst": [{}])", fmt::join(*found->worst, ", "));
     }
+    if (line.outcome.rescaledError)
+        out.print(R"(, "rescaled_rel_l2": {})", toJson(*line.outcome.rescaledError));
     if (line.outcome.mostZeroed)
         out.print(R"(, "most_zeroed": {})", toJson(*line.outcome.mostZeroed));
     if (!line.outcome.unsupported.empty())
@@ -66,6 +70,9 @@ std::string remarkOn(const Line& line) {
     if (outcome.difference && outcome.difference->incomparable > 0 && line.a->dtype != "string" &&
         line.b->dtype != "string")
         parts.push_back(fmt::format("{} NaN or infinite on one side", grouped(outcome.difference->incomparable)));
+    if (outcome.difference && outcome.rescaledError)
+        parts.push_back(fmt::format("channels rescaled, as AWQ does; {} with that left in",
+                                    roundedText(outcome.difference->relativeError, 4)));
     if (outcome.mostZeroed > 0)
         parts.push_back(fmt::format("up to {:.0f}% of a block zeroed", 100 * outcome.mostZeroed.value_or(0)));
     if (!outcome.unsupported.empty())
@@ -73,8 +80,29 @@ std::string remarkOn(const Line& line) {
     return fmt::to_string(fmt::join(parts, "; "));
 }
 
+using Groups = std::vector<ErrorSummary::Group>;
+
+std::string jsonOf(const Groups& groups) {
+    std::vector<std::string> records;
+    records.reserve(groups.size());
+    for (const auto& [name, error] : groups)
+        records.push_back(
+            fmt::format(R"({{"name": {}, "rel_l2": {}}})", jsonString(name), error ? toJson(*error) : "null"));
+    return fmt::format("[{}]", fmt::join(records, ", "));
+}
+
+void writeWorst(std::string_view title, const Groups& groups, Output& out) {
+    std::vector<std::string> worst;
+    for (const auto& [name, error] : groups | std::views::take(4))
+        if (error != 0)
+            worst.push_back(fmt::format("{} {}", printable(name), error ? roundedText(*error, 4) : "(not known)"));
+    if (!worst.empty())
+        out.print("{}: {}\n", title, fmt::join(worst, ", "));
+}
+
 /// Tensors that are equal as they are, as most often are, are only counted.
-void writeTable(const std::vector<Line>& lines, const std::vector<std::uint32_t>& ranking, Output& out) {
+void writeTable(const std::vector<Line>& lines, const std::vector<std::uint32_t>& ranking, const ErrorSummary& summary,
+                Output& out) {
     std::vector<Table::Column> columns = {{"name"}, {"status"}};
     for (const char* title : {"mismatches", "max abs", "rel l2", "cosine"})
         columns.push_back({title, Table::Align::Right});
@@ -91,13 +119,15 @@ void writeTable(const std::vector<Line>& lines, const std::vector<std::uint32_t>
         if (const std::optional<Difference>& found = line.outcome.difference)
             cells.insert(cells.end(),
                          {grouped(found->mismatches), found->hasFigures ? roundedText(found->maxAbs, 4) : "-",
-                          found->hasFigures ? roundedText(found->relativeError, 4) : "-",
+                          found->hasFigures ? roundedText(line.outcome.error(), 4) : "-",
                           found->cosine ? fmt::format("{:.6f}", *found->cosine) : "-"});
         table.addRow(std::move(cells), remarkOn(line));
         hasRows = true;
     }
     if (hasRows)
         table.writeTo(out);
+    writeWorst("worst layers", summary.layers, out);
+    writeWorst("worst modules", summary.modules, out);
     std::vector<std::string> totals;
     if (unread > 0)
         totals.push_back(fmt::format("{} not read", grouped(unread)));
@@ -127,15 +157,17 @@ bool diff(Collection a, Collection b, const Comparison::Options& options, bool j
     for (const Pairing& pair : comparison.pairs())
         lines.push_back({pair.a ? &first->tensors[*pair.a] : nullptr, pair.b ? &second->tensors[*pair.b] : nullptr,
                          pair.match, *comparison.outcome(lines.size())});
+    const ErrorSummary summary = ErrorSummary::of(comparison);
     if (json) {
         out.write(R"({"tensors": [)");
         for (const Line& line : lines) {
             out.write(&line == lines.data() ? "\n" : ",\n");
             writeRecord(line, out);
         }
-        out.print("\n], \"warnings\": {}}}\n", jsonStrings(warnings));
+        out.print("\n], \"layers\": {}, \"modules\": {}, \"warnings\": {}}}\n", jsonOf(summary.layers),
+                  jsonOf(summary.modules), jsonStrings(warnings));
     } else {
-        writeTable(lines, comparison.ranking(), out);
+        writeTable(lines, comparison.ranking(), summary, out);
     }
     return (allWasRead || !options.patterns.empty()) && std::ranges::all_of(lines, [](const Line& line) {
                return line.outcome.status >= Status::Close && !line.isTransformed();

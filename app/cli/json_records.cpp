@@ -66,6 +66,8 @@ void writeJsonRecords(const Request& request, const std::function<std::string(st
                   entry.stored ? jsonList(entry.stored->layout().strides) : "null",
                   entry.stored ? std::to_string(entry.stored->layout().offset) : "null",
                   entry.storage >= 0 ? std::to_string(entry.storage) : "null");
+        if (!entry.scheme.empty())
+            out.print(", \"scheme\": {}", jsonString(entry.scheme));
         if (const std::string reason = entry.values ? addFields(number) : entry.unsupported; !reason.empty())
             out.print(", \"unsupported\": {}", jsonString(reason));
         out.write("}");

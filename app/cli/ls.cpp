@@ -47,6 +47,8 @@ void runLs(const Request& request) {
             remark = "unsupported: " + entry->unsupported;
         else if (first != entry)
             remark = "shares the storage of " + quote(first->name);
+        else if (!entry->parts.empty())
+            remark = entry->scheme;
         table.addRow({entry->name, entry->dtype, entry->shape ? shapeText(*entry->shape) : "", byteSize(entry->bytes)},
                      remark);
     }

@@ -109,8 +109,11 @@ Difference figuresOf(const Tally& tally) {
                           tally.largestError};
     const Tally::Wide normA = tally.squaresA.root();
     const Tally::Wide normB = tally.squaresB.root();
+    difference.normOfA = std::ldexp(normA.mantissa, normA.exponent);
+    const Tally::Wide normError = tally.squaredErrors.root();
+    difference.normOfError = std::ldexp(normError.mantissa, normError.exponent);
     if (tally.largestError > 0)
-        difference.relativeError = quotient(tally.squaredErrors.root(), normA);
+        difference.relativeError = quotient(normError, normA);
     if (const Tally::Wide both{normA.mantissa * normB.mantissa, normA.exponent + normB.exponent}; both.mantissa > 0)
         difference.cosine = tally.largestError > 0 ? std::clamp(quotient(tally.products, both), -1.0, 1.0) : 1.0;
     return difference;

@@ -19,6 +19,8 @@ struct Difference {
     double maxAbs = 0;
     double relativeError = 0;     ///< ‖A − B‖ / ‖A‖, and 0 if they are equal.
     std::optional<double> cosine; ///< Empty if either is all zeros.
+    double normOfA = 0;
+    double normOfError = 0;
 
     std::optional<Index> worst; ///< Empty if all are equal.
 };

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/simd/convert.h"
 #include "engine/analysis/tally.h"
+#include "engine/platform/checked.h"
 #include "engine/tensor/sources/computed_source.h"
 
 #include <array>
@@ -14,8 +15,13 @@ namespace {
 using Reals = std::span<const double>;
 
 /// Makes one result of each `length` elements of both, taken as doubles, which follow one another in row-major order.
+/// The last of a row may be fewer.
 template <typename Result, typename Combine>
 Compute combining(const Tensor& a, const Tensor& b, std::int64_t length, Combine combine) {
+    const std::int64_t rowLength = length > 1 ? a.shape().back() : std::max<std::int64_t>(a.count(), 1);
+    const auto startOf = [=, inRow = divideRoundingUp(rowLength, length)](std::int64_t number) {
+        return number / inRow * rowLength + number % inRow * length;
+    };
     return [=](std::int64_t first, Bytes out, const Job& job) {
         const std::int64_t count = std::ssize(out) / std::int64_t{sizeof(Result)};
         const std::int64_t step = std::max<std::int64_t>((1 << 18) / length, 1);
@@ -23,17 +29,21 @@ Compute combining(const Tensor& a, const Tensor& b, std::int64_t length, Combine
         for (std::int64_t begin = 0; begin < count; begin += step) {
             job.throwIfCancelled();
             const std::int64_t end = std::min(begin + step, count);
+            const Range run{startOf(first + begin), startOf(first + end)};
             const auto read = [&](const Tensor& tensor, Scratch& stored, Scratch& widened) {
-                const Range run{(first + begin) * length, (first + end) * length};
                 return simd::asDoubles(tensor.scalar(), ComplexPart::Real,
                                        readRun(TensorReader(tensor, job), run, stored), widened);
             };
             const Reals fromA = read(a, scratch[0], scratch[1]);
             const Reals fromB = read(b, scratch[2], scratch[3]);
-            for (std::int64_t at = 0; at < end - begin; ++at)
-                store(&out[(begin + at) * sizeof(Result)],
-                      static_cast<Result>(
-                          combine(fromA.subspan(at * length, length), fromB.subspan(at * length, length))));
+            std::int64_t leftInRow = rowLength - run.begin % rowLength;
+            for (std::int64_t number = begin, at = 0; number < end; ++number) {
+                const std::int64_t own = std::min(length, leftInRow);
+                store(&out[number * sizeof(Result)],
+                      static_cast<Result>(combine(fromA.subspan(at, own), fromB.subspan(at, own))));
+                at += own;
+                leftInRow = own < leftInRow ? leftInRow - own : rowLength;
+            }
         }
     };
 }
@@ -49,7 +59,7 @@ Tensor turned(const Tensor& tensor, Blocks blocks) {
 template <typename Combine>
 Tensor mapBlocks(const Tensor& original, const Tensor& quantized, Blocks blocks, Combine combine) {
     Shape shape = turned(original, blocks).shape();
-    shape.back() /= blocks.length;
+    shape.back() = divideRoundingUp(shape.back(), blocks.length);
     const Compute compute =
         combining<float>(turned(original, blocks), turned(quantized, blocks), blocks.length, combine);
     return turned(computedTensor(Scalar::Float32, shape, compute), blocks);

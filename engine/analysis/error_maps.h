@@ -8,7 +8,7 @@ namespace loupe {
 /// B − A, for numbers of one shape. It is 0 where both are NaN, or the same infinity.
 Tensor errorOf(const Tensor& a, const Tensor& b);
 
-/// Runs of elements that a quantized type encodes together.
+/// Runs of elements that a quantized type encodes together. The last on an axis may be short.
 struct Blocks {
     int axis;
     std::int64_t length;
@@ -21,6 +21,7 @@ Tensor errorPerBlock(const Tensor& original, const Tensor& quantized, Blocks blo
 Tensor zeroedPerBlock(const Tensor& original, const Tensor& quantized, Blocks blocks);
 
 /// One of those two with each block's figure repeated for all its elements, so that it lines up with the tensor.
+/// A short block is drawn out to the length of the others.
 Tensor spreadOver(const Tensor& perBlock, Blocks blocks);
 
 } // namespace loupe

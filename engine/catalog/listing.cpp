@@ -19,6 +19,7 @@ TensorInfo infoOf(const TensorEntry& entry, const StorageSurvey::Entry& use, con
                     .bytes = entry.bytes,
                     .shard = file.shards > 0 && entry.origin ? entry.origin->name() : "",
                     .blockLength = entry.blockLength,
+                    .scheme = entry.scheme,
                     .columnNames = entry.columnNames,
                     .storage = entry.storage,
                     .buffer = entry.storage,
@@ -72,6 +73,12 @@ Listing listingOf(const Collection& file, const Job& job) {
                     .format = file.format,
                     .opening = ++openings,
                     .hasGraph = file.model || file.graph,
+                    .isLoraAdapter =
+                        file.key.isStored() && std::ranges::any_of(file.tensors,
+                                                                   [](const TensorEntry& entry) {
+                                                                       return entry.name.ends_with(".lora_A.weight") ||
+                                                                              entry.name.ends_with(".lora_embedding_A");
+                                                                   }),
                     .bytes = file.sizeOnDisk() + storages.computedBytes,
                     .shards = file.shards,
                     .elements = storages.elements,

@@ -40,6 +40,7 @@ struct TensorInfo {
     std::int64_t bytes = 0;
     std::string shard; ///< The name of its file, if the model has several.
     std::int64_t blockLength = 0;
+    std::string scheme;
     std::vector<std::string> columnNames;
     std::vector<Part> parts;
 
@@ -64,6 +65,7 @@ struct Listing {
     std::string format;
     std::uint64_t opening = 0; ///< Larger for one that was opened later. Edits do not change it.
     bool hasGraph = false;
+    bool isLoraAdapter = false;
     std::int64_t bytes = 0;
     std::int64_t shards = 0;      ///< 0 for a single file.
     double elements = 0;          ///< Tied tensors count once.

@@ -6,6 +6,7 @@
 #include "engine/platform/text.h"
 
 #include <array>
+#include <unordered_map>
 
 namespace loupe {
 namespace {
@@ -41,9 +42,17 @@ void Collection::takeContents(Collection& other) {
     isNested = isNested || other.isNested;
 }
 
+void Collection::numberStorages() {
+    std::unordered_map<const Storage*, std::int64_t> numbers(tensors.size());
+    for (TensorEntry& entry : tensors)
+        if (const Tensor* tensor = entry.inStorage())
+            entry.storage = numbers.try_emplace(tensor->storage().get(), std::ssize(numbers)).first->second;
+}
+
 void Collection::addShard(Collection shard) {
     if (shards++ == 0) {
         format = shard.format;
+        readTokens = shard.readTokens;
         for (const Property& property : shard.wholeMetadata())
             addMetadata(property.name, property.value);
     }

@@ -34,11 +34,12 @@ struct TensorEntry {
     std::optional<Tensor> stored;
     std::int64_t bytes = 0;       ///< What its elements take in the file.
     std::int64_t blockLength = 0; ///< Of a block-quantized type: how many elements of a row are encoded together.
+    bool blocksRunDown = false;   ///< Whether they are of a column instead.
+    std::string scheme;           ///< How it was quantized, such as "GPTQ".
     std::vector<std::string> columnNames; ///< Of a table: none, or one for each column.
     bool requiresGrad = false;
     std::vector<NamedTensor> parts; ///< What its values are decoded from, such as codes and scales.
 
-    // Set by the registry.
     std::int64_t storage = -1; ///< The same for views of one storage, and -1 if there is none.
     OriginPtr origin;
 
@@ -73,8 +74,9 @@ struct TensorEntry {
     }
 };
 
+/// `Entries` gives quantized weights their real values, and `Stored` lists their parts as they lie in the file.
 /// `Structure` reads just what one call of np.load or torch.load would, and keeps a checkpoint's containers.
-enum class OpenMode : std::uint8_t { Entries, Structure, RawBytes };
+enum class OpenMode : std::uint8_t { Entries, Stored, Structure, RawBytes };
 
 /// Named tensors: the index of a file, the variables, or what a model computed. It is not changed once it is shared.
 struct Collection {
@@ -89,18 +91,24 @@ struct Collection {
     std::int64_t trailingBytes = 0; ///< Those after the end of what a reader read. The registry sees to them.
     std::int64_t parts = 1;         ///< How many files of the format were saved one after another in it.
     bool isNested = false;          ///< Whether the names are paths through a checkpoint's containers.
+    bool hasWeightsDecoded = false; ///< Whether OpenMode::Stored would list other tensors.
+    OpenMode mode = OpenMode::Entries;
     std::vector<OriginPtr> origins;
     std::int64_t shards = 0;                       ///< 0 for a single file.
     std::shared_ptr<const Folder> chunks;          ///< Files of their own, which are opened only to be read.
     std::vector<std::filesystem::path> neighbours; ///< If a folder was opened: its other files of tensors, not read.
     std::shared_ptr<const PickledCheckpoint> structure; ///< Only if it was asked for.
     std::shared_ptr<const onnx::Model> model;
-    // For the values of a run: its graph, and its model.
-    std::shared_ptr<const graph::Graph> graph;
-    std::shared_ptr<const Collection> parent;
+    /// Reads the vocabulary that the file itself holds, if it holds one.
+    std::function<std::vector<std::string>(const Job&)> readTokens;
+    std::shared_ptr<const graph::Graph> graph; ///< Of a run.
+    std::shared_ptr<const Collection> parent; ///< Of a run, its model. Of a quantized ONNX model, that as it is stored.
 
     /// Enforces the limits on the number of tensors and the size of their names.
     void add(TensorEntry entry);
+
+    /// Sets each entry's `storage`, once all have been added.
+    void numberStorages();
 
     /// Takes over the tensors of one shard. Shards repeat their metadata, so only the first one's is kept.
     void addShard(Collection shard);

@@ -5,9 +5,13 @@
 namespace loupe {
 
 std::string CollectionKey::address() const {
-    return kind == CollectionKind::Run          ? location + " (run)"
-           : kind == CollectionKind::GraphValue ? "Graph value"
-                                                : location;
+    switch (kind) {
+    case CollectionKind::Run: return location + " (run)";
+    case CollectionKind::LoraUpdates: return location + " (updates)";
+    case CollectionKind::LoraMerge: return location + " (merged)";
+    case CollectionKind::GraphValue: return "Graph value";
+    default: return location;
+    }
 }
 
 std::string CollectionKey::name() const {
@@ -15,11 +19,12 @@ std::string CollectionKey::name() const {
 }
 
 bool CollectionKey::isComputed() const {
-    return kind == CollectionKind::Run || kind == CollectionKind::GraphValue || kind == CollectionKind::Pair;
+    return kind != CollectionKind::File && kind != CollectionKind::Table && kind != CollectionKind::Variables;
 }
 
 bool CollectionKey::canBeClosed() const {
-    return kind == CollectionKind::File || kind == CollectionKind::Table || kind == CollectionKind::Run;
+    return kind == CollectionKind::File || kind == CollectionKind::Table || kind == CollectionKind::Run ||
+           kind == CollectionKind::LoraUpdates || kind == CollectionKind::LoraMerge;
 }
 
 } // namespace loupe

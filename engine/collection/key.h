@@ -7,12 +7,15 @@
 namespace loupe {
 
 enum class CollectionKind : std::uint8_t {
-    File,       ///< Or all the shards of a model.
-    Table,      ///< Rows of numbers that were pasted.
-    Variables,  ///< The console's.
-    Run,        ///< All that a model computed.
-    GraphValue, ///< The tensor of one edge of the console's graph.
-    Pair,       ///< Two tensors that were compared, and their errors.
+    File,        ///< Or all the shards of a model.
+    Table,       ///< Rows of numbers that were pasted.
+    Variables,   ///< The console's.
+    Run,         ///< All that a model computed.
+    GraphValue,  ///< The tensor of one edge of the console's graph.
+    Pair,        ///< Two tensors that were compared, and their errors.
+    Parts,       ///< The codes and scales of one quantized tensor.
+    LoraUpdates, ///< What the adapter at its location adds to each weight.
+    LoraMerge,   ///< A base with those added.
 };
 
 /// Which collection it is, through all its revisions. One takes the place of another that has the same key.

@@ -3,12 +3,15 @@
 #include "engine/analysis/error_maps.h"
 #include "engine/analysis/statistics.h"
 #include "engine/collection/collection.h"
+#include "engine/collection/model_grid.h"
+#include "engine/compare/rescaling.h"
 #include "engine/platform/os/os.h"
 #include "engine/platform/parallel.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 
 #include <cmath>
+#include <map>
 #include <ranges>
 
 namespace loupe {
@@ -64,9 +67,11 @@ std::optional<Quantization> quantizationOf(const TensorEntry& a, const TensorEnt
         std::max(a.values->type().typeClass(), b.values->type().typeClass()) > TypeClass::Float)
         return std::nullopt;
     const int rank = a.values->rank();
-    if (b.blockLength > 1)
-        return {{*a.values, transform.applyTo(*b.values), {transform.lastAxisOfB(rank), b.blockLength}}};
-    return {{transform.applyTo(*b.values), *a.values, {rank - 1, a.blockLength}}};
+    if (b.blockLength <= 1)
+        return {{transform.applyTo(*b.values), *a.values, {rank - (a.blocksRunDown ? 2 : 1), a.blockLength}}};
+    const int last = transform.lastAxisOfB(rank);
+    const int beforeLast = last == rank - 1 ? rank - 2 : last + 1;
+    return {{*a.values, transform.applyTo(*b.values), {b.blocksRunDown ? beforeLast : last, b.blockLength}}};
 }
 
 } // namespace
@@ -102,7 +107,55 @@ Comparison::Outcome Comparison::compare(const TensorEntry& a, const TensorEntry&
     if (const auto pair = found.worst ? quantizationOf(a, b, aligned->transform) : std::nullopt)
         outcome.mostZeroed = toDouble(
             statistics(zeroedPerBlock(pair->original, pair->quantized, pair->blocks), ComplexPart::Real, job).max);
+    if (mayBeRescaled(found) && (!a.scheme.empty() || !b.scheme.empty() || std::max(a.blockLength, b.blockLength) > 1))
+        outcome.rescaledError = errorOnceRescaled(*a.values, aligned->transform.applyTo(*b.values), found, job);
     return outcome;
+}
+
+const std::string& Comparison::nameOf(std::size_t pair) const {
+    const Pairing& numbers = m_pairs[pair];
+    return numbers.a ? m_a->tensors[*numbers.a].name : m_b->tensors[numbers.b.value_or(0)].name;
+}
+
+std::vector<std::string_view> Comparison::names() const {
+    std::vector<std::string_view> names(m_pairs.size());
+    for (std::size_t pair = 0; pair < m_pairs.size(); ++pair)
+        names[pair] = nameOf(pair);
+    return names;
+}
+
+std::optional<std::pair<Tensor, Tensor>> Comparison::alignedValues(std::size_t pair) const {
+    const Pairing& numbers = m_pairs[pair];
+    if (!numbers.a || !numbers.b || !m_outcomes[pair].difference)
+        return std::nullopt;
+    const std::optional<Tensor>& a = m_a->tensors[*numbers.a].values;
+    const std::optional<Tensor>& b = m_b->tensors[*numbers.b].values;
+    return a && b ? std::optional(std::pair(*a, m_outcomes[pair].transform.applyTo(*b))) : std::nullopt;
+}
+
+/// Any vector could be a rescaled one, so a matrix of its layer has to bear that out.
+void Comparison::explainVectors(const std::vector<std::size_t>& vectors, const Job& job) {
+    constexpr std::size_t mostMatrices = 16;
+    const auto layerOf = [this](std::size_t pair) {
+        const LayerPath path = LayerPath::of(nameOf(pair)).value_or(LayerPath());
+        return std::pair(path.stack, path.layer);
+    };
+    std::map<std::pair<std::string, std::int64_t>, std::vector<std::size_t>> rescaled;
+    for (std::size_t pair = 0; pair < m_pairs.size() && !vectors.empty(); ++pair)
+        if (m_outcomes[pair].rescaledError)
+            rescaled[layerOf(pair)].push_back(pair);
+    for (const std::size_t pair : vectors) {
+        std::optional<double>& least = m_outcomes[pair].rescaledError;
+        for (const std::size_t other : rescaled[layerOf(pair)] | std::views::take(mostMatrices)) {
+            const auto vector = alignedValues(pair);
+            const auto matrix = alignedValues(other);
+            if (vector && matrix)
+                if (const auto error =
+                        errorOnceRescaled(vector->first, vector->second, matrix->first, matrix->second, job))
+                    least = std::min(*error, least.value_or(1));
+        }
+        m_done[pair] = true;
+    }
 }
 
 void Comparison::run(const Job& job) {
@@ -123,8 +176,15 @@ void Comparison::run(const Job& job) {
                                        : Outcome{pair.a ? Status::OnlyA : Status::OnlyB};
         });
         outcome.unsupported += failure.unsupported;
-        m_done[number] = true;
+        const bool mayBeGain = outcome.difference && mayBeRescaled(*outcome.difference) &&
+                               outcome.difference->worst.value_or(Index()).size() == 1;
+        m_done[number] = !mayBeGain;
     });
+    std::vector<std::size_t> vectors;
+    for (std::size_t pair = 0; pair < m_pairs.size(); ++pair)
+        if (!m_done[pair])
+            vectors.push_back(pair);
+    explainVectors(vectors, job);
     m_a->requireUnchanged();
     m_b->requireUnchanged();
 }
@@ -138,7 +198,7 @@ std::vector<std::uint32_t> Comparison::ranking() const {
         const Outcome& outcome = m_outcomes[number];
         const std::optional<Difference>& found = outcome.difference;
         return std::tuple(outcome.unsupported.empty(), outcome.status, found && found->incomparable == 0,
-                          found ? -found->relativeError : 0);
+                          -outcome.error());
     });
     return ranked;
 }
@@ -170,8 +230,12 @@ Collection Comparison::viewOf(std::size_t pair) const {
         add("B − A", errorOf(*a.values, aligned), b.origin);
     if (const std::optional<Quantization> sides = quantizationOf(a, b, found->transform)) {
         const auto& [original, quantized, blocks] = *sides;
-        add(translated("error per block"), spreadOver(errorPerBlock(original, quantized, blocks), blocks), b.origin);
-        add(translated("zeroed per block"), spreadOver(zeroedPerBlock(original, quantized, blocks), blocks), b.origin);
+        const auto linedUp = [&, each = blocks](const Tensor& perBlock) {
+            const Tensor spread = spreadOver(perBlock, each);
+            return spread.viewAs(spread.layout().sliced(each.axis, 0, aligned.shape()[each.axis]));
+        };
+        add(translated("error per block"), linedUp(errorPerBlock(original, quantized, blocks)), b.origin);
+        add(translated("zeroed per block"), linedUp(zeroedPerBlock(original, quantized, blocks)), b.origin);
     }
     return view;
 }

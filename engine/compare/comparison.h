@@ -21,8 +21,12 @@ public:
         Status status = Status::Different;
         std::optional<Difference> difference; ///< If the values could be compared.
         Transform transform;
-        std::optional<double> mostZeroed; ///< If one is block-quantized: the largest share of a block that became 0.
-        std::string unsupported;          ///< Why the values could not be read, if they could not.
+        std::optional<double> mostZeroed;    ///< If one is block-quantized: the largest share of a block that became 0.
+        std::string unsupported;             ///< Why the values could not be read, if they could not.
+        std::optional<double> rescaledError; ///< If one is quantized, and its channels were rescaled: see rescaling.h.
+
+        /// The relative error that says how good a copy it is.
+        double error() const { return rescaledError.value_or(difference ? difference->relativeError : 0); }
     };
 
     struct Side {
@@ -44,6 +48,12 @@ public:
 
     const std::vector<Pairing>& pairs() const { return m_pairs; }
 
+    /// A's, if it has one.
+    const std::string& nameOf(std::size_t pair) const;
+
+    /// For each pair. They last as long as this does.
+    std::vector<std::string_view> names() const;
+
     /// Compares each pair. One that cannot be decoded does not stop the others.
     void run(const Job& job);
 
@@ -58,6 +68,8 @@ public:
 
 private:
     Outcome compare(const TensorEntry& a, const TensorEntry& b, const Job& job) const;
+    std::optional<std::pair<Tensor, Tensor>> alignedValues(std::size_t pair) const;
+    void explainVectors(const std::vector<std::size_t>& vectors, const Job& job);
 
     std::shared_ptr<const Collection> m_a;
     std::shared_ptr<const Collection> m_b;

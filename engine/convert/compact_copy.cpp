@@ -64,7 +64,7 @@ std::vector<std::string> writeAgain(const Collection& file, const std::filesyste
 } // namespace
 
 std::string writeCompactCopy(const std::filesystem::path& original, const std::filesystem::path& copy, const Job& job) {
-    const Collection file = openTensorFile(original, job);
+    const Collection file = openTensorFile(original, job, OpenMode::Stored);
     if (std::error_code absent; equivalent(pathFromUtf8(file.key.location), copy, absent))
         fail("it would take the place of the original; choose another name");
     if (file.origins.size() > 1)

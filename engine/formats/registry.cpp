@@ -4,6 +4,8 @@
 #include "engine/formats/foreign_files.h"
 #include "engine/formats/format.h"
 #include "engine/formats/model_folder.h"
+#include "engine/formats/onnx/quantized.h"
+#include "engine/formats/quantized/weights.h"
 #include "engine/formats/table/table.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
@@ -124,13 +126,6 @@ void makeNamesUnique(std::vector<TensorEntry>& tensors) {
     }
 }
 
-void numberStorages(std::vector<TensorEntry>& tensors) {
-    std::unordered_map<const Storage*, std::int64_t> numbers(tensors.size());
-    for (TensorEntry& entry : tensors)
-        if (const Tensor* tensor = entry.inStorage())
-            entry.storage = numbers.try_emplace(tensor->storage().get(), std::ssize(numbers)).first->second;
-}
-
 } // namespace
 
 Collection openTensorFile(const std::filesystem::path& path, const Job& job, OpenMode mode) {
@@ -138,9 +133,15 @@ Collection openTensorFile(const std::filesystem::path& path, const Job& job, Ope
     try {
         if (std::error_code ignored; mode != OpenMode::RawBytes && std::filesystem::is_directory(path, ignored))
             file = findModelIn(path);
-        Collection index = readIndex(localOrigin(file), false, job, mode);
+        const OriginPtr origin = localOrigin(file);
+        Collection index = readIndex(origin, false, job, mode == OpenMode::Stored ? OpenMode::Entries : mode);
+        index.mode = mode;
+        if (mode == OpenMode::Entries && index.model)
+            onnx::decodeInitializers(index);
+        else if (mode == OpenMode::Entries && (index.format == "safetensors" || index.format == "pytorch"))
+            quantized::decodeWeights(index, *origin, job);
         makeNamesUnique(index.tensors);
-        numberStorages(index.tensors);
+        index.numberStorages();
         if (file != path)
             index.neighbours = neighboursOf(index, path);
         return index;
@@ -171,7 +172,7 @@ Collection openTable([[maybe_unused]] std::string_view text, [[maybe_unused]] co
     Collection file = readTable(memorySource(std::string(text)), name, job);
     file.key = {CollectionKind::Table, name};
     file.format = textFormat().id;
-    numberStorages(file.tensors);
+    file.numberStorages();
     return file;
 #else
     fail("this build cannot read tables: it was made without libcsv and fast_float");

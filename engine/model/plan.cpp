@@ -240,7 +240,9 @@ private:
 
 } // namespace
 
-Plan::Plan(const Collection& modelFile) : file(&modelFile), model(modelFile.model.get()) {
+Plan::Plan(const Collection& modelFile)
+    : file(modelFile.hasWeightsDecoded && modelFile.parent ? modelFile.parent.get() : &modelFile),
+      model(modelFile.model.get()) {
     if (!model)
         fail("{} is of the format {}, which has no graph; an ONNX model is needed", quote(file->key.address()),
              file->format);

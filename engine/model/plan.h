@@ -21,7 +21,7 @@ struct Plan {
     /// Notes why a node cannot run.
     void refuse(const Step& step, const std::string& cause);
 
-    const Collection* file;
+    const Collection* file; ///< As it is stored, since its nodes do their own dequantizing.
     const onnx::Model* model;
     graph::Graph graph;
     std::vector<Step> steps;

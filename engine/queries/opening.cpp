@@ -28,6 +28,22 @@ OpenPairQuery::Result OpenPairQuery::run(Catalog& catalog, const Job& job) const
     return addTo(catalog, id, comparison->viewOf(pair), job);
 }
 
+OpenPartsQuery::Result OpenPartsQuery::run(Catalog& catalog, const Job& job) const {
+    const auto file = catalog.at(tensor.collection).collection;
+    const TensorEntry& whole = file->tensors.at(tensor.number);
+    Collection parts;
+    parts.key = {CollectionKind::Parts, whole.name};
+    parts.origins = file->origins;
+    for (const auto& [name, values] : whole.parts) {
+        TensorEntry part = TensorEntry::plain(values);
+        part.name = name;
+        part.origin = whole.origin;
+        parts.add(std::move(part));
+    }
+    parts.numberStorages();
+    return addTo(catalog, id, std::move(parts), job);
+}
+
 std::monostate UnchangedQuery::run(const Catalog& catalog, const Job& /*job*/) const {
     catalog.at(id).collection->requireUnchanged();
     return {};

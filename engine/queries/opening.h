@@ -35,6 +35,17 @@ struct OpenPairQuery {
     Result run(Catalog& catalog, const Job& job) const;
 };
 
+/// The same, for what one tensor's values are decoded from.
+struct OpenPartsQuery {
+    using Result = std::shared_ptr<const Listing>;
+    static constexpr Priority priority = Priority::Visible;
+
+    CollectionId id;
+    TensorId tensor;
+
+    Result run(Catalog& catalog, const Job& job) const;
+};
+
 /// Fails with FileChanged, or is done.
 struct UnchangedQuery {
     using Result = std::monostate;

@@ -104,7 +104,8 @@ void Console::runScript(std::string_view source, Language language, ConsoleRun& 
 }
 
 void Console::carryOut(const command::Run& command, ConsoleRun& run) {
-    m_publisher.showVariables(true);
+    if (!command.keepsUndoneSteps)
+        m_publisher.showVariables(true);
     runScript(command.source, command.language, run, command.keepsUndoneSteps);
 }
 

@@ -29,7 +29,7 @@ class LayersTest : public QObject {
         const QString tensors = "platform|tensor";
         const QString collections = tensors + "|origin|collection";
         const QString files = collections + "|formats";
-        const QString scripts = files + "|graph|kernel|cpu|ops|autograd|model|script";
+        const QString scripts = files + "|graph|kernel|cpu|ops|autograd|model|anatomy|script";
         return {
             {"platform", ""},
             {"graph", "platform"},
@@ -50,10 +50,11 @@ class LayersTest : public QObject {
             {"ops", tensors + "|kernel|cpu|vulkan"},
             {"autograd", tensors + "|kernel|ops"},
             {"model", files + "|graph|kernel|ops|analysis"},
+            {"anatomy", files + "|analysis|ops"},
             {"script", scripts},
             {"history", scripts},
             {"lessons", scripts + "|history"},
-            {"queries", files + "|analysis|health|catalog|compare|convert|graph|kernel|ops|model"},
+            {"queries", files + "|analysis|health|catalog|compare|convert|graph|kernel|ops|model|anatomy"},
             {"session", scripts + "|jobs|catalog|history|lessons"},
         };
     }
@@ -109,9 +110,10 @@ private slots:
     void interfaceIncludesOnlyPlainValues() {
         const QStringList allowed = {
             "analysis/(mosaic|search|statistics|tile).h",
+            "anatomy/vocabulary.h",
             "catalog/(ids|listing).h",
-            "collection/(key|property).h",
-            "compare/comparison.h",
+            "collection/(key|model_grid|property).h",
+            "compare/(comparison|error_summary).h",
             "convert/conversion.h",
             "graph/\\w+.h",
             "health/finding.h",

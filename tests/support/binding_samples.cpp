@@ -89,6 +89,7 @@ const QMap<QString, QStringList>& argumentsByBinding() {
         {"fromPixels", {"image"}},
         {"load_raw", {"image"}},
         {"open", {"image"}},
+        {"open_lora", {"folder + '/adapter'"}},
         {"open_table", {"'1,2'"}},
         {"close", {"loupe.open(image) or image"}},
         {"relation", {"x, y"}},

@@ -6,6 +6,7 @@
 #include <QJsonObject>
 
 #include <numeric>
+#include <random>
 
 namespace loupe::testing {
 namespace {
@@ -26,6 +27,30 @@ NamedValues counting(std::string name, Shape shape) {
     std::vector<float> values(elementCount(shape));
     std::iota(values.begin(), values.end(), 0.0F);
     return {std::move(name), std::move(shape), std::move(values)};
+}
+
+NamedValues noise(std::string name, Shape shape, unsigned seed) {
+    NamedValues made = counting(std::move(name), std::move(shape));
+    std::mt19937 draws(seed);
+    std::normal_distribution<float> normal;
+    std::ranges::generate(made.values, [&] { return normal(draws); });
+    return made;
+}
+
+QString writeStored(const QString& path, const std::vector<StoredTensor>& tensors) {
+    QJsonObject header;
+    QByteArray data;
+    for (const StoredTensor& tensor : tensors) {
+        QJsonArray shape;
+        for (const std::int64_t length : tensor.shape)
+            shape.append(static_cast<qint64>(length));
+        header[QString::fromStdString(tensor.name)] =
+            QJsonObject{{"dtype", tensor.type},
+                        {"shape", shape},
+                        {"data_offsets", QJsonArray{data.size(), data.size() + tensor.bytes.size()}}};
+        data += tensor.bytes;
+    }
+    return writeRawSafetensors(path, QJsonDocument(header).toJson(QJsonDocument::Compact), data);
 }
 
 QByteArray readFile(const QString& path) {

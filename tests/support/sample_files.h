@@ -16,6 +16,22 @@ struct NamedValues {
     std::vector<float> values;
 };
 
+/// A tensor as safetensors stores it.
+struct StoredTensor {
+    template <typename T>
+    StoredTensor(std::string ownName, const char* ownType, Shape ownShape, const std::vector<T>& elements)
+        : name(std::move(ownName)), type(ownType), shape(std::move(ownShape)),
+          bytes(reinterpret_cast<const char*>(elements.data()), static_cast<qsizetype>(elements.size() * sizeof(T))) {}
+
+    std::string name;
+    const char* type;
+    Shape shape;
+    QByteArray bytes;
+};
+
+/// Normal noise, the same for a seed.
+NamedValues noise(std::string name, Shape shape, unsigned seed);
+
 /// 0, 1, 2… in row-major order.
 NamedValues counting(std::string name, Shape shape);
 
@@ -24,6 +40,7 @@ QString writeFile(const QString& path, const QByteArray& contents);
 
 /// Each of these returns the path.
 QString writeSafetensors(const QString& path, const std::vector<NamedValues>& tensors);
+QString writeStored(const QString& path, const std::vector<StoredTensor>& tensors);
 QString writeRawSafetensors(const QString& path, const QByteArray& header, const QByteArray& data);
 
 /// A float32 matrix, made a row at a time so that it may be larger than memory.

@@ -1,10 +1,14 @@
 #include "ui/compare/compare_panel.h"
 
 #include "engine/queries/pairing.h"
+#include "ui/common/file_dialogs.h"
+#include "ui/common/icons.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
+#include "ui/compare/error_map.h"
 #include "ui/compare/pair_view.h"
 #include "ui/compare/ranking_table.h"
+#include "ui/plots/plot_exporter.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -35,7 +39,8 @@ constexpr auto rowKey = "compareRow";
 ComparePanel::ComparePanel(DocumentList& documents, PlotExporter& exporter)
     : m_documents(&documents), m_sides{new QComboBox, new QComboBox}, m_rules(new QLineEdit),
       m_summary(new ElidedLabel(Qt::ElideRight)), m_message(faintLabel()), m_pages(new QStackedWidget),
-      m_model(new RankingModel(this)), m_table(new RankingTable(*m_model)), m_pair(new PairView(documents, exporter)) {
+      m_model(new RankingModel(this)), m_table(new RankingTable(*m_model)), m_pair(new PairView(documents, exporter)),
+      m_map(new ModelMap(documents.session(), nullptr)) {
     setStyled(this, "sheet");
     m_message->setObjectName("compareMessage");
     m_message->setAlignment(Qt::AlignCenter);
@@ -47,12 +52,21 @@ ComparePanel::ComparePanel(DocumentList& documents, PlotExporter& exporter)
     splitter->addWidget(m_pair);
     splitter->setSizes({3600, 6400});
     m_pages->addWidget(m_message);
-    m_pages->addWidget(splitter);
+    auto* withMap = new QSplitter;
+    withMap->setChildrenCollapsible(false);
+    withMap->addWidget(splitter);
+    withMap->addWidget(m_map);
+    withMap->setStretchFactor(0, 1);
+    withMap->setSizes({800, 290});
+    m_map->setUnit("%");
+    m_map->setMinimumWidth(200);
+    m_map->hide();
+    m_pages->addWidget(withMap);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
-    layout->addLayout(makeToolBar());
+    layout->addLayout(makeToolBar(exporter));
     layout->addWidget(m_pages, 1);
     setFocusProxy(m_table);
 
@@ -74,9 +88,28 @@ ComparePanel::ComparePanel(DocumentList& documents, PlotExporter& exporter)
     connect(&documents, &DocumentList::opened, &m_lister, qOverload<>(&QTimer::start));
     connect(&documents, &DocumentList::aboutToClose, &m_lister, qOverload<>(&QTimer::start));
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &ComparePanel::showCurrentPair);
+    connect(m_map, &ModelMap::arranged, this, &ComparePanel::showMap);
+    connect(m_map, &ModelMap::picked, this,
+            [this](std::uint32_t pair) { pick(QString::fromStdString(m_subject.comparison->nameOf(pair))); });
 }
 
-QLayout* ComparePanel::makeToolBar() {
+void ComparePanel::showMap() {
+    m_wantMap->setEnabled(m_map->hasLayers());
+    m_map->setVisible(m_wantMap->isChecked() && m_map->hasLayers());
+}
+
+void ComparePanel::setFilter(const QString& text) {
+    m_filter = text;
+    if (m_subject.comparison)
+        rank();
+}
+
+void ComparePanel::chooseFiles(const QString& a, const QString& b) {
+    m_awaitedFiles = {a, b};
+    listChoices();
+}
+
+QLayout* ComparePanel::makeToolBar(PlotExporter& exporter) {
     auto* row = new QHBoxLayout;
     row->setContentsMargins(14, 8, 10, 6);
     row->setSpacing(6);
@@ -116,6 +149,22 @@ QLayout* ComparePanel::makeToolBar() {
     row->addWidget(m_rules, 2);
     row->addSpacing(8);
     row->addWidget(m_summary, 3);
+
+    m_wantMap = new QAction(tr("Map"), this);
+    m_wantMap->setObjectName("showErrorMap");
+    m_wantMap->setToolTip(tr("Show the errors by layer and by module"));
+    m_wantMap->setCheckable(true);
+    m_wantMap->setChecked(true);
+    connect(m_wantMap, &QAction::toggled, this, &ComparePanel::showMap);
+    m_export = new QAction(icon("export"), tr("Export the table…"), this);
+    m_export->setObjectName("exportRanking");
+    connect(m_export, &QAction::triggered, this, [this, &exporter] {
+        connect(openSaveDialog(window(), tr("Export the Table"), {tr("Table (*.csv)")}, "comparison"),
+                &QFileDialog::fileSelected, &exporter,
+                [&exporter, table = m_model->exported()](const QString& path) { exporter.write(path, table); });
+    });
+    row->addWidget(flatButton(m_wantMap, Qt::ToolButtonTextOnly));
+    row->addWidget(flatButton(m_export));
     return row;
 }
 
@@ -139,7 +188,7 @@ void ComparePanel::fillSides(bool withVariables) {
                               Qt::ToolTipRole);
         };
         for (const auto& document : m_documents->all())
-            if (!document->holdsVariables())
+            if (!document->holdsVariables() && document->key().kind != CollectionKind::Parts)
                 add(document->title(), *document, {});
         if (const Document* variables = withVariables || hadChoice ? m_documents->variables() : nullptr)
             for (const TensorInfo& info : variables->listing().tensors | std::views::take(mostVariables))
@@ -151,6 +200,17 @@ void ComparePanel::fillSides(bool withVariables) {
 
 void ComparePanel::listChoices() {
     fillSides(isVisible());
+    if (!m_awaitedFiles.isEmpty() && m_documents->opening().isEmpty()) {
+        for (std::size_t number = 0; const QString& path : std::exchange(m_awaitedFiles, {})) {
+            QComboBox& side = *m_sides.at(number++);
+            side.setCurrentIndex(-1);
+            for (int row = 0; row < side.count(); ++row)
+                if (side.itemData(row, keyRole).value<CollectionKey>() ==
+                    CollectionKey{CollectionKind::File, path.toStdString()})
+                    side.setCurrentIndex(row);
+        }
+        m_userHasChosen = true;
+    }
     restart();
 }
 
@@ -205,6 +265,8 @@ void ComparePanel::say(const QString& message) {
     m_shownPair.reset();
     m_pair->say({});
     m_model->show({}, {});
+    m_map->present({});
+    m_export->setEnabled(false);
     m_documents->session().discard(std::make_shared<RankingModel::Subject>(std::exchange(m_subject, {})));
     m_summary->clear();
     m_message->setText(message);
@@ -245,6 +307,7 @@ void ComparePanel::restart() {
 
 void ComparePanel::run(const std::shared_ptr<Comparison>& comparison) {
     m_subject.comparison = comparison;
+    m_map->present(errorsOf(comparison));
     const auto work = [comparison](const Job& job) {
         comparison->run(job);
         return std::monostate();
@@ -266,15 +329,15 @@ void ComparePanel::rank() {
     using Ranking = RankingModel::Ranking;
     m_ranking = m_documents->session().compute<Ranking>(
         Priority::Visible,
-        [comparison = m_subject.comparison, column = m_rankedBy](const Job&) {
-            return Ranking::of(*comparison, column);
+        [comparison = m_subject.comparison, column = m_rankedBy, filter = m_filter](const Job&) {
+            return Ranking::of(*comparison, column, filter);
         },
         {[this, isFinal = !m_ranker.isActive()](Ranking ranking) { showRanking(std::move(ranking), isFinal); },
          [this](const Error& error) { say(wording::plain(error.what())); }});
 }
 
 void ComparePanel::showRanking(RankingModel::Ranking ranking, bool isFinal) {
-    if (isFinal && ranking.pairs.empty())
+    if (isFinal && m_subject.comparison->pairs().empty())
         return say(tr("Neither file has any tensors."));
     m_summary->setText(isFinal ? ranking.summary : tr("Comparing… %1 %").arg(qRound(100 * m_running.progress())));
     m_summary->setToolTip(ranking.summary);
@@ -283,7 +346,9 @@ void ComparePanel::showRanking(RankingModel::Ranking ranking, bool isFinal) {
     const int scrolled = m_table->verticalScrollBar()->value();
     m_model->show(m_subject, std::move(ranking));
     m_table->fitColumns();
-    m_pages->setCurrentWidget(m_table->parentWidget());
+    m_pages->setCurrentWidget(m_map->parentWidget());
+    m_map->refresh();
+    m_export->setEnabled(isFinal);
     m_table->verticalScrollBar()->setValue(scrolled);
     if (row >= 0) {
         m_table->setAutoScroll(false); // The user may be looking elsewhere while rows come in above.
@@ -316,6 +381,7 @@ void ComparePanel::showCurrentPair() {
     if (std::exchange(m_shownPair, pair) == pair)
         return;
     m_pickedName = m_model->nameOf(pair);
+    m_map->mark(pair);
     m_pair->present(m_subject.comparison, pair, m_pickedName, m_model->noteOn(pair));
 }
 

@@ -14,6 +14,7 @@ class QStackedWidget;
 
 namespace loupe {
 
+class ModelMap;
 class PairView;
 class PlotExporter;
 class RankingTable;
@@ -27,6 +28,12 @@ public:
 
     /// Has that tensor's pair shown, once it has been compared.
     void pick(const QString& name);
+
+    /// Leaves out of the table the names that a NameFilter does not pass.
+    void setFilter(const QString& text);
+
+    /// Makes those two files the sides, once they are open.
+    void chooseFiles(const QString& a, const QString& b);
 
     /// The two sides, the rules and the row, for a workspace.
     void addTo(WorkspaceFile::View& view) const;
@@ -45,7 +52,8 @@ private:
         std::optional<std::size_t> tensor;
     };
 
-    QLayout* makeToolBar();
+    QLayout* makeToolBar(PlotExporter& exporter);
+    void showMap();
     void listChoices();
     void fillSides(bool withVariables);
     Choice choiceOf(const QComboBox& side) const;
@@ -66,6 +74,11 @@ private:
     RankingModel* m_model;
     RankingTable* m_table;
     PairView* m_pair;
+    ModelMap* m_map;
+    QAction* m_wantMap = nullptr;
+    QAction* m_export = nullptr;
+    QString m_filter;
+    QStringList m_awaitedFiles;
 
     QString m_comparedAs; ///< The choices and rules that the comparison is of.
     RankingModel::Subject m_subject;

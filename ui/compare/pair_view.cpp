@@ -38,6 +38,7 @@ PairView::PairView(DocumentList& documents, PlotExporter& exporter)
     m_stack->addWidget(m_message);
     m_maps = makePanes();
     m_stack->addWidget(m_maps);
+    placeHistogram();
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
@@ -101,8 +102,8 @@ QWidget* PairView::makeTitleBar(PlotExporter& exporter) {
     auto* row = new QHBoxLayout(heading);
     row->setContentsMargins(14, 4, 10, 0);
     row->setSpacing(14);
-    row->addWidget(m_title, 2);
-    row->addWidget(m_note, 3);
+    row->addWidget(m_title, 1);
+    row->addWidget(m_note, 1);
     row->addWidget(m_buttons);
     return heading;
 }
@@ -112,23 +113,40 @@ QWidget* PairView::makePanes() {
     m_map->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     describe(m_map, tr("What the third map shows"), tr("A quantized tensor also has figures for each of its blocks"));
     m_histogramTitle->setText(tr("Histogram"));
-    m_histogram->setMinimumWidth(120);
-    m_histogram->setMaximumSize(260, QWIDGETSIZE_MAX);
+    m_histogram->setMinimumSize(120, 80);
     auto* page = new QWidget;
     auto* grid = new QGridLayout(page);
     grid->setContentsMargins(4, 0, 8, 4);
     grid->setSpacing(0);
     const std::array<QWidget*, 4> titles = {plainLabel("A"), plainLabel("B"), m_map, m_histogramTitle};
-    for (int column = 0; column < 4; ++column) {
+    for (int column = 0; column < 4; ++column)
         grid->addWidget(titles.at(column), 0, column, Qt::AlignHCenter);
-        grid->addWidget(column < 3 ? static_cast<Plot*>(m_panes.at(column).plot) : m_histogram, 1, column);
-        grid->setColumnStretch(column, column < 3 ? 5 : 3);
+    for (int column = 0; const Pane& pane : m_panes) {
+        grid->addWidget(pane.plot, 1, column);
+        grid->setColumnStretch(column++, 5);
     }
     m_readout->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     m_readout->setContentsMargins(10, 2, 0, 0);
-    grid->addWidget(m_readout, 2, 0, 1, 4);
+    grid->addWidget(m_readout, 3, 0, 1, 4);
     grid->setRowStretch(1, 1);
     return page;
+}
+
+/// Under the maps, if beside them it would leave them too small.
+void PairView::placeHistogram() {
+    const bool isBeside = width() > 2.4 * height();
+    auto* grid = static_cast<QGridLayout*>(m_maps->layout());
+    if (grid->itemAtPosition(isBeside ? 1 : 2, isBeside ? 3 : 0))
+        return;
+    grid->removeWidget(m_histogram);
+    grid->addWidget(m_histogram, isBeside ? 1 : 2, isBeside ? 3 : 0, 1, isBeside ? 1 : 3);
+    grid->setColumnStretch(3, isBeside ? 3 : 0);
+    m_histogram->setMaximumSize(isBeside ? QSize(260, QWIDGETSIZE_MAX) : QSize(QWIDGETSIZE_MAX, 90));
+    m_histogramTitle->setVisible(isBeside);
+}
+
+void PairView::resizeEvent(QResizeEvent* /*event*/) {
+    placeHistogram();
 }
 
 void PairView::link(const Pane& pane) {

@@ -31,6 +31,9 @@ public:
     /// In place of a pair.
     void say(const QString& message);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     struct Pane {
         Focus* focus;
@@ -39,6 +42,7 @@ private:
 
     QWidget* makeTitleBar(PlotExporter& exporter);
     QWidget* makePanes();
+    void placeHistogram();
     void link(const Pane& pane);
     void forget();
     void showPair(std::shared_ptr<const Listing> listing);

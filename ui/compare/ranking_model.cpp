@@ -1,5 +1,6 @@
 #include "ui/compare/ranking_model.h"
 
+#include "ui/common/name_filter.h"
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 
@@ -18,6 +19,10 @@ QString nameOfStatus(Comparison::Status status) {
     return names[static_cast<int>(status)];
 }
 
+QString nameOfStatus(const Outcome& outcome) {
+    return outcome.unsupported.empty() ? nameOfStatus(outcome.status) : RankingModel::tr("unreadable");
+}
+
 QString asPercent(double share, int digits) {
     return std::isfinite(share) ? wording::rounded(100 * share, digits).remove(QRegularExpression(R"(\.0$)")) + " %"
                                 : QString("∞");
@@ -25,8 +30,11 @@ QString asPercent(double share, int digits) {
 
 } // namespace
 
-RankingModel::Ranking RankingModel::Ranking::of(const Comparison& comparison, int column) {
+RankingModel::Ranking RankingModel::Ranking::of(const Comparison& comparison, int column, const QString& filter) {
     Ranking ranking{comparison.ranking(), column};
+    const std::size_t hidden = std::erase_if(ranking.pairs, [&, names = NameFilter(filter)](std::uint32_t pair) {
+        return !names.passes(comparison.nameOf(pair));
+    });
     if (column != RelativeError) {
         std::ranges::stable_sort(ranking.pairs, std::greater(), [&](std::uint32_t pair) -> std::optional<double> {
             const Outcome& outcome = *comparison.outcome(pair);
@@ -44,14 +52,16 @@ RankingModel::Ranking RankingModel::Ranking::of(const Comparison& comparison, in
         const Outcome& outcome = *comparison.outcome(pair);
         ++(outcome.unsupported.empty() ? counts[outcome.status] : unread);
         ranking.hasBlocks = ranking.hasBlocks || outcome.mostZeroed;
-        if (outcome.difference && std::isfinite(outcome.difference->relativeError))
-            ranking.largestError = std::max(ranking.largestError, outcome.difference->relativeError);
+        if (std::isfinite(outcome.error()))
+            ranking.largestError = std::max(ranking.largestError, outcome.error());
     }
     QStringList parts;
     if (unread > 0)
         parts << tr("%1 not read").arg(wording::count(unread));
     for (const auto& [status, count] : counts)
         parts << wording::count(count) + ' ' + nameOfStatus(status);
+    if (hidden > 0)
+        parts << tr("%1 hidden by the filter").arg(wording::count(static_cast<std::int64_t>(hidden)));
     ranking.summary = parts.join(", ");
     return ranking;
 }
@@ -68,18 +78,16 @@ int RankingModel::rowCount(const QModelIndex& parent) const {
 }
 
 QString RankingModel::nameOf(std::size_t pair) const {
-    const Pairing& numbers = m_subject.comparison->pairs()[pair];
-    return wording::plain(numbers.a ? m_subject.a->tensors[*numbers.a].name
-                                    : m_subject.b->tensors[numbers.b.value_or(0)].name);
+    return wording::plain(m_subject.comparison->nameOf(pair));
 }
 
-QString RankingModel::noteOn(std::size_t pair) const {
-    const Pairing& numbers = m_subject.comparison->pairs()[pair];
-    const Outcome& outcome = *m_subject.comparison->outcome(pair);
+QString RankingModel::noteOn(const Subject& subject, std::size_t pair) {
+    const Pairing& numbers = subject.comparison->pairs()[pair];
+    const Outcome& outcome = *subject.comparison->outcome(pair);
     if (!numbers.a || !numbers.b)
         return {};
-    const TensorInfo& a = m_subject.a->tensors[*numbers.a];
-    const TensorInfo& b = m_subject.b->tensors[*numbers.b];
+    const TensorInfo& a = subject.a->tensors[*numbers.a];
+    const TensorInfo& b = subject.b->tensors[*numbers.b];
     QStringList parts;
     if (!outcome.unsupported.empty())
         parts << wording::plain(outcome.unsupported);
@@ -88,6 +96,9 @@ QString RankingModel::noteOn(std::size_t pair) const {
                      .arg(wording::count(outcome.difference->incomparable));
     if (outcome.status == Comparison::Status::OtherShape)
         parts << tr("%1 against %2").arg(wording::shape(a.shape), wording::shape(b.shape));
+    if (outcome.difference && outcome.rescaledError)
+        parts << tr("channels rescaled, as AWQ does; %1 with that left in")
+                     .arg(asPercent(outcome.difference->relativeError, 3));
     if (a.dtype != b.dtype)
         parts << wording::plain(a.dtype) + " → " + wording::plain(b.dtype);
     if (outcome.transform.permutesRows())
@@ -104,10 +115,32 @@ QString RankingModel::noteOn(std::size_t pair) const {
 }
 
 double RankingModel::barOf(int row) const {
-    const std::optional<Difference>& found = m_subject.comparison->outcome(m_ranking.pairs[row])->difference;
-    if (!found || found->relativeError == 0)
-        return 0;
-    return found->relativeError < m_ranking.largestError ? found->relativeError / m_ranking.largestError : 1;
+    const double error = m_subject.comparison->outcome(m_ranking.pairs[row])->error();
+    return error == 0 ? 0 : error < m_ranking.largestError ? error / m_ranking.largestError : 1;
+}
+
+std::function<QByteArray()> RankingModel::exported() const {
+    return [subject = m_subject, pairs = m_ranking.pairs] {
+        const auto text = [](const QString& cell) {
+            return '"' + wording::inertInSpreadsheet(cell).replace('"', "\"\"") + '"';
+        };
+        const auto number = [](std::optional<double> value) { return value ? wording::exact(*value) : QString(); };
+        QStringList lines = {"name,status,rel_l2,rescaled_rel_l2,max_abs,cosine,most_zeroed,note"};
+        for (const std::uint32_t pair : pairs) {
+            const Outcome& outcome = *subject.comparison->outcome(pair);
+            const Difference found = outcome.difference.value_or(Difference{.hasFigures = false});
+            lines << QStringList{text(wording::plain(subject.comparison->nameOf(pair))),
+                                 text(nameOfStatus(outcome)),
+                                 found.hasFigures ? number(found.relativeError) : QString(),
+                                 number(outcome.rescaledError),
+                                 found.hasFigures ? number(found.maxAbs) : QString(),
+                                 number(found.cosine),
+                                 number(outcome.mostZeroed),
+                                 text(noteOn(subject, pair))}
+                         .join(',');
+        }
+        return (QChar(QChar::ByteOrderMark) + lines.join("\r\n") + "\r\n").toUtf8(); // Excel needs the mark for UTF-8.
+    };
 }
 
 QString RankingModel::textOf(std::size_t pair, Column column) const {
@@ -115,8 +148,8 @@ QString RankingModel::textOf(std::size_t pair, Column column) const {
     const std::optional<Difference>& found = outcome.difference;
     switch (column) {
     case Name: return nameOf(pair);
-    case Status: return outcome.unsupported.empty() ? nameOfStatus(outcome.status) : tr("unreadable");
-    case RelativeError: return found && found->hasFigures ? asPercent(found->relativeError, 3) : QString();
+    case Status: return nameOfStatus(outcome);
+    case RelativeError: return found && found->hasFigures ? asPercent(outcome.error(), 3) : QString();
     case LargestError: return found && found->hasFigures ? wording::compact(found->maxAbs, 3, 9) : QString();
     case Cosine: return found && found->cosine ? QString::number(*found->cosine, 'f', 6) : QString();
     case Zeroed: return outcome.mostZeroed ? QString("%1 %").arg(qRound(100 * *outcome.mostZeroed)) : QString();

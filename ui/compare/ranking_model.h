@@ -23,7 +23,7 @@ public:
         bool hasBlocks = false;
 
         /// By one of the four figures, of which the cosine is worst when it is lowest.
-        static Ranking of(const Comparison& comparison, int column);
+        static Ranking of(const Comparison& comparison, int column, const QString& filter);
     };
 
     struct Subject {
@@ -41,7 +41,10 @@ public:
     QString nameOf(std::size_t pair) const;
 
     /// How it was paired and rearranged, and what is wrong with it beside its error.
-    QString noteOn(std::size_t pair) const;
+    QString noteOn(std::size_t pair) const { return noteOn(m_subject, pair); }
+
+    /// The rows on show as CSV, with all their digits. The function may run on any thread.
+    std::function<QByteArray()> exported() const;
 
     /// The relative error of that row, as a share of the largest.
     double barOf(int row) const;
@@ -52,6 +55,7 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
+    static QString noteOn(const Subject& subject, std::size_t pair);
     QString textOf(std::size_t pair, Column column) const;
 
     Subject m_subject;

@@ -49,7 +49,7 @@ void RankingTable::fitColumns() {
         for (int row = 0; row < model()->rowCount(); row += step)
             width = std::max(width,
                              fontMetrics().horizontalAdvance(model()->index(row, column).data().toString().left(80)));
-        setColumnWidth(column, std::min(width, 34 * fontMetrics().averageCharWidth()) +
+        setColumnWidth(column, std::min(width, 64 * fontMetrics().averageCharWidth()) +
                                    (column == Column::RelativeError ? 10 : 4) * ListDelegate::padding);
     }
     setColumnHidden(Column::Zeroed, !m_ranking->ranking().hasBlocks);

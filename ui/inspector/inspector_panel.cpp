@@ -43,8 +43,9 @@ InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExport
     : m_focus(&focus), m_goTo(&goTo), m_title(plainLabel()), m_problem(plainLabel()),
       m_findingsHeading(sectionHeading(tr("Findings"))), m_findings(plainLabel()), m_identity(new FactList({}, 4)),
       m_values(new FactList(tr("Values"), 8)), m_distribution(new QWidget), m_histogram(new HistogramPlot(focus)),
-      m_parts(new FactList(tr("Decoded from"), 3)), m_storage(new FactList(tr("Storage"), 2)),
-      m_relativesHeading(sectionHeading(tr("Shares its storage with"))), m_relatives(new QVBoxLayout) {
+      m_partsHeading(sectionHeading(tr("Decoded from"))), m_parts(new QVBoxLayout),
+      m_storage(new FactList(tr("Storage"), 2)), m_relativesHeading(sectionHeading(tr("Shares its storage with"))),
+      m_relatives(new QVBoxLayout) {
     setObjectName("inspector");
     setWidgetResizable(true);
     setFocusPolicy(Qt::NoFocus);
@@ -75,10 +76,12 @@ InspectorPanel::InspectorPanel(Focus& focus, const GoToActions& goTo, PlotExport
     auto* layout = new QVBoxLayout(contents);
     layout->setContentsMargins(10, 0, 10, 10);
     layout->setSpacing(4);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{m_title, m_identity, m_problem, m_findingsHeading, m_findings, m_values,
-                                         m_distribution, m_parts, m_storage, m_relativesHeading})
+    for (QWidget* part : std::initializer_list<QWidget*>{m_title, m_identity, m_problem, m_findingsHeading, m_findings,
+                                                         m_values, m_distribution, m_storage, m_relativesHeading})
         layout->addWidget(part);
+    m_parts->setSpacing(0);
+    layout->insertWidget(layout->indexOf(m_problem), m_partsHeading);
+    layout->insertLayout(layout->indexOf(m_problem), m_parts);
     m_relatives->setSpacing(0);
     layout->addLayout(m_relatives);
     layout->addStretch();
@@ -121,13 +124,19 @@ void InspectorPanel::showTensor(const TensorInfo& info) {
         facts.push_back({tr("Elements"), wording::count(info.elements)});
         facts.push_back({tr("Size"), wording::bytes(info.bytes)});
     }
+    if (!info.scheme.empty() && info.elements > 0) {
+        facts.push_back({tr("Scheme"), wording::plain(info.scheme)});
+        facts.push_back(
+            {tr("Group"), info.blockLength > 1 ? tr("%1 weights").arg(wording::count(info.blockLength)) : QString()});
+        facts.push_back(
+            {tr("Bits"),
+             tr("%1 per weight")
+                 .arg(wording::rounded(8 * static_cast<double>(info.bytes) / static_cast<double>(info.elements), 3))});
+    }
     std::erase_if(facts, [](const FactList::Fact& fact) { return fact.value.isEmpty(); });
     m_identity->present(facts);
 
-    Facts parts;
-    for (const auto& [name, dtype, shape] : info.parts)
-        parts.push_back({wording::plain(name), wording::plain(dtype) + ", " + wording::shape(shape)});
-    m_parts->present(parts);
+    showParts(info);
 
     Facts storage;
     if (info.layout) {
@@ -147,6 +156,20 @@ void InspectorPanel::showTensor(const TensorInfo& info) {
         m_relating = m_focus->session().ask(
             RelativesQuery{m_focus->tensorId(), mostRelatives},
             {[this](const std::vector<Relative>& found) { showRelatives(found); }, m_focus->problemHandler()});
+}
+
+void InspectorPanel::showParts(const TensorInfo& info) {
+    removeWidgets(*m_parts);
+    m_partsHeading->setVisible(!info.parts.empty());
+    for (std::size_t number = 0; const auto& [name, dtype, shape] : info.parts) {
+        auto* row = new LinkRow;
+        const QString detail = wording::plain(dtype) + ", " + wording::shape(shape);
+        row->setObjectName("part");
+        row->setContents(icon("heatmap", &Theme::faint), wording::plain(name), detail);
+        row->setToolTip(wording::toolTip(detail));
+        connect(row, &LinkRow::clicked, this, [this, part = number++] { emit partRequested(part); });
+        m_parts->addWidget(row);
+    }
 }
 
 void InspectorPanel::showValues() {

@@ -23,7 +23,12 @@ public:
 
     QSize sizeHint() const override { return {280, 400}; }
 
+signals:
+    /// The user wants to see that part of the tensor in focus.
+    void partRequested(std::size_t part);
+
 private:
+    void showParts(const TensorInfo& info);
     void showSubject();
     void showTensor(const TensorInfo& info);
     void showValues();
@@ -41,7 +46,8 @@ private:
     FactList* m_values;
     QWidget* m_distribution;
     HistogramPlot* m_histogram;
-    FactList* m_parts;
+    QLabel* m_partsHeading;
+    QVBoxLayout* m_parts;
     FactList* m_storage;
     QLabel* m_relativesHeading;
     QVBoxLayout* m_relatives;

@@ -4,6 +4,7 @@
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
 #include "ui/overview/findings_list.h"
+#include "ui/overview/overview_map.h"
 #include "ui/overview/overview_table.h"
 #include "ui/overview/property_table.h"
 
@@ -15,14 +16,14 @@
 namespace loupe {
 namespace {
 
-enum Section : std::uint8_t { TensorsSection, MetadataSection, OtherValuesSection };
+enum Section : std::uint8_t { TensorsSection, MapSection, MetadataSection, OtherValuesSection };
 
 } // namespace
 
-OverviewPanel::OverviewPanel(Focus& focus, QAction* saveCompactCopy)
+OverviewPanel::OverviewPanel(Focus& focus, QAction* saveCompactCopy, QWidget* adapterLinks)
     : m_focus(&focus), m_model(focus.session()), m_title(new ElidedLabel), m_summary(new ElidedLabel(Qt::ElideRight)),
       m_findings(new FindingsList), m_sections(new QTabWidget), m_table(new OverviewTable(m_model)),
-      m_metadata(new PropertyTable), m_otherValues(new PropertyTable) {
+      m_map(new OverviewMap(focus)), m_metadata(new PropertyTable), m_otherValues(new PropertyTable) {
     setStyled(this, "sheet");
     makeHeading(m_title, 1.35);
     setStyled(m_summary, "faint");
@@ -39,8 +40,10 @@ OverviewPanel::OverviewPanel(Focus& focus, QAction* saveCompactCopy)
     m_showAll = flatButton(showAll, Qt::ToolButtonTextBesideIcon);
     m_sections->setObjectName("sections");
     m_sections->setCornerWidget(m_showAll);
-    for (QWidget* section : std::initializer_list<QWidget*>{m_table, m_metadata, m_otherValues})
+    for (QWidget* section : std::initializer_list<QWidget*>{m_table, m_map, m_metadata, m_otherValues})
         m_sections->addTab(section, {});
+    m_sections->setTabText(MapSection, tr("Map"));
+    m_sections->setTabVisible(MapSection, false);
 
     auto* showStorage = new QAction(tr("See what is shared and what is unused"), this);
     showStorage->setObjectName("showStorage");
@@ -57,6 +60,7 @@ OverviewPanel::OverviewPanel(Focus& focus, QAction* saveCompactCopy)
     heading->setSpacing(3);
     heading->addLayout(titleRow);
     heading->addWidget(m_summary);
+    heading->addWidget(adapterLinks);
     auto* top = new QVBoxLayout;
     top->setContentsMargins(8, 12, 8, 0);
     top->addLayout(heading);
@@ -78,6 +82,14 @@ OverviewPanel::OverviewPanel(Focus& focus, QAction* saveCompactCopy)
                     m_focus->select(m_focus->document(), m_model.tensorAt(rows.first().top()));
             });
     connect(m_table, &OverviewTable::activated, this, [this] { openTensorAt(m_model.only()); });
+    m_table->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(m_table, &QWidget::customContextMenuRequested, this,
+            [this](QPoint pixel) { emit menuRequested(m_table->viewport()->mapToGlobal(pixel)); });
+    connect(m_map, &ModelMap::arranged, this, [this] { m_sections->setTabVisible(MapSection, m_map->hasLayers()); });
+    connect(m_map, &ModelMap::picked, this, [this](std::uint32_t tensor) {
+        m_focus->select(m_focus->document(), tensor);
+        emit tensorOpened();
+    });
     connect(&m_model, &OverviewModel::modelReset, this, [this] {
         m_table->fitColumns();
         followFocus();

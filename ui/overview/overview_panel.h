@@ -12,6 +12,7 @@ class QToolButton;
 namespace loupe {
 
 class FindingsList;
+class OverviewMap;
 class OverviewTable;
 class PropertyTable;
 
@@ -20,11 +21,12 @@ class OverviewPanel : public QWidget {
     Q_OBJECT
 
 public:
-    OverviewPanel(Focus& focus, QAction* saveCompactCopy);
+    OverviewPanel(Focus& focus, QAction* saveCompactCopy, QWidget* adapterLinks);
 
 signals:
     /// The user wants to see the values of the tensor in focus.
     void tensorOpened();
+    void menuRequested(QPoint onScreen);
     void storageRequested();
     void fileRequested(const QString& path);
 
@@ -46,6 +48,7 @@ private:
     QToolButton* m_showStorage;
     QToolButton* m_compact;
     OverviewTable* m_table;
+    OverviewMap* m_map;
     PropertyTable* m_metadata;
     PropertyTable* m_otherValues;
     std::unique_ptr<QObject> m_documentConnections;

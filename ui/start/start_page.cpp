@@ -32,7 +32,7 @@ QLabel* centred(QLabel* label) {
 
 } // namespace
 
-StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample, QAction* openModel,
+StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* compare, QAction* openSample, QAction* openModel,
                      QAction* openConsole)
     : m_recentHeading(faintLabel(tr("Recent"))), m_recentRows(new QVBoxLayout) {
     QLabel* logo = centred(new QLabel);
@@ -46,6 +46,7 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* openSample
     setStyled(first, "primary");
     buttons->addWidget(first);
     buttons->addWidget(largeButton(tr("Open a model folder…"), openFolder));
+    buttons->addWidget(largeButton(tr("Compare two files…"), compare));
     buttons->addWidget(largeButton(tr("Try the sample"), openSample));
     buttons->addWidget(largeButton(tr("Run a model"), openModel));
     buttons->addWidget(largeButton(tr("Run some code"), openConsole));

@@ -12,7 +12,8 @@ class StartPage : public QScrollArea {
     Q_OBJECT
 
 public:
-    StartPage(QAction* openFile, QAction* openFolder, QAction* openSample, QAction* openModel, QAction* openConsole);
+    StartPage(QAction* openFile, QAction* openFolder, QAction* compare, QAction* openSample, QAction* openModel,
+              QAction* openConsole);
 
     void setRecentFiles(const QStringList& paths);
 

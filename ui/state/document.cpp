@@ -42,6 +42,7 @@ QString Document::title() const {
     switch (key().kind) {
     case CollectionKind::Variables: return tr("Variables");
     case CollectionKind::GraphValue: return tr("Graph value");
+    case CollectionKind::Parts: return tr("Parts of %1").arg(wording::plain(key().location));
     default: return wording::fileTitle(address());
     }
 }

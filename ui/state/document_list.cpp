@@ -46,6 +46,25 @@ void DocumentList::openNext() {
                                 }});
 }
 
+void DocumentList::openParts(TensorId tensor, std::function<void(Document*)> opened) {
+    closeParts();
+    m_partsId = m_session->newCollectionId();
+    m_openingParts = m_session->ask(OpenPartsQuery{m_partsId, tensor},
+                                    {[this, opened = std::move(opened)](std::shared_ptr<const Listing> listing) {
+                                         opened(add(m_partsId, std::move(listing)));
+                                     },
+                                     [](const Error&) {}});
+}
+
+void DocumentList::closeParts() {
+    m_openingParts = {};
+    const CollectionId id = std::exchange(m_partsId, 0);
+    if (const auto shown = std::ranges::find(m_documents, id, &Document::id); shown != m_documents.end())
+        remove(shown->get());
+    else if (id != 0)
+        m_session->close(id);
+}
+
 void DocumentList::follow(CollectionId id, std::shared_ptr<const Listing> listing) {
     Document* shown = find(listing->key);
     if (shown && shown->listing().opening > listing->opening) { // The user has opened it anew meanwhile.

@@ -25,6 +25,10 @@ public:
     void open(const QString& path);
     void close(Document* document);
 
+    /// Shows what a tensor is decoded from, as a document that no script sees, until closeParts.
+    void openParts(TensorId tensor, std::function<void(Document*)> opened);
+    void closeParts();
+
     /// Shows what the console has made of a file, or of the variables. With an id of 0, it has closed that.
     void follow(CollectionId id, std::shared_ptr<const Listing> listing);
 
@@ -67,6 +71,8 @@ private:
     QStringList m_queue;
     CollectionId m_openingId = 0;
     Ticket m_opening;
+    CollectionId m_partsId = 0;
+    Ticket m_openingParts;
     std::vector<std::pair<QString, Ticket>> m_saving; ///< With the path of each.
 };
 

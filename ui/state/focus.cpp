@@ -1,5 +1,6 @@
 #include "ui/state/focus.h"
 
+#include "engine/queries/anatomy.h"
 #include "engine/queries/search.h"
 #include "engine/queries/statistics.h"
 #include "ui/common/wording.h"
@@ -50,10 +51,33 @@ void Focus::select(Document* document, std::optional<std::size_t> tensor) {
     m_problem = info() ? wording::plain(info()->unsupported) : QString();
     m_cursor.reset();
     m_shownRange.reset();
+    findVocabulary();
     measure();
     if (newDocument)
         emit documentChanged();
     emit tensorChanged();
+}
+
+/// A tokenizer that cannot be read takes nothing from the tensor, which is shown without tokens.
+void Focus::findVocabulary() {
+    m_readingTokens = {};
+    if (m_vocabulary) {
+        session().discard(std::exchange(m_vocabulary, nullptr));
+        emit vocabularyChanged();
+    }
+    const auto done = [this](std::shared_ptr<const Vocabulary> found) {
+        m_vocabulary = std::move(found);
+        emit vocabularyChanged();
+    };
+    if (info() && namesTokenEmbedding(info()->name))
+        m_readingTokens = session().ask(VocabularyQuery{tensorId()}, {done, [](const Error&) {}});
+}
+
+QString Focus::tokenOf(std::int64_t row) const {
+    if (!m_vocabulary)
+        return {};
+    const std::string& token = m_vocabulary->tokens.at(row);
+    return token.empty() ? tr("(no token)") : wording::plain(token).left(60).replace(' ', QChar(u'␣'));
 }
 
 void Focus::setPart(ComplexPart part) {

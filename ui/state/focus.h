@@ -5,6 +5,8 @@
 
 namespace loupe {
 
+struct Vocabulary;
+
 /// What the user is looking at: a file, perhaps one of its tensors, and perhaps one element. All panels follow it.
 class Focus : public QObject {
     Q_OBJECT
@@ -30,6 +32,12 @@ public:
 
     /// Of the part in focus. Null until they are known.
     const Statistics* statistics() const { return m_statistics ? &*m_statistics : nullptr; }
+
+    /// Null unless it is an embedding whose tokens are known by now.
+    const std::shared_ptr<const Vocabulary>& vocabulary() const { return m_vocabulary; }
+
+    /// With its spaces made visible. Empty if there is no vocabulary.
+    QString tokenOf(std::int64_t row) const;
 
     /// Why the tensor's values cannot be shown, if they cannot.
     const QString& problem() const { return m_problem; }
@@ -66,6 +74,7 @@ signals:
     void tensorChanged();
     void partChanged();
     void statisticsChanged();
+    void vocabularyChanged();
     void problemChanged();
     void contrastChanged();
     void shownRangeChanged();
@@ -73,6 +82,7 @@ signals:
     void revealed(const loupe::Index& index);
 
 private:
+    void findVocabulary();
     void measure();
     void setStatistics(const Statistics& statistics);
     void requestPercentiles();
@@ -84,6 +94,7 @@ private:
     std::optional<std::size_t> m_tensor;
     ComplexPart m_part = ComplexPart::Magnitude;
     std::optional<Statistics> m_statistics;
+    std::shared_ptr<const Vocabulary> m_vocabulary;
     QString m_problem;
     Contrast m_contrast = Contrast::Auto;
     ValueRange m_manualRange;
@@ -91,6 +102,7 @@ private:
     std::optional<ValueRange> m_shownRange;
     std::optional<Index> m_cursor;
     std::optional<Target> m_awaitedTarget; ///< A minimum or maximum that was asked for before it was known.
+    Ticket m_readingTokens;
     Ticket m_measuring;
     Ticket m_ranking;
     Ticket m_searching;

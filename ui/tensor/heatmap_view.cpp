@@ -180,6 +180,23 @@ void HeatmapView::paintPanelEdges(QPainter& painter) const {
                          frame.height(), colour);
 }
 
+void HeatmapView::paintTokens(QPainter& painter) const {
+    const Viewport& view = planeViewport();
+    if (!focus().vocabulary() || mosaic().slicing().rowAxis != 0 || view.cell().height() < fontMetrics().height())
+        return;
+    QColor veil = theme().base;
+    veil.setAlpha(225);
+    painter.setFont(font());
+    painter.setPen(theme().text);
+    for (std::int64_t row = view.rows().begin; row < view.rows().end; ++row) {
+        const QString token = fontMetrics().elidedText(focus().tokenOf(row), Qt::ElideRight, view.frame().width() / 3);
+        const QRectF label(view.frame().left(), view.pixelsOf({row, 0}).top(),
+                           fontMetrics().horizontalAdvance(token) + 8, fontMetrics().height());
+        painter.fillRect(label, veil);
+        painter.drawText(label, Qt::AlignCenter, token);
+    }
+}
+
 void HeatmapView::paint(QPainter& painter) {
     const Viewport& view = planeViewport();
     const QRect frame = view.frame();
@@ -203,6 +220,7 @@ void HeatmapView::paint(QPainter& painter) {
     const bool labelled = picture->area().cellSize == Point{1, 1} && CellLabels::haveRoom(view);
     if (labelled)
         m_labels.paint(painter, *picture, view, focus().info()->hasWholeNumbers());
+    paintTokens(painter);
     if (const std::optional<Point> cursor = cursorPoint())
         paintCursor(painter, view.pixelsOf(*cursor));
     painter.restore();

@@ -39,6 +39,7 @@ private:
     const Picture* finest() const;
     void placeAxes();
     void paint(QPainter& painter);
+    void paintTokens(QPainter& painter) const;
     void paintPanelEdges(QPainter& painter) const;
 
     bool m_compact;

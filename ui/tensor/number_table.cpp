@@ -91,6 +91,10 @@ void NumberTable::present(const Arrangement& arrangement) {
 
 /// A table's columns go by their names, whichever way they run. One that has a single column has no axis for them.
 QString NumberTable::titleOf(int axis, std::int64_t position) const {
+    if (m_focus->vocabulary() && axis == 0)
+        return fontMetrics().elidedText(m_focus->tokenOf(position), Qt::ElideRight,
+                                        14 * fontMetrics().averageCharWidth()) +
+               "  " + QString::number(position);
     const TensorInfo* info = m_focus->info();
     const std::int64_t names = info ? std::ssize(info->columnNames) : 0;
     const int rank = names > 0 && info->shape ? static_cast<int>(info->shape->size()) : 0;
@@ -280,8 +284,11 @@ void NumberTable::showEvent(QShowEvent* /*event*/) {
 }
 
 void NumberTable::mousePressEvent(QMouseEvent* event) {
-    if (event->button() == Qt::LeftButton)
-        moveCursor(pointAt(event->pos()), event->modifiers().testFlag(Qt::ShiftModifier));
+    const Point point = pointAt(event->pos());
+    const bool isSelected =
+        m_anchor && selection().rows.contains(point.row) && selection().columns.contains(point.column);
+    if (event->button() == Qt::LeftButton || (event->button() == Qt::RightButton && !isSelected))
+        moveCursor(point, event->modifiers().testFlag(Qt::ShiftModifier));
 }
 
 void NumberTable::mouseMoveEvent(QMouseEvent* event) {

@@ -178,6 +178,8 @@ void PlanePlot::wheelEvent(QWheelEvent* event) {
 void PlanePlot::mousePressEvent(QMouseEvent* event) {
     if (event->button() == Qt::LeftButton || event->button() == Qt::MiddleButton)
         m_grip = event->position();
+    else if (const std::optional<Index> index = indexUnder(event->position())) // For the menu that follows.
+        m_focus->setCursor(*index);
 }
 
 void PlanePlot::mouseMoveEvent(QMouseEvent* event) {

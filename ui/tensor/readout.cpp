@@ -23,11 +23,13 @@ void Readout::readOut(const std::optional<Index>& index) {
     QStringList places;
     for (int axis = 0; axis < std::ssize(*index); ++axis)
         places << (axis == m_colourAxis ? ":" : QString::number((*index)[axis]));
-    const auto done = [this, place = places.join(", ")](const std::vector<Element>& values) {
+    const auto done = [this, place = places.join(", "),
+                       token = index->empty() ? QString()
+                                              : m_focus->tokenOf(index->front())](const std::vector<Element>& values) {
         QStringList texts;
         for (const Element& value : values)
             texts << wording::exact(value);
-        emit changed(QString("[%1] = %2").arg(place, texts.join(", ")));
+        emit changed(QString("[%1] = %2").arg(place, texts.join(", ")) + (token.isEmpty() ? token : "    " + token));
     };
     const std::int64_t channels =
         m_colourAxis == Slicing::none ? 1 : m_focus->info()->shape.value_or(Shape()).at(m_colourAxis);

@@ -1,5 +1,7 @@
 #include "ui/tensor/tensor_panel.h"
 
+#include "ui/anatomy/profile_pane.h"
+#include "ui/anatomy/token_pane.h"
 #include "ui/common/icons.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
@@ -15,6 +17,14 @@
 #include <QStackedWidget>
 
 namespace loupe {
+namespace {
+
+bool isRealMatrix(const TensorInfo* info) {
+    return info && info->valueType && info->valueType->typeClass() <= TypeClass::Float && info->shape &&
+           info->shape->size() == 2;
+}
+
+} // namespace
 
 TensorPanel::TensorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& exporter)
     : m_focus(&focus), m_readout(focus), m_views(new QActionGroup(this)), m_title(new ElidedLabel(Qt::ElideLeft)),
@@ -37,6 +47,8 @@ TensorPanel::TensorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& ex
     heading->addWidget(m_title, 1);
     for (QAction* view : viewActions())
         heading->addWidget(flatButton(view));
+    heading->addSpacing(8);
+    heading->addWidget(flatButton(m_profile, Qt::ToolButtonTextOnly));
     auto* top = new QVBoxLayout;
     top->setContentsMargins(14, 8, 10, 4);
     top->setSpacing(4);
@@ -46,7 +58,10 @@ TensorPanel::TensorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& ex
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
     layout->addLayout(top);
-    layout->addWidget(m_stack, 1);
+    auto* middle = new QHBoxLayout;
+    middle->addWidget(m_stack, 1);
+    middle->addWidget(new TokenPane(focus));
+    layout->addLayout(middle, 1);
     layout->addWidget(m_axisBar);
 
     connect(m_axisBar, &AxisBar::roleChosen, this, [this](int axis, AxisRole role) {
@@ -74,6 +89,17 @@ TensorPanel::TensorPanel(Focus& focus, const GoToActions& goTo, PlotExporter& ex
     connect(&focus, &Focus::tensorChanged, this, &TensorPanel::showTensor);
     connect(&focus, &Focus::partChanged, this, &TensorPanel::present);
     connect(&focus, &Focus::problemChanged, this, &TensorPanel::present);
+    connect(&focus, &Focus::vocabularyChanged, this, [this] {
+        if (m_focus->vocabulary() && m_stack->currentWidget() == m_table) { // Its rows need wider titles.
+            m_table->withdraw();
+            present();
+        }
+    });
+    for (QWidget* view : std::initializer_list<QWidget*>{m_heatmap, m_line, m_table}) {
+        view->setContextMenuPolicy(Qt::CustomContextMenu);
+        connect(view, &QWidget::customContextMenuRequested, this,
+                [this, view](QPoint pixel) { emit menuRequested(view->mapToGlobal(pixel)); });
+    }
     connect(&focus, &Focus::revealed, this, &TensorPanel::reveal);
     present();
 }
@@ -112,6 +138,9 @@ void TensorPanel::makeActions(PlotExporter& exporter) {
     m_export = make("export", tr("&Export Plot…"), Qt::CTRL | Qt::Key_E,
                     [this, &exporter] { exporter.offer(plotOnShow(), m_title->text()); });
     m_export->setIcon(icon("export"));
+    m_profile = make("profile", tr("Norms and &Singular Values"), Qt::CTRL | Qt::Key_6, [this] { present(); });
+    m_profile->setIconText(tr("Norms"));
+    m_profile->setCheckable(true);
 }
 
 QList<QAction*> TensorPanel::viewActions() const {
@@ -150,6 +179,7 @@ void TensorPanel::present() {
     m_displayBar->setVisible(shown);
     m_displayBar->present(view);
     m_axisBar->present(shown ? m_arrangement : Arrangement());
+    showProfile(shown && m_profile->isChecked() && isRealMatrix(info));
     layout()->activate(); // A view reads as much as its size needs, so its size must be settled first.
 
     const auto offer = [&](auto* page, bool wanted) {
@@ -166,6 +196,16 @@ void TensorPanel::present() {
     enableActions();
 }
 
+void TensorPanel::showProfile(bool shown) {
+    if (shown && !m_profilePane) {
+        m_profilePane = new ProfilePane(*m_focus);
+        layout()->addWidget(m_profilePane);
+        connect(m_profilePane, &ProfilePane::readOut, this, &TensorPanel::readOut);
+    }
+    if (m_profilePane)
+        m_profilePane->setVisible(shown);
+}
+
 void TensorPanel::enableActions() {
     const bool shown = isVisible() && m_stack->currentWidget() != m_message;
     const QList<QAction*> views = viewActions();
@@ -174,6 +214,7 @@ void TensorPanel::enableActions() {
     views[static_cast<int>(m_arrangement.view())]->setChecked(true);
     for (QAction* action : {m_zoomIn, m_zoomOut, m_fit, m_export})
         action->setEnabled(shown && plotOnShow());
+    m_profile->setEnabled(shown && isRealMatrix(m_focus->info()));
 }
 
 void TensorPanel::reveal(const Index& index) {

@@ -19,6 +19,7 @@ class LineView;
 class NumberTable;
 class PlanePlot;
 class PlotExporter;
+class ProfilePane;
 
 /// The values of the tensor in focus, in one of five views.
 class TensorPanel : public QWidget {
@@ -31,10 +32,12 @@ public:
     QList<QAction*> viewActions() const;
     QList<QAction*> zoomActions() const { return {m_zoomIn, m_zoomOut, m_fit}; }
     QAction* exportAction() const { return m_export; }
+    QAction* profileAction() const { return m_profile; }
 
 signals:
     void readOut(const QString& text);
     void refused(const QString& message);
+    void menuRequested(QPoint onScreen);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -45,6 +48,7 @@ private:
     void showTensor();
     void present();
     void enableActions();
+    void showProfile(bool shown);
     QString obstacle() const;
     PlanePlot* plotOnShow() const;
     void reveal(const Index& index);
@@ -57,6 +61,8 @@ private:
     QAction* m_zoomOut = nullptr;
     QAction* m_fit = nullptr;
     QAction* m_export = nullptr;
+    QAction* m_profile = nullptr;
+    ProfilePane* m_profilePane = nullptr; ///< Made when it is first wanted.
     QLabel* m_title;
     DisplayBar* m_displayBar = nullptr;
     QStackedWidget* m_stack;

@@ -1,6 +1,7 @@
 #include "ui/tree/tree_model.h"
 
 #include "ui/common/finding_text.h"
+#include "ui/common/name_filter.h"
 #include "ui/common/wording.h"
 
 #include <QDir>
@@ -17,27 +18,15 @@ std::uint32_t nodeAt(const QModelIndex& index) {
     return static_cast<std::uint32_t>(index.internalId());
 }
 
-bool holdsInOrder(const QString& name, const QStringList& parts) {
-    qsizetype from = 0;
-    return std::ranges::all_of(parts, [&](const QString& part) {
-        const qsizetype found = name.indexOf(part, from, Qt::CaseInsensitive);
-        from = found + part.size();
-        return found >= 0;
-    });
-}
-
 std::shared_ptr<const NameTree> filtered(const std::shared_ptr<const Listing>& listing, const QString& filter,
                                          const Job& job) {
     if (filter.isEmpty())
         return {listing, &listing->tree};
-    QList<QStringList> words;
-    for (const QString& word : filter.split(' '))
-        words << word.split('*');
+    const NameFilter names(filter);
     std::vector<std::uint32_t> kept;
     std::ranges::copy_if(listing->naturalOrder, std::back_inserter(kept), [&](std::uint32_t tensor) {
         job.throwIfCancelled();
-        const QString name = QString::fromStdString(listing->tensors[tensor].name);
-        return std::ranges::all_of(words, [&](const QStringList& parts) { return holdsInOrder(name, parts); });
+        return names.passes(listing->tensors[tensor].name);
     });
     return std::make_shared<NameTree>(listing->tensors, kept);
 }

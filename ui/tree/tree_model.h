@@ -19,7 +19,7 @@ public:
 
     explicit TreeModel(DocumentList& documents);
 
-    /// Keeps the tensors whose names hold every word, in any case. `*` in a word stands for anything.
+    /// See NameFilter.
     void setFilter(const QString& text);
     std::int64_t tensorCount() const;
 

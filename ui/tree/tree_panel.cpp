@@ -15,6 +15,7 @@ namespace loupe {
 namespace {
 
 constexpr int rowsOnScreen = 30;
+constexpr int mostFilesUnfolded = 2;
 
 /// The name on the left; on the right a mark for trouble, and the shape or size if there is room.
 class TreeDelegate : public QStyledItemDelegate {
@@ -99,8 +100,21 @@ TreePanel::TreePanel(DocumentList& documents, Focus& focus)
     connect(&m_model, &TreeModel::modelReset, this, &TreePanel::showFiltered);
     connect(&m_model, &TreeModel::marksChanged, m_tree->viewport(), qOverload<>(&QWidget::update));
     connect(&m_model, &TreeModel::rowsInserted, this, [this](const QModelIndex&, int row) {
-        unfold(m_model.index(row, 0), rowsOnScreen);
+        if (m_model.rowCount() <= mostFilesUnfolded || !m_model.documentAt(m_model.index(row, 0))->key().isStored() ||
+            !m_filter->text().isEmpty())
+            unfold(m_model.index(row, 0), rowsOnScreen);
+        else if (m_model.rowCount() == mostFilesUnfolded + 1)
+            m_tree->collapseAll();
         followFocus();
+    });
+    connect(m_filter, &QLineEdit::textChanged, this, &TreePanel::filterChanged);
+    m_tree->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(m_tree, &QWidget::customContextMenuRequested, this, [this](QPoint pixel) {
+        if (const QModelIndex index = m_tree->indexAt(pixel);
+            index.isValid() && (m_model.tensorAt(index) || !index.parent().isValid())) {
+            m_focus->select(m_model.documentAt(index), m_model.tensorAt(index));
+            emit menuRequested(m_tree->viewport()->mapToGlobal(pixel));
+        }
     });
     connect(m_tree->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& chosen) {
@@ -158,7 +172,7 @@ void TreePanel::showFiltered() {
     m_matches->setVisible(filtering);
     m_matches->setText(count == 0 ? tr("No tensor matches")
                                   : wording::plural(count, tr("1 tensor matches"), tr("%1 tensors match")));
-    for (int row = 0; row < m_model.rowCount(); ++row)
+    for (int row = 0; row < m_model.rowCount() && (filtering || m_model.rowCount() <= mostFilesUnfolded); ++row)
         unfold(m_model.index(row, 0), filtering ? 20 * rowsOnScreen : rowsOnScreen);
     followFocus();
 }

@@ -25,6 +25,8 @@ public:
 signals:
     /// The user has picked a tensor, or else a file, which is in focus by now.
     void picked();
+    void menuRequested(QPoint onScreen);
+    void filterChanged(const QString& text);
 
 private:
     void pick(const QModelIndex& index);

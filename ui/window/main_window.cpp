@@ -8,6 +8,7 @@
 #include "ui/console/console_panel.h"
 #include "ui/graph/graph_panel.h"
 #include "ui/lesson/lesson_panel.h"
+#include "ui/overview/adapter_links.h"
 #include "ui/start/start_page.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/window/activity_bar.h"
@@ -75,9 +76,9 @@ MainWindow::MainWindow(Preferences preferences, const QString& preferencesPath)
     addHelpMenu();
     addStatusBar();
 
-    m_start =
-        new StartPage(findChild<QAction*>("open"), findChild<QAction*>("openFolder"), findChild<QAction*>("openSample"),
-                      findChild<QAction*>("openSampleModel"), findChild<QAction*>("openConsole"));
+    m_start = new StartPage(findChild<QAction*>("open"), findChild<QAction*>("openFolder"),
+                            findChild<QAction*>("compareFiles"), findChild<QAction*>("openSample"),
+                            findChild<QAction*>("openSampleModel"), findChild<QAction*>("openConsole"));
     m_pages->addWidget(m_start);
     m_pages->addWidget(m_workbench);
     auto* centre = new QWidget;
@@ -114,6 +115,8 @@ MainWindow::MainWindow(Preferences preferences, const QString& preferencesPath)
             action->setEnabled(m_focus.info() != nullptr);
     });
     connect(&m_documents, &DocumentList::saveFailed, this, &MainWindow::report);
+    connect(findChild<AdapterLinks*>(), &AdapterLinks::failed, this, &MainWindow::report);
+    connect(m_workbench, &Workbench::menuRequested, this, &MainWindow::showContextMenu);
     connect(&m_exporter, &PlotExporter::failed, this, &MainWindow::report);
     connect(&m_workbench->tensorPanel(), &TensorPanel::refused, this, &MainWindow::report);
 
@@ -154,6 +157,14 @@ void MainWindow::addStatusBar() {
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addWidget(readout, 1);
     statusBar()->addPermanentWidget(new ActivityBar(m_documents));
+    auto* unfold = new QAction(tr("Console"), this);
+    unfold->setObjectName("unfoldConsole");
+    unfold->setToolTip(findChild<QAction*>("openConsole")->toolTip());
+    connect(unfold, &QAction::triggered, this, &MainWindow::openConsole);
+    QToolButton* unfoldButton = linkButton(unfold);
+    statusBar()->addPermanentWidget(unfoldButton);
+    connect(m_workbench, &Workbench::consoleFolded, unfoldButton,
+            [this, unfoldButton](bool folded) { unfoldButton->setVisible(folded && m_focus.document()); });
     connect(&m_workbench->tensorPanel(), &TensorPanel::readOut, readout, &QLabel::setText);
     const auto saySaved = [readout](const QString& path) {
         readout->setText(tr("Saved %1").arg(QDir::toNativeSeparators(path)));

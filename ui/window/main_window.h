@@ -63,7 +63,12 @@ private:
     QAction* addCommand(QMenu* menu, const char* name, const QString& text, const QKeySequence& keys,
                         std::function<void()> run);
 
+    void showContextMenu(QPoint onScreen, bool ofCell);
+    void copyValue();
+
     void chooseFiles(bool folder);
+    void chooseFilesToCompare();
+    void chooseIndex();
     void chooseScript(bool stepwise);
     void chooseLesson();
     void chooseWhereToSaveCompactCopy();
@@ -106,6 +111,7 @@ private:
     GoToActions m_goTo{m_focus};
     PlotExporter m_exporter{m_documents.session()};
     Ticket m_openingLesson;
+    Ticket m_copyingValue;
     bool m_mayClose = false;
     bool m_abandonsSaves = false;
     QTimer m_quitter; ///< Runs while the window waits for a save before it closes.

@@ -4,11 +4,13 @@
 #include "engine/queries/opening.h"
 #include "ui/common/file_dialogs.h"
 #include "ui/common/wording.h"
+#include "ui/compare/compare_panel.h"
 #include "ui/console/code_input.h"
 #include "ui/console/console_panel.h"
 #include "ui/console/pasted_code.h"
 #include "ui/files/raw_bytes_dialog.h"
 #include "ui/files/save_as_dialog.h"
+#include "ui/window/index_dialog.h"
 #include "ui/window/notice_banner.h"
 #include "ui/window/workbench.h"
 
@@ -36,6 +38,34 @@ void MainWindow::chooseFiles(bool folder) {
         for (const QString& path : paths)
             open(path);
     });
+    dialog->open();
+}
+
+/// One after the other, since two models seldom lie in one folder.
+void MainWindow::chooseFilesToCompare() {
+    const auto ask = [this](const QString& title, const QString& near, auto chosen) {
+        QFileDialog* dialog = makeOpenDialog(this, title, QFileInfo(near).path());
+        dialog->setOption(QFileDialog::DontResolveSymlinks);
+        connect(dialog, &QFileDialog::fileSelected, this, chosen, Qt::QueuedConnection);
+        dialog->open();
+    };
+    ask(tr("Compare: the Original, A"), m_preferences.recentFiles.value(0), [this, ask](const QString& a) {
+        ask(tr("Compare: the Other File, B"), a, [this, a](const QString& b) {
+            m_documents.open(a);
+            m_documents.open(b);
+            m_workbench->comparePanel().chooseFiles(QFileInfo(a).absoluteFilePath(), QFileInfo(b).absoluteFilePath());
+            m_workbench->showTab(Workbench::Tab::Compare);
+        });
+    });
+}
+
+void MainWindow::chooseIndex() {
+    const TensorInfo& info = *m_focus.info();
+    if (!info.shape || info.elements == 0)
+        return report(tr("This tensor has no element to go to."));
+    auto* dialog = new IndexDialog(*info.shape, m_focus.cursor(), this);
+    connect(&m_focus, &Focus::aboutToChange, dialog, &QDialog::reject);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] { m_focus.reveal(dialog->index()); });
     dialog->open();
 }
 

@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include "engine/queries/tiles.h"
 #include "ui/backend/backend_menu.h"
 #include "ui/common/widgets.h"
 #include "ui/common/wording.h"
@@ -40,6 +41,7 @@ void MainWindow::addFileMenu() {
     addCommand(menu, "open", tr("&Open…"), QKeySequence::Open, [this] { chooseFiles(false); });
     addCommand(menu, "openFolder", tr("Open Model &Folder…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
                [this] { chooseFiles(true); });
+    addCommand(menu, "compareFiles", tr("Com&pare Two Files…"), {}, [this] { chooseFilesToCompare(); });
     addCommand(menu, "openRaw", tr("Open as Raw &Bytes…"), {}, [this] { chooseRawFile(); });
     m_recentMenu = menu->addMenu(tr("Open &Recent"));
     addCommand(menu, "openSample", tr("Open the &Sample"), {}, [this] { m_documents.open(samplePath()); });
@@ -89,6 +91,7 @@ void MainWindow::addViewMenu() {
     }
     menu->addSeparator();
     menu->addActions(m_workbench->tensorPanel().viewActions());
+    menu->addAction(m_workbench->tensorPanel().profileAction());
     menu->addSeparator();
     menu->addActions(m_workbench->tensorPanel().zoomActions());
     menu->addSeparator();
@@ -124,7 +127,51 @@ void MainWindow::addViewMenu() {
 }
 
 void MainWindow::addGoMenu() {
-    menuBar()->addMenu(tr("&Go"))->addActions(m_goTo.all());
+    QMenu* menu = menuBar()->addMenu(tr("&Go"));
+    menu->addActions(m_goTo.all());
+    m_needTensor << addCommand(menu, "goToIndex", tr("In&dex…"), Qt::CTRL | Qt::Key_G, [this] { chooseIndex(); });
+}
+
+void MainWindow::showContextMenu(QPoint onScreen, bool ofCell) {
+    auto* menu = new QMenu(this);
+    menu->setObjectName("contextMenu");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    connect(&m_focus, &Focus::aboutToChange, menu, &QMenu::close);
+    const auto offer = [&](std::initializer_list<const char*> names) {
+        for (const char* name : names)
+            menu->addAction(findChild<QAction*>(name));
+        menu->addSeparator();
+    };
+    if (const std::optional<Index>& cursor = m_focus.cursor(); ofCell && cursor) {
+        addCommand(menu, "copyValue", tr("Copy the &Value"), {}, [this] { copyValue(); });
+        addCommand(menu, "copyIndex", tr("Copy the &Index"), {},
+                   [text = wording::index(*cursor)] { QApplication::clipboard()->setText(text); });
+    }
+    if (m_focus.info()) {
+        offer({"copyName"});
+        QMenu* go = menu->addMenu(tr("&Go To"));
+        go->addActions(m_goTo.all());
+        go->addAction(findChild<QAction*>("goToIndex"));
+        if (ofCell)
+            offer({"fit", "profile", "export"});
+        else
+            offer({"tensorTab", "storageTab", "compareTab"});
+        offer({"saveTensor"});
+    } else {
+        offer({"saveAll", "saveCompactCopy"});
+        offer({"reload", "close"});
+    }
+    menu->popup(onScreen);
+}
+
+void MainWindow::copyValue() {
+    const auto done = [isText = !m_focus.info()->hasNumbers()](const std::vector<Element>& values) {
+        const QString text = wording::exact(values.front());
+        QApplication::clipboard()->setText(isText ? wording::inertInSpreadsheet(text) : text);
+    };
+    if (const std::optional<Index>& cursor = m_focus.cursor())
+        m_copyingValue = m_focus.session().ask(ElementsQuery{m_focus.tensorId(), {*cursor}, {0, 1}, {0, 1}},
+                                               {done, m_focus.problemHandler()});
 }
 
 void MainWindow::addRunMenu() {

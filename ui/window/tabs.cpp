@@ -2,6 +2,7 @@
 
 #include "ui/compare/compare_panel.h"
 #include "ui/graph/graph_panel.h"
+#include "ui/overview/adapter_links.h"
 #include "ui/overview/overview_panel.h"
 #include "ui/storage/storage_panel.h"
 #include "ui/tensor/tensor_panel.h"
@@ -13,7 +14,10 @@ namespace loupe {
 std::span<const TabKind> tabKinds() {
     static constexpr auto kinds = std::to_array<TabKind>({
         {"overview", QT_TRANSLATE_NOOP("Tabs", "&Overview"),
-         [](const PanelContext& with) -> QWidget* { return new OverviewPanel(with.focus, with.saveCompactCopy); }},
+         [](const PanelContext& with) -> QWidget* {
+             return new OverviewPanel(with.focus, with.saveCompactCopy,
+                                      new AdapterLinks(with.documents, with.focus, with.console));
+         }},
         {"tensor", QT_TRANSLATE_NOOP("Tabs", "&Tensor"),
          [](const PanelContext& with) -> QWidget* { return new TensorPanel(with.focus, with.goTo, with.exporter); }},
         {"storage", QT_TRANSLATE_NOOP("Tabs", "&Storage"),

@@ -66,6 +66,16 @@ Workbench::Workbench(const PanelContext& context)
     connect(overview, &OverviewPanel::storageRequested, this, [this] { showTab(Tab::Storage); });
     connect(overview, &OverviewPanel::fileRequested, m_documents, &DocumentList::open);
     connect(overview, &OverviewPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
+    connect(overview, &OverviewPanel::menuRequested, this, [this](QPoint place) { emit menuRequested(place, false); });
+    connect(m_tensors, &TreePanel::menuRequested, this, [this](QPoint place) { emit menuRequested(place, false); });
+    connect(m_tensor, &TensorPanel::menuRequested, this, [this](QPoint place) { emit menuRequested(place, true); });
+    connect(m_tensors, &TreePanel::filterChanged, m_compare, &ComparePanel::setFilter);
+    connect(findChild<InspectorPanel*>(), &InspectorPanel::partRequested, this, &Workbench::showPart);
+    connect(m_wantConsole, &QAction::triggered, this, [this](bool wanted) {
+        m_consoleWasAskedFor = wanted;
+        showDocks();
+    });
+    connect(m_documents, &DocumentList::opened, this, &Workbench::showDocks);
     connect(m_graph, &GraphPanel::tensorOpened, this, [this] { showTab(Tab::Tensor); });
     connect(m_focus, &Focus::revealed, this, [this] { showTab(Tab::Tensor); });
     connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
@@ -78,6 +88,11 @@ Workbench::Workbench(const PanelContext& context)
         if (!m_focus->tensor() && tab() == Tab::Tensor)
             showTab(Tab::Overview);
     });
+    const auto leaveParts = [this] {
+        if (!m_focus->document() || m_focus->document()->key().kind != CollectionKind::Parts)
+            m_documents->closeParts();
+    };
+    connect(m_focus, &Focus::documentChanged, this, leaveParts, Qt::QueuedConnection);
     connect(m_focus, &Focus::tensorChanged, this, &Workbench::showDocks);
     connect(m_documents, &DocumentList::openedByUser, this, [this](const Document* document) {
         if (!m_focus->tensor() && tab() != Tab::Compare)
@@ -86,6 +101,13 @@ Workbench::Workbench(const PanelContext& context)
     connect(m_lesson, &LessonPanel::lessonChanged, this, &Workbench::followLesson);
     connect(m_lesson, &LessonPanel::showRequested, this, &Workbench::showForLesson);
     setFocusProxy(m_tensors);
+}
+
+void Workbench::showPart(std::size_t part) {
+    m_documents->openParts(m_focus->tensorId(), [this, part](Document* parts) {
+        m_focus->select(parts, part);
+        showTab(Tab::Tensor);
+    });
 }
 
 QWidget* Workbench::besideHistory(QWidget* console) {
@@ -165,14 +187,15 @@ QAction* Workbench::toggleFor(const QDockWidget* dock) {
     return toggle;
 }
 
-/// The Inspector leaves its room to the Overview's table and to the diagrams, an unused console to two compared
-/// files, and a lesson has all that it can get.
+/// The Inspector leaves its room to the Overview's table and to the diagrams, the console stays folded until it is
+/// used, and a lesson has all that it can get.
 void Workbench::showDocks() {
     const bool inLesson = m_lesson->lesson() != nullptr;
     m_lessonDock->setVisible(inLesson);
     m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson);
-    const bool needsRoom = tab() == Tab::Compare && !m_consoleWasAskedFor && !m_documents->variables();
-    m_consoleDock->setVisible(inLesson ? m_consoleWasAskedFor : m_wantConsole->isChecked() && !needsRoom);
+    const bool isUsed = m_consoleWasAskedFor || m_documents->variables();
+    m_consoleDock->setVisible(inLesson ? m_consoleWasAskedFor : m_wantConsole->isChecked() && isUsed);
+    emit consoleFolded(m_consoleDock->isHidden() && !inLesson);
     m_inspectorDock->setVisible(m_wantInspector->isChecked() && m_focus->tensor() && followsTree(tab()) && !inLesson);
 }
 

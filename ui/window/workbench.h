@@ -66,6 +66,11 @@ public:
     /// Gives the tree, or the lesson, the width that its text asks for.
     void fitSideDock();
 
+signals:
+    /// For what is in focus: a file, a tensor or, with `ofCell`, the element under the cursor.
+    void menuRequested(QPoint onScreen, bool ofCell);
+    void consoleFolded(bool folded);
+
 protected:
     void showEvent(QShowEvent* event) override;
 
@@ -74,6 +79,7 @@ private:
     QAction* toggleFor(const QDockWidget* dock);
     QWidget* besideHistory(QWidget* console);
     void showDocks();
+    void showPart(std::size_t part);
     void followLesson();
     void showForLesson(const Lesson::Show& show);
 

@@ -8,12 +8,28 @@
 #include "engine/platform/text.h"
 #include "engine/tensor/sources/computed_source.h"
 
+#include <set>
+
 namespace loupe {
 namespace {
 
 using gguf::BlockType;
 
 constexpr std::string_view signature = "GGUF";
+constexpr std::uint32_t stringType = 8;
+constexpr std::uint32_t arrayType = 9;
+
+std::vector<std::string> tokensAt(const SourcePtr& file, std::int64_t array, const Job& job) {
+    ByteCursor cursor(file, job);
+    cursor.seek(array);
+    const bool holdsText = cursor.number<std::uint32_t>() == stringType;
+    std::vector<std::string> tokens;
+    for (auto left = holdsText ? cursor.number<std::uint64_t>() : 0; left > 0; --left) {
+        limits::requireTensorCount(std::ssize(tokens));
+        tokens.push_back(cursor.text(checkedSize(cursor.number<std::uint64_t>())));
+    }
+    return tokens;
+}
 
 Tensor dequantized(const SourcePtr& stored, const BlockType& type, bool bigEndian, Shape shape) {
     const auto compute = [=](std::int64_t first, Bytes out, const Job& job) {
@@ -52,9 +68,13 @@ public:
         index.format = "gguf";
         index.key.location = file->location();
         std::int64_t unclaimed = file->size() - dataStart; // Unknown, and taken for none, once a type is.
+        std::set<std::int64_t> starts = {file->size() - dataStart};
+        for (const Record& record : records)
+            starts.insert(record.offset);
         for (const Record& record : records) {
             job.throwIfCancelled();
-            index.add(entryOf(record, dataStart));
+            const auto next = starts.upper_bound(record.offset);
+            index.add(entryOf(record, dataStart, next != starts.end() ? *next - record.offset : 0));
             index.tensors.back().origin = file;
             unclaimed -= divideRoundingUp(index.tensors.back().bytes, m_alignment) * m_alignment;
             unclaimed = gguf::blockTypeNumbered(record.type) ? std::max<std::int64_t>(unclaimed, 0) : 0;
@@ -73,9 +93,6 @@ private:
         std::uint32_t type = 0;
         std::int64_t offset = 0;
     };
-
-    static constexpr std::uint32_t stringType = 8;
-    static constexpr std::uint32_t arrayType = 9;
 
     static DType typeNumbered(std::uint32_t type) {
         using enum Scalar;
@@ -153,6 +170,10 @@ private:
                                       : key == "split.count"     ? &parts
                                                                  : nullptr;
         limits::requireHeaderBytes(m_cursor.position());
+        if (key == "tokenizer.ggml.tokens" && type == arrayType && !m_bigEndian)
+            index.readTokens = [file = m_cursor.source(), start = m_cursor.position()](const Job& job) {
+                return tokensAt(file, start, job);
+            };
         if (!setting)
             return index.addMetadata(key, valueText(type, 8192, 0));
         const Element value = scalar(type);
@@ -176,7 +197,7 @@ private:
         return record;
     }
 
-    TensorEntry entryOf(const Record& record, std::int64_t dataStart) const {
+    TensorEntry entryOf(const Record& record, std::int64_t dataStart, std::int64_t room) const {
         const BlockType* type = gguf::blockTypeNumbered(record.type);
         const std::int64_t count = elementCount(record.shape);
         const std::int64_t bytes = type ? checkedMultiply(count / type->length, type->bytes) : 0;
@@ -190,12 +211,16 @@ private:
                 entry = TensorEntry::plain(Tensor::over(stored, plain->bigEndian(m_bigEndian), record.shape));
                 return;
             }
-            entry = {
-                .dtype = std::string(type->name), .shape = record.shape, .bytes = bytes, .blockLength = type->length};
+            entry = {.dtype = std::string(type->name),
+                     .shape = record.shape,
+                     .bytes = bytes,
+                     .blockLength = type->length,
+                     .scheme = "GGUF"};
             if (record.shape.empty() || record.shape.back() % type->length != 0)
                 fail("its rows are not made of whole blocks of {} values", type->length);
-            if (!type->isDecodable)
-                fail("blocks of {} cannot be decoded", type->name);
+            if (record.type == static_cast<std::uint32_t>(gguf::Encoding::Q2_0) &&
+                (room < bytes || room - bytes >= m_alignment))
+                fail("it does not have the size of q2_0; forks of llama.cpp give that number to other types");
             if (m_bigEndian && type->firstScale < 0)
                 fail("the byte order of {} in a big-endian file is not defined", type->name);
             entry.values = dequantized(stored, *type, m_bigEndian, record.shape);

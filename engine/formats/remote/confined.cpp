@@ -97,7 +97,7 @@ private:
         constexpr std::int64_t placesAtOnce = 128; // So that asking costs little beside finding them.
         require(record.itemSize > 0 && (record.fill.empty() || std::ssize(record.fill) == record.itemSize));
         StoredChunks::Plan plan{
-            .array = {record.shape, record.chunk, record.itemSize, {}, record.fill, record.writtenChunks},
+            .array = ChunkedArray{record.shape, record.chunk, record.itemSize, {}, record.fill, record.writtenChunks},
             .file = at(m_process->origins(), record.origin),
             .places = std::make_shared<ServedSource>(m_process, record.places, Aspect::Itself,
                                                      placesAtOnce * sizeof(ChunkPlace))};

@@ -159,6 +159,7 @@ private:
                         : AffineQuantization{part(scale), part(zero),
                                              static_cast<int>(requireInteger(requireItem(scheme, 3, "axis"), "axis"))};
         m_entry->values = dequantized(stored, quantization);
+        m_entry->scheme = isPerTensor ? "PyTorch, per tensor" : "PyTorch, per channel";
         m_entry->parts = {{"codes", stored}, {"scales", quantization.scales}, {"zero points", quantization.zeroPoints}};
     }
 

@@ -11,7 +11,7 @@
 namespace loupe {
 
 std::optional<CheckpointRewrite> CheckpointRewrite::of(const Collection& file, const Job& job) try {
-    if (file.format != "pytorch" || file.origins.size() != 1 || file.parts > 1)
+    if (file.format != "pytorch" || file.origins.size() != 1 || file.parts > 1 || file.hasWeightsDecoded)
         return std::nullopt;
     CheckpointRewrite rewrite;
     rewrite.m_checkpoint = openTensorFile(pathFromUtf8(file.key.location), job, OpenMode::Structure).structure;

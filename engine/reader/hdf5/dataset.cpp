@@ -135,9 +135,8 @@ private:
         if (when != H5D_FILL_TIME_NEVER)
             H5Pget_fill_value(m_properties, type, fill.data()); // It fails if there is none, which leaves zeros.
         return std::make_shared<StoredChunks>(
-            StoredChunks::Plan{{m_shape, chunking.chunk, std::ssize(fill), {}, fill, written},
-                               chunking.codecs.value_or(std::vector<Codec>()),
-                               m_object.container().source(),
+            StoredChunks::Plan{ChunkedArray{m_shape, chunking.chunk, std::ssize(fill), {}, fill, written},
+                               chunking.codecs.value_or(std::vector<Codec>()), m_object.container().source(),
                                std::make_shared<ChunkPlaces>(chunkGrid(m_shape, chunking.chunk), std::move(find))});
     }
 

@@ -150,11 +150,12 @@ private:
 
 } // namespace
 
-OpenFile::OpenFile(std::shared_ptr<const Collection> index) : m_key(index->key), m_index(std::move(index)) {}
+OpenFile::OpenFile(std::shared_ptr<const Collection> index)
+    : m_key(index->key), m_mode(index->mode), m_index(std::move(index)) {}
 
 const std::shared_ptr<const Collection>& OpenFile::index() {
     if (!m_index)
-        m_index = std::make_shared<const Collection>(openTensorFile(pathFromUtf8(m_key.location), Job()));
+        m_index = std::make_shared<const Collection>(openTensorFile(pathFromUtf8(m_key.location), Job(), m_mode));
     return m_index;
 }
 
@@ -198,6 +199,10 @@ void OpenFile::declareHeld(ReachableMemory& reachable) const {
         for (const TensorEntry& entry : m_index->tensors)
             if (entry.values)
                 reachable.add(*entry.values);
+}
+
+OpenMode modeToOpen(bool stored) {
+    return stored || runtime().edition == Edition::First ? OpenMode::Stored : OpenMode::Entries;
 }
 
 Value tensorsOf(std::shared_ptr<OpenFile> file) {

@@ -7,6 +7,7 @@
 
 namespace loupe {
 
+enum class OpenMode : std::uint8_t;
 struct TensorEntry;
 struct Collection;
 
@@ -41,6 +42,7 @@ public:
 
 private:
     CollectionKey m_key;
+    OpenMode m_mode;
     std::shared_ptr<const Collection> m_index;
     std::vector<const TensorEntry*> m_sorted;
     Copies m_copies;
@@ -69,6 +71,9 @@ public:
 private:
     Files m_files;
 };
+
+/// The first edition did not decode quantized weights.
+OpenMode modeToOpen(bool stored);
 
 /// Its tensors by name, as `files[0]` gives them.
 Value tensorsOf(std::shared_ptr<OpenFile> file);

@@ -8,6 +8,7 @@
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
 #include "engine/script/binding/file_access.h"
+#include "engine/script/binding/open_files.h"
 #include "engine/script/gradients/taping.h"
 #include "engine/script/libraries/numpy/numpy.h"
 #include "engine/script/libraries/tfjs/tfjs.h"
@@ -231,8 +232,10 @@ void addFiles(BindingTable& table) {
              fromPixels);
 
     const Section loupe = pytorch.under("loupe");
-    loupe.add("load(path)", Alias::Created, "The tensors of any file that opens, by name, sharing as they do in it.",
-              [](Call& call) { return Loader(call[0], Library::Torch).dict(); });
+    loupe.add("load(path, stored=False)", Alias::Created,
+              "The tensors of any file that opens, by name, sharing as they do in it. With `stored`, quantized weights "
+              "stay in their parts.",
+              [](Call& call) { return Loader(call[0], Library::Torch, modeToOpen(call["stored"].flag())).dict(); });
     loupe.add("load_raw(path, dtype='uint8', shape=-1, offset=0, byte_order='little')", Alias::Created,
               "A file without a header, as the tensor that you say it is. The offset counts bytes.", [](Call& call) {
                   if (call[4].text() != "little" && call[4].text() != "big")

@@ -1,3 +1,4 @@
+#include "engine/anatomy/lora.h"
 #include "engine/collection/collection.h"
 #include "engine/formats/registry.h"
 #include "engine/ops/dispatcher.h"
@@ -44,9 +45,23 @@ namespace own {
 
 void addLoupe(BindingTable& table) {
     const Section loupe = torch::section(table, "loupe");
-    loupe.add("open(path)", "Shows a file in the window, and has its tensors go by their names.", [](Call& call) {
-        runtime().openFiles->open(runtime().files->read(fileNameIn(call[0]), OpenMode::Entries, ops::currentJob()));
-    });
+    loupe.add("open(path, stored=False)",
+              "Shows a file in the window, and has its tensors go by their names. With `stored`, quantized weights "
+              "stay in their parts.",
+              [](Call& call) {
+                  runtime().openFiles->open(
+                      runtime().files->read(fileNameIn(call[0]), modeToOpen(call["stored"].flag()), ops::currentJob()));
+              });
+    loupe.add("open_lora(adapter, base=None)",
+              "Opens a LoRA adapter's updates B·A like a file or, with its base, the merged model.", [](Call& call) {
+                  const auto read = [](const Argument& path) {
+                      return runtime().files->read(fileNameIn(path), OpenMode::Entries, ops::currentJob());
+                  };
+                  const auto adapter = read(call["adapter"]);
+                  runtime().openFiles->open(std::make_shared<const Collection>(
+                      call["base"] ? mergedWithLora(*read(call["base"]), *adapter, ops::currentJob())
+                                   : loraUpdates(*adapter, ops::currentJob())));
+              });
     loupe.add("open_table(text, name='table')", "Opens rows of numbers, as a spreadsheet copies them, like a file.",
               [](Call& call) {
                   runtime().openFiles->open(std::make_shared<const Collection>(

@@ -12,7 +12,7 @@ namespace loupe::script {
 namespace {
 
 std::shared_ptr<const Collection> fileNamed(const Argument& path) {
-    return runtime().files->read(fileNameIn(path), OpenMode::Entries, ops::currentJob());
+    return runtime().files->read(fileNameIn(path), modeToOpen(false), ops::currentJob());
 }
 
 std::vector<Dict::Entry> entriesOf(const Argument& argument) {

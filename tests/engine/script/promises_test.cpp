@@ -179,6 +179,9 @@ private slots:
         variables.setItem("folder", m_folder.path().toStdString());
         variables.setItem("image", fixture("images/colours.png").toStdString());
         variables.setItem("model", fixture("models/raw.onnx").toStdString());
+        writeSafetensors(m_folder.filePath("adapter"),
+                         {counting("q.lora_A.weight", {1, 2}), counting("q.lora_B.weight", {2, 1})});
+        writeFile(m_folder.filePath("adapter_config.json"), R"({"lora_alpha": 1})");
         variables.setItem("slice_", make<SliceValue>(1, Value(), Value()));
         QCOMPARE(m_driver.run("np.savez(folder + '/given', [1]); torch.save(torch.ones(1), folder + '/given.pt')"), "");
     }
