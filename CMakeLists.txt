@@ -3,6 +3,7 @@ project(TensorLoupe VERSION 0.1.0 LANGUAGES CXX)
 
 option(LOUPE_WINDOW "Build the desktop application, which needs Qt" ON)
 option(LOUPE_TESTS "Build the tests and benchmarks, which need Qt Test" ON)
+option(LOUPE_UNITY_BUILD "Compile the sources of each folder as one unit" OFF)
 option(LOUPE_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(LOUPE_FUZZ "Build the fuzzer, which needs Clang and a sanitizer" OFF)
 
@@ -61,10 +62,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   target_compile_options(loupe_settings INTERFACE -Wno-restrict) # It misfires on "text" + std::string.
 endif()
 
-# Parsing headers is most of the cost of compiling and of clang-tidy, so under CMAKE_UNITY_BUILD the sources of a folder
+# Parsing headers is most of the cost of compiling and of clang-tidy, so under LOUPE_UNITY_BUILD the sources of a folder
 # are one unit. A source that defines a macro stays alone, as do thereby those that Highway includes once per target.
 function(loupe_unite_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LOUPE_UNITY_BUILD} UNITY_BUILD_MODE GROUP
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   foreach(source ${ARGN})
     file(STRINGS ${source} macros REGEX "^#define " LIMIT_COUNT 1)

@@ -21,7 +21,7 @@ enum class FindingKind : std::uint8_t {
     Mask,
     UnusedBytes,
     Tied,
-    Overlap,
+    Overlap, ///< It stays last, for allFindingKinds.
 };
 
 inline constexpr auto allFindingKinds = [] {
@@ -38,6 +38,8 @@ Severity severityOf(FindingKind kind);
 /// As the command line and its JSON have them.
 std::string_view nameOf(FindingKind kind);
 std::string_view nameOf(Severity severity);
+
+static_assert(allFindingKinds.size() <= 16);
 
 class FindingKinds {
 public:

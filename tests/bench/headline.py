@@ -97,7 +97,7 @@ def words(*shape):
 
 def plain():
     weight = (torch.randn(SIDE, SIDE) / 50).bfloat16()
-    return (lambda layer: {"weight": weight.roll(layer + 1, 0)}), None, lambda part: part("weight")
+    return (lambda layer: {"weight": weight * (1 + layer / 64)}), None, lambda part: part("weight")
 
 
 def fp8():
@@ -145,7 +145,7 @@ def nf4():
 
 
 def measured(values):
-    """What `stats` gives, in pieces that stay in the cache, and with one pass for NaN and infinities if there are none."""
+    """What `stats` gives, in pieces that stay in the cache. Finite extremes rule out NaN and infinities."""
     low, high, total, squares, zeros = math.inf, -math.inf, 0.0, 0.0, 0
     for stored in values.view(-1).split(1 << 18):
         piece = stored.float()
@@ -186,7 +186,9 @@ def time_scans(cli, folder, chosen):
         layers, settings, decode = scheme()
         count = write_model(path, size, layers, settings)
         rounds = [(run_ours(cli, "stats", "--json", path), run_peer(path, count, decode)) for _ in range(ROUNDS)]
-        (ours, memory, printed), (theirs, wanted) = (min(each, key=lambda run: run[0]) for each in zip(*rounds, strict=True))
+        (ours, memory, printed), (theirs, wanted) = (
+            min(each, key=lambda run: run[0]) for each in zip(*rounds, strict=True)
+        )
         for record, figures in zip(json.loads(printed)["tensors"], wanted, strict=True):
             for name, figure in figures.items():
                 require_close(record[name], figure, f"{name} of {record['name']}")

@@ -1,13 +1,13 @@
-// Writes the pictures of docs/images again. docs/architecture.md has the command.
+// Writes the pictures of docs/images again. CONTRIBUTING.md has the command.
 
 #include "tests/support/window_driver.h"
-#include "ui/console/console_panel.h"
 #include "ui/storage/diagram_view.h"
 #include "ui/storage/storage_panel.h"
 #include "ui/window/workbench.h"
 
 #include <QApplication>
 #include <QComboBox>
+#include <QTabWidget>
 
 using namespace loupe;
 using namespace loupe::testing;
@@ -26,12 +26,6 @@ public:
         show(tab);
     }
 
-    /// The transcript is cleared, since it has the path.
-    void openQuietly(const QString& path) {
-        open(path);
-        window().workbench().consolePanel().clearAction()->trigger();
-    }
-
     void show(Tab tab) {
         window().workbench().showTab(tab);
         settle();
@@ -47,7 +41,7 @@ public:
 
 void overview() {
     Scene scene;
-    scene.openQuietly(MainWindow::samplePath());
+    scene.open(MainWindow::samplePath());
     scene.save("overview");
 }
 
@@ -97,14 +91,24 @@ void backends() {
     scene.save("backends", &scene.find("backendComparison"));
 }
 
-void gpt2(const QString& original, const QString& quantized) {
+void smolLm(const QString& original, const QString& quantized) {
     Scene scene;
-    scene.openQuietly(original);
-    scene.showTensor("wte.weight");
+    scene.open(original);
+    scene.find<QTabWidget>("sections").setCurrentIndex(1);
+    scene.save("map");
+    scene.showTensor("model.layers.0.self_attn.q_proj.weight");
+    scene.trigger("profile");
     scene.save("tensor");
-    scene.openQuietly(quantized);
+    scene.trigger("profile");
+    scene.showTensor("model.embed_tokens.weight");
+    scene.click(scene.find("tokenSearch"));
+    scene.type("Paris");
+    scene.key(Qt::Key_Return);
+    scene.save("tokens");
+    scene.open(quantized);
     scene.show(Tab::Compare);
     scene.save("compare");
+    scene.trigger("showErrorMap");
     scene.choose("errorMap", "Share of each block zeroed");
     scene.trigger("goToWorst");
     scene.save("compare-blocks", scene.find("pairReadout").parentWidget()->parentWidget()->parentWidget());
@@ -119,5 +123,5 @@ int main(int argc, char** argv) {
     for (const auto scene : {overview, console, storage, opGraph, lesson, backends})
         scene();
     if (const QStringList arguments = QApplication::arguments(); arguments.size() == 3)
-        gpt2(arguments[1], arguments[2]);
+        smolLm(arguments[1], arguments[2]);
 }

@@ -43,8 +43,8 @@ void MainWindow::chooseFiles(bool folder) {
 
 /// One after the other, since two models seldom lie in one folder.
 void MainWindow::chooseFilesToCompare() {
-    const auto ask = [this](const QString& title, const QString& near, auto chosen) {
-        QFileDialog* dialog = makeOpenDialog(this, title, QFileInfo(near).path());
+    const auto ask = [this](const QString& title, const QString& beside, const auto& chosen) {
+        QFileDialog* dialog = makeOpenDialog(this, title, QFileInfo(beside).path());
         dialog->setOption(QFileDialog::DontResolveSymlinks);
         connect(dialog, &QFileDialog::fileSelected, this, chosen, Qt::QueuedConnection);
         dialog->open();

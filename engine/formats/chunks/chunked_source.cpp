@@ -148,11 +148,15 @@ public:
 
     bool sequential() const override { return m_bandBytes > parallelBytes; }
     SourcePtr reordered() const override { return std::make_shared<ChunkOrderSource>(m_chunks); }
-    bool sparse() const override { return unwrittenElements() > limits::expandedElements; }
+    bool sparse() const override {
+        return unwrittenElements() > limits::expandedElements ||
+               unwrittenElements() / m_chunks->layout().count() > limits::unwrittenChunks;
+    }
 
     SourcePtr storedElements(const Job& /*job*/) const override {
-        failLimit("{} of its elements were never written, beyond the limit of 2^32; measure a slice of it",
-                  grouped(unwrittenElements()));
+        failLimit(
+            "{} of its elements were never written, beyond the limit of 2^32, or of 2^20 chunks; measure a slice of it",
+            grouped(unwrittenElements()));
     }
 
 private:
@@ -246,6 +250,11 @@ Shape chunkGrid(const Shape& shape, const Shape& chunk) {
     Shape grid(shape.size());
     std::ranges::transform(shape, chunk, grid.begin(), divideRoundingUp);
     return grid;
+}
+
+bool needsWrittenChunks(const Shape& shape, const Shape& chunk) {
+    return elementCount(shape) > limits::expandedElements ||
+           elementCount(shape) / std::max<std::int64_t>(elementCount(chunk), 1) > limits::unwrittenChunks;
 }
 
 Shape slabsOf(const Shape& shape, std::int64_t itemSize, std::int64_t bytes) {

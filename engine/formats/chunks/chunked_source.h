@@ -25,6 +25,9 @@ SourcePtr chunkedSource(ChunkedArray array);
 /// How many chunks it takes to cover each axis.
 Shape chunkGrid(const Shape& shape, const Shape& chunk);
 
+/// Whether it is large enough for the limits on what was never written, so that `writtenChunks` has to be found.
+bool needsWrittenChunks(const Shape& shape, const Shape& chunk);
+
 /// Boxes of about that many bytes whose elements follow one another, for an array that has no chunks of its own.
 Shape slabsOf(const Shape& shape, std::int64_t itemSize, std::int64_t bytes);
 

@@ -3,7 +3,7 @@
 
 from pathlib import Path
 
-from gguf import quants  # type: ignore[import-not-found]
+from gguf import quants
 
 GRIDS = ("IQ1_S", "IQ2_XXS", "IQ2_XS", "IQ2_S", "IQ3_XXS", "IQ3_S")
 LINE = 112

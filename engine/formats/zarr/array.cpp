@@ -143,7 +143,7 @@ Tensor variableText(const ChunkFiles& files, const Metadata& metadata, const Job
 std::vector<TensorEntry> tensorsOf(const Metadata& metadata, std::shared_ptr<const FileTree> store, std::string prefix,
                                    const Job& job) {
     std::optional<std::int64_t> written;
-    if (elementCount(metadata.shape) > limits::expandedElements)
+    if (needsWrittenChunks(metadata.shape, metadata.chunk))
         written = checkedMultiply(store->fileCount(prefix, job),
                                   metadata.sharding ? elementCount(metadata.sharding->chunks) : 1);
     const auto files = std::make_shared<const ChunkFiles>(metadata, std::move(store), std::move(prefix));

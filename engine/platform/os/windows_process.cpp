@@ -11,15 +11,17 @@
 #include <vector>
 
 namespace loupe::os {
+
+struct HandleCloser {
+    void operator()(HANDLE handle) const { ::CloseHandle(handle); }
+};
+
 namespace {
+
+using Handle = std::unique_ptr<void, HandleCloser>;
 
 constexpr DWORD watchMilliseconds = 4;
 constexpr DWORD bufferBytes = 1 << 20;
-
-struct Closer {
-    void operator()(HANDLE handle) const { ::CloseHandle(handle); }
-};
-using Handle = std::unique_ptr<void, Closer>;
 
 void require(bool succeeded) {
     if (!succeeded)

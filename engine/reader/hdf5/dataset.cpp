@@ -69,7 +69,7 @@ public:
             chunking = Chunking::of(m_properties, m_shape, m_storedItemSize);
             if (const std::optional<ChunkIndex> index = m_object.chunkIndex())
                 return sourceThrough(*index, chunking, type, isStoredType);
-            if (count > limits::expandedElements) // Counting reads the whole index of chunks.
+            if (needsWrittenChunks(m_shape, chunking.chunk)) // Counting reads the whole index of chunks.
                 written = writtenChunks();
             if (isStoredType && chunking.codecs)
                 return storedChunks(chunking, type, written, [object = m_object, chunking](const Index& place) {

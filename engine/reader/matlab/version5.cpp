@@ -122,6 +122,7 @@ public:
                     quote(known.name));
             throwComplaint(!variable);
             m_compressed = known.compressed;
+            m_values = known.values;
             const std::string name = known.name.empty() ? input.stem() : known.name;
             if (variable->class_type == MAT_C_OPAQUE || known.name.empty() || (variable->name && *variable->name))
                 visit(variable, name, 0);
@@ -165,8 +166,9 @@ private:
     }
 
     void addNumbers(matvar_t* array, DType type, const Shape& size, const std::string& name) {
-        const auto storage =
-            std::make_shared<Storage>(Buffer(numbersOf(m_open, m_compressed, array, elementCount(size), type.size())));
+        const bool isInPlace = m_values && m_values->size() == checkedMultiply(elementCount(size), type.size());
+        const auto storage = std::make_shared<Storage>(
+            Buffer(isInPlace ? m_values : numbersOf(m_open, m_compressed, array, elementCount(size), type.size())));
         const auto add = [&](std::string_view suffix, DType part, std::int64_t offset) {
             const std::int64_t step = type.size() * (array->isComplex ? 2 : 1);
             TensorEntry entry = TensorEntry::plain(Tensor(part, Layout::columnMajor(size, step, offset), storage));
@@ -236,6 +238,7 @@ private:
 
     std::shared_ptr<OpenFile> m_open;
     std::shared_ptr<matlab::CompressedVariable> m_compressed; ///< The variable that is being visited, if it is.
+    SourcePtr m_values;                                       ///< See matlab::Variable.
     const Job& m_job;
     Collection m_file;
 };

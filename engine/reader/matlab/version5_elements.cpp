@@ -15,6 +15,11 @@ constexpr std::int64_t tagBytes = 8;
 
 constexpr std::int64_t compressedType = 15;
 
+constexpr std::int64_t complexFlag = 0x800;
+
+/// The type of element that each class has in memory. MATLAB may store it as a narrower one.
+constexpr auto elementOfClass = std::to_array<std::int64_t>({-1, -1, -1, -1, -1, -1, 9, 7, 1, 2, 3, 4, 5, 6, 12, 13});
+
 constexpr std::int64_t uint8Class = 9;
 constexpr std::int64_t opaqueClass = 17;
 
@@ -49,7 +54,8 @@ public:
         if (array.data.empty())
             return {};
         const Tag flags = tagAt(array.data.begin);
-        const std::int64_t kind = wordAt(flags.data.begin) & 0xff;
+        const std::int64_t word = wordAt(flags.data.begin);
+        const std::int64_t kind = word & 0xff;
         const bool isObject = kind == opaqueClass;
         const Tag name = tagAt(isObject ? flags.next : tagAt(flags.next).next);
         limits::requireNameBytes(name.data.size());
@@ -58,6 +64,11 @@ public:
             for (const std::byte character : bytesAt(at))
                 variable.name += static_cast<char>(character);
         variable.name.resize(name.data.size());
+        if (!m_inflater && !m_isBigEndian && kind < std::ssize(elementOfClass) && (word & complexFlag) == 0 &&
+            name.next + tagBytes <= array.data.end)
+            if (const Tag real = tagAt(name.next);
+                real.type == elementOfClass.at(kind) && real.data.end <= array.data.end)
+                variable.values = subSource(m_source, real.data.begin, real.data.size());
         return variable;
     }
 

@@ -22,6 +22,7 @@ struct Variable {
     bool isObject = false;
     bool isBytes = false;
     std::shared_ptr<CompressedVariable> compressed;
+    SourcePtr values; ///< If it is an array of real numbers that lie in the file just as they would in memory.
 };
 
 /// Throws if the file is cut short, which matio would take for one with fewer variables.

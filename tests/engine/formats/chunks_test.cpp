@@ -90,6 +90,13 @@ private slots:
         LOUPE_VERIFY_CONTAINS(errorOf([&] { statistics(values, ComplexPart::Real, Job()); }), "never written");
     }
 
+    void millionsOfMissingChunksAreNotLookedFor() {
+        const Tensor values = open(zarrArray("long", R"("shape": [1000000000], "chunks": [8], "fill_value": 7)"))
+                                  .tensors.at(0)
+                                  .values.value();
+        LOUPE_VERIFY_CONTAINS(errorOf([&] { statistics(values, ComplexPart::Real, Job()); }), "never written");
+    }
+
     void aFaultyChunkOrAnUnknownCodecIsNamed() {
         const QString path = zarrArray("short", R"("shape": [4], "chunks": [2])");
         writeFile(path + "/1", "\1");
