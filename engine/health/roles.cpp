@@ -24,7 +24,7 @@ bool namesState(std::string_view name) {
 
 /// Scientists keep arrays in most of these formats too, and one of theirs may well be called "weight".
 bool isModel(const Collection& file) {
-    if (!file.key.isStored())
+    if (!file.key.isStored() && file.key.kind != CollectionKind::LoraMerge)
         return false;
     if (file.format == "gguf" || file.format == "onnx" || file.format == "tensorflow" || file.format == "tfjs")
         return true;

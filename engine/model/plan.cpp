@@ -23,7 +23,8 @@ std::string textOf(const onnx::Attribute& attribute) {
     return std::visit(
         []<typename T>(const T& held) -> std::string {
             if constexpr (std::is_same_v<T, onnx::Subgraph>)
-                return phrase("a graph of {} nodes", held->nodes.size());
+                return held->nodes.size() == 1 ? translated("a graph of 1 node")
+                                               : phrase("a graph of {} nodes", held->nodes.size());
             else if constexpr (std::is_same_v<T, std::shared_ptr<const TensorEntry>>)
                 return held->dtype + ", " + shapeText(held->shape.value_or(Shape()));
             else if constexpr (std::is_same_v<T, std::shared_ptr<const onnx::SparseTensor>>)

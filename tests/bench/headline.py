@@ -8,14 +8,17 @@ Our time is the whole process. A peer's leaves out its start-up. Each is the bes
 import argparse
 import json
 import math
+import os
 import statistics
 import struct
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors import safe_open
 
@@ -144,26 +147,40 @@ def nf4():
     return (lambda _: parts), {"quant_method": "bitsandbytes"}, decode
 
 
+def counted(values):
+    """For 16 bits, counting each pattern is faster than converting the values."""
+    pieces = values.view(torch.uint16).view(-1).split(1 << 19)
+    counts = sum(torch.bincount(piece.int(), minlength=1 << 16) for piece in pieces)
+    levels = torch.arange(1 << 16).to(torch.uint16).view(values.dtype).double()[counts > 0]
+    counts = counts[counts > 0]
+    shares = counts.double() / values.numel()
+    spread = shares.dot((levels - shares.dot(levels)) ** 2).sqrt()
+    return {"min": levels.min(), "max": levels.max(), "zeros": counts[levels == 0].sum(), "std": spread}
+
+
 def measured(values):
     """What `stats` gives, in pieces that stay in the cache. Finite extremes rule out NaN and infinities."""
+    if values.itemsize == 2:
+        return counted(values)
     low, high, total, squares, zeros = math.inf, -math.inf, 0.0, 0.0, 0
-    for stored in values.view(-1).split(1 << 18):
-        piece = stored.float()
+    for piece in values.view(-1).split(1 << 18):
         least, most = (each.item() for each in piece.aminmax())
         if not math.isfinite(most - least):
             raise ValueError("these files have only finite values")
         low, high = min(low, least), max(high, most)
         total += piece.sum().item()
         squares += piece.dot(piece).item()
-        zeros += len(piece) - piece.count_nonzero().item()
+        zeros += np.count_nonzero(piece.numpy() == 0)
     mean = total / values.numel()
     return {"min": low, "max": high, "zeros": zeros, "std": math.sqrt(squares / values.numel() - mean * mean)}
 
 
 def run_peer(path, count, decode):
     begun = time.perf_counter()
-    with safe_open(path, "pt") as file:
-        found = [measured(decode(lambda name, at=at: file.get_tensor(f"layers.{at}.{name}"))) for at in range(count)]
+    with safe_open(path, "pt") as file, ThreadPoolExecutor(os.cpu_count()) as pool:
+        found = list(
+            pool.map(lambda at: measured(decode(lambda name: file.get_tensor(f"layers.{at}.{name}"))), range(count))
+        )
     return time.perf_counter() - begun, found
 
 
@@ -228,6 +245,7 @@ def main():
     parser.add_argument("only", nargs="*", help="any of bfloat16, FP8, GPTQ, NF4 and kernels (default: all)")
     options = parser.parse_args()
     torch.manual_seed(0)
+    torch.set_num_threads(1)  # Each core takes whole weights, which is faster than sharing each op.
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         time_scans(options.cli, Path(folder), options.only)
         if not options.only or "kernels" in options.only:

@@ -67,6 +67,7 @@ void ModelMap::present(Subject subject) {
                                                                       std::exchange(m_arranged, {})));
     m_folding = {};
     m_marked.reset();
+    m_hovered.reset();
     m_arranging = {};
     refresh();
     if (m_subject.names)
@@ -84,8 +85,8 @@ void ModelMap::arrange() {
     const auto done = [this](Arranged made) {
         m_arranged = std::move(made);
         m_back->setVisible(isUnfolded());
+        m_hovered.reset();
         refresh();
-        readOut(std::nullopt);
         emit arranged();
     };
     m_arranging = m_session->compute<Arranged>(Priority::Detail, work, {done, [](const Error&) {}});
@@ -186,8 +187,7 @@ void ModelMap::refresh() {
     m_caption = caption.join('\n');
     m_view->present(m_contents);
     mark(m_marked);
-    if (!m_view->underMouse())
-        readOut(std::nullopt);
+    readOut(m_hovered);
 }
 
 void ModelMap::mark(std::optional<std::size_t> tensor) {
@@ -208,6 +208,7 @@ QString ModelMap::textOf(const Cell& cell) const {
 }
 
 void ModelMap::readOut(std::optional<QPoint> cell) {
+    m_hovered = cell;
     const bool isThere = cell && m_contents.cells[numberOf(*cell)].state != State::Absent;
     setStyled(m_readout, "faint", !isThere);
     if (!isThere)

@@ -73,6 +73,7 @@ private:
     GridView::Contents m_contents;
     std::vector<std::uint32_t> m_worst; ///< For each cell.
     std::optional<std::size_t> m_marked;
+    std::optional<QPoint> m_hovered;
     QString m_caption;
     GridView* m_view;
     QLabel* m_readout;
