@@ -11,11 +11,13 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # Without this, ccache passes over all that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 include(GNUInstallDirs)
@@ -79,10 +81,24 @@ function(loupe_unite_by_folder target)
   endforeach()
 endfunction()
 
+# Precompiles the standard headers and the others given, or takes them from the target after REUSE_FROM, whose options
+# and definitions it must have too. That holds for Linux's libraries. clang-tidy goes without, so a missing #include shows there.
+function(loupe_precompile target)
+  if(NOT LOUPE_UNITY_BUILD OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    return()
+  endif()
+  if("${ARGV1}" STREQUAL "REUSE_FROM")
+    target_precompile_headers(${target} ${ARGN})
+  else()
+    target_precompile_headers(${target} PRIVATE <algorithm> <atomic> <chrono> <complex> <deque> <filesystem> <functional>
+      <map> <mutex> <numeric> <optional> <ranges> <set> <span> <unordered_map> <variant> <fmt/ranges.h> ${ARGN})
+  endif()
+endfunction()
+
 # One layer of docs/architecture.md, as the static library loupe_NAME. It takes SOURCES, and every source under FOLDER
-# whose path matches no pattern of WITHOUT.
+# whose path matches no pattern of WITHOUT. A layer with a HOT loop is worth the longer compiling of -O3.
 function(loupe_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "FOLDER" "SOURCES;WITHOUT;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "HOT" "FOLDER" "SOURCES;WITHOUT;PUBLIC;PRIVATE")
   if(LAYER_FOLDER)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${LAYER_FOLDER}/*.cpp)
     foreach(pattern ${LAYER_WITHOUT})
@@ -92,6 +108,9 @@ function(loupe_layer name)
   add_library(loupe_${name} STATIC ${LAYER_SOURCES} ${found})
   loupe_unite_by_folder(loupe_${name} ${found})
   target_link_libraries(loupe_${name} PUBLIC loupe_settings ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
+  if(LAYER_HOT)
+    target_compile_options(loupe_${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<CXX_COMPILER_ID:MSVC>>>:-O3>)
+  endif()
   if(LOUPE_FUZZ AND name MATCHES "^(formats|script|model|history|lessons)$") # Those that parse.
     target_compile_options(loupe_${name} PRIVATE -fsanitize=fuzzer-no-link)
   endif()

@@ -9,6 +9,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = "clang-tidy-19"
+PRECOMPILED = re.compile(r" -include (\S+/cmake_pch\.hxx)")  # By GCC, so Clang cannot read it.
 
 
 @dataclass
@@ -60,7 +62,8 @@ def units_of(build: Path) -> list[Unit]:
             continue
         read = {path.resolve() for path in inputs[file] if path.suffix == ".cpp"}
         if sources := sorted(path for path in read if path.is_relative_to(ROOT) and not path.is_relative_to(build)):
-            units.append(Unit(file, entry["command"], inputs[file], sources))
+            headers = [path for pch in PRECOMPILED.findall(entry["command"]) for path in inputs[Path(pch + ".cxx")]]
+            units.append(Unit(file, PRECOMPILED.sub("", entry["command"]), inputs[file] + headers, sources))
     return units
 
 

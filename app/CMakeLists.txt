@@ -2,6 +2,7 @@ loupe_layer(cli FOLDER cli
   PUBLIC loupe_session
   PRIVATE CLI11::CLI11 TBB::tbb)
 target_compile_definitions(loupe_cli PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")
+loupe_precompile(loupe_cli REUSE_FROM loupe_platform)
 
 # `folder` is relative to that of the programs which users start.
 function(loupe_program name folder)
@@ -30,5 +31,6 @@ target_link_libraries(tensorloupe-cli PRIVATE loupe_cli)
 if(LOUPE_WINDOW)
   loupe_program(tensorloupe . WIN32 main.cpp)
   target_link_libraries(tensorloupe PRIVATE loupe_ui CLI11::CLI11)
+  loupe_precompile(tensorloupe REUSE_FROM loupe_ui)
   target_compile_definitions(tensorloupe PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")
 endif()

@@ -8,7 +8,8 @@ target_compile_definitions(loupe_test_support PUBLIC LOUPE_SOURCE_DIR="${PROJECT
 
 set(environment QT_QPA_PLATFORM=offscreen QTEST_DISABLE_STACK_DUMP=1 QTEST_FUNCTION_TIMEOUT=1800000
   XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp
-  ASAN_OPTIONS=allocator_may_return_null=1) # As malloc does, when a damaged file has a library ask for too much.
+  # Allocations fail as malloc's do. Little freed memory is held back, since it counts against the limits under test.
+  ASAN_OPTIONS=allocator_may_return_null=1:quarantine_size_mb=8)
 
 # A program with every PATH_test.cpp that the patterns find. CTest runs each as PATH, in a process of its own.
 function(loupe_test_program program)
@@ -29,11 +30,9 @@ endfunction()
 loupe_test_program(engine_tests MAIN engine_tests.cpp PATTERNS engine/*_test.cpp app/*_test.cpp
   LIBRARIES loupe_test_support loupe_cli loupe_volk)
 target_compile_definitions(engine_tests PRIVATE QT_NO_EMIT) # oneTBB has a function of that name.
+loupe_precompile(engine_tests <QTest>)
 add_test(NAME engine/script/promises_on_vulkan COMMAND engine_tests promises)
 set_tests_properties(engine/script/promises_on_vulkan PROPERTIES ENVIRONMENT "${environment};LOUPE_BACKEND=vulkan" TIMEOUT 1800 COST 1000)
-# It reads off its own memory, in which AddressSanitizer would keep what has been freed.
-set_tests_properties(engine/session/history PROPERTIES
-  ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::quarantine_size_mb=8)
 
 add_executable(tabled_words manual/tabled_words.cpp)
 target_link_libraries(tabled_words PRIVATE loupe_session)
@@ -58,5 +57,10 @@ if(LOUPE_WINDOW)
   foreach(name graph storage)
     add_executable(bench_${name} bench/bench_${name}.cpp)
     target_link_libraries(bench_${name} PRIVATE loupe_window_driver)
+  endforeach()
+
+  loupe_precompile(loupe_window_driver <QTest> <QtWidgets> <qcustomplot.h>)
+  foreach(program window_tests screenshots bench_window bench_graph bench_storage)
+    loupe_precompile(${program} REUSE_FROM loupe_window_driver)
   endforeach()
 endif()

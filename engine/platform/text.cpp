@@ -151,7 +151,7 @@ std::string grouped(std::int64_t count) {
     std::string text = std::to_string(count);
     const std::ptrdiff_t firstDigit = count < 0 ? 1 : 0;
     for (std::ptrdiff_t position = std::ssize(text) - 3; position > firstDigit; position -= 3)
-        text.insert(position, ",");
+        text.insert(position, 1, ',');
     return text;
 }
 

@@ -29,7 +29,10 @@ void writeElements(NewFile& file, const Tensor& tensor, const Job& job, const Ap
     reader.requireVisitable(tensor.layout());
     const Pieces pieces(tensor.layout(), 1 + (256 << 10) / std::max<std::int64_t>(tensor.type().size(), 4));
     std::string text;
-    const auto flush = [&] { file.write(std::as_bytes(std::span<const char>(std::exchange(text, {})))); };
+    const auto flush = [&] {
+        file.write(std::as_bytes(std::span(text)));
+        text.clear();
+    };
     for (std::int64_t number = 0; number < pieces.count(); ++number) {
         job.checkpoint();
         std::int64_t position = pieces[number].first;
