@@ -125,7 +125,7 @@ private:
         updates.emplace(module + ".weight",
                         isTransposed ? Update{ops::reverseAxes(a), ops::reverseAxes(b), scale} : Update{b, a, scale});
         for (const std::string ending : {".weight", ".bias"}) // It may bring the layer that it wraps.
-            if (const auto wrapped = replaced.extract(module + ".base_layer" + ending))
+            if (const auto wrapped = replaced.extract(fmt::format("{}.base_layer{}", module, ending)))
                 replaced.emplace(module + ending, wrapped.mapped());
     }
 

@@ -20,6 +20,7 @@ class LayerErrorsTest : public CommandLineDriver {
     /// As eight bits, with the columns multiplied first.
     static std::vector<StoredTensor> quantized(const NamedValues& weight, const std::function<float(int)>& factorOf) {
         std::vector<std::int8_t> codes;
+        codes.reserve(weight.values.size());
         for (int at = 0; const float value : weight.values)
             codes.push_back(static_cast<std::int8_t>(std::lround(value * factorOf(at++ % 32) * 8)));
         return {{weight.name, "I8", weight.shape, codes}, {weight.name + "_scale", "F32", {1}, std::vector{0.125F}}};

@@ -5,6 +5,7 @@
 #include "engine/tensor/small_floats.h"
 #include "engine/tensor/sources/computed_source.h"
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -153,7 +154,9 @@ private:
     static std::vector<std::int64_t> groupsOf(const Tensor& index, Range members, std::int64_t groups, const Job& job) {
         std::vector<float> read(members.size());
         readFloats(index, members.begin, read, job);
-        const auto isOutside = [&](float group) { return !(group >= 0 && group < static_cast<float>(groups)); };
+        const auto isOutside = [&](float group) {
+            return std::isnan(group) || group < 0 || group >= static_cast<float>(groups);
+        };
         if (std::ranges::any_of(read, isOutside))
             fail("its index of groups names one outside the {} that it has", groups);
         return {read.begin(), read.end()};
@@ -248,7 +251,7 @@ const Tensor& e2m1Levels() {
     return levels;
 }
 
-TensorEntry entryOf(const Encoding& encoding, Shape shape, Labels labels) {
+TensorEntry entryOf(const Encoding& encoding, const Shape& shape, Labels labels) {
     const Tensor values = transposedIf(labels.isTransposed, decode(encoding, shape));
     TensorEntry entry{.dtype = std::move(labels.dtype), .shape = values.shape(), .values = values};
     entry.scheme = std::move(labels.scheme);

@@ -59,6 +59,6 @@ struct Labels {
 };
 
 /// With its values and its parts, and no name.
-TensorEntry entryOf(const Encoding& encoding, Shape shape, Labels labels);
+TensorEntry entryOf(const Encoding& encoding, const Shape& shape, Labels labels);
 
 } // namespace loupe::quantized

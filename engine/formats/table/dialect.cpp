@@ -46,10 +46,12 @@ void settleNumberedHeader(Trial& trial) {
                            !trial.second->cells.front().empty();
     const bool isNumbered = countsFromZero(*dialect.first, 0);
     const bool isWide = dialect.first->cells.size() > 1;
-    if (isIndexed || (isNumbered && isWide && trial.restHasDecimals))
-        dialect.above.push_back(*std::exchange(dialect.first, trial.second));
-    else
+    if (isIndexed || (isNumbered && isWide && trial.restHasDecimals)) {
+        dialect.above.push_back(*dialect.first);
+        dialect.first = trial.second;
+    } else {
         dialect.firstMayBeNames = isNumbered && (isWide || trial.restHasDecimals);
+    }
 }
 
 Trial tried(const Source& source, Range range, char separator, const Job& job) {

@@ -50,7 +50,7 @@ Value Evaluator::update(const Node& node, Frame& frame) {
         else
             assign(target, value, frame);
     };
-    const Value before = read();
+    Value before = read();
     const Value operand = evaluate(node[1], frame);
     at(node);
     if (String* text = before.as<String>(); text && node.op == Operator::Add && operand.is<String>()) {

@@ -103,13 +103,18 @@ private slots:
         QTest::addColumn<QString>("cause");
         const QByteArray number = matlabArray(6, 1, word(9) + word(8) + QByteArray(8, '\0'));
         const QByteArray oneField = hex("05000400 04000000 01000400 66000000");
-        QByteArray deep = number;
-        for (int level = 0; level < 5000; ++level)
-            deep = matlabArray(1, 1, deep);
+        const auto nested = [&](int levels) {
+            QByteArray deep = number;
+            for (int level = 0; level < levels; ++level)
+                deep = matlabArray(1, 1, deep);
+            return deep;
+        };
         QTest::newRow("none") << matlabArray(1, 2, number + matlabArray(2, 1, oneField + number)) << "";
         QTest::newRow("a cell of 2³⁰") << matlabArray(1, 1 << 30, number) << "damaged";
         QTest::newRow("2 GB of indices") << matlabArray(5, 1, word(5) + word(0x7fff'fff0)) << "damaged";
-        QTest::newRow("cells in cells") << deep << "nested beyond";
+        QTest::newRow("cells in cells") << nested(300) << "nested beyond";
+        // matio keeps an inflater for each level, so the limit on memory may come first.
+        QTest::newRow("thousands of them") << nested(5000) << "the limit";
     }
 
     void inMatlab() {
