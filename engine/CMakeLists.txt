@@ -17,7 +17,7 @@ if(NOT LOUPE_HAS_CSV)
 endif()
 loupe_layer(formats HOT FOLDER formats WITHOUT ${left_out}
   PUBLIC loupe_collection
-  PRIVATE hwy::hwy loupe_optional PkgConfig::libzip PkgConfig::turbojpeg PNG::PNG simdjson::simdjson ZLIB::ZLIB)
+  PRIVATE hwy::hwy loupe_optional loupe_serialisers PkgConfig::libzip PkgConfig::turbojpeg PNG::PNG simdjson::simdjson ZLIB::ZLIB)
 
 target_compile_definitions(loupe_formats PRIVATE LOUPE_READER_PATH="${LOUPE_READER_DIR}/tensorloupe-reader")
 
@@ -50,6 +50,8 @@ endif()
 
 loupe_layer(health FOLDER health PUBLIC loupe_analysis loupe_formats)
 
+loupe_layer(training FOLDER training PUBLIC loupe_health PRIVATE simdjson::simdjson)
+
 loupe_layer(model FOLDER model PUBLIC loupe_formats loupe_graph loupe_ops PRIVATE loupe_analysis)
 
 loupe_layer(anatomy HOT FOLDER anatomy PUBLIC loupe_formats PRIVATE loupe_analysis loupe_ops simdjson::simdjson)
@@ -69,7 +71,7 @@ loupe_layer(history FOLDER history PUBLIC loupe_model loupe_script PRIVATE simdj
 loupe_layer(lessons FOLDER lessons PUBLIC loupe_history)
 include(lessons/lessons.cmake)
 
-loupe_layer(queries FOLDER queries PUBLIC loupe_anatomy loupe_catalog loupe_compare loupe_convert loupe_model)
+loupe_layer(queries FOLDER queries PUBLIC loupe_anatomy loupe_catalog loupe_compare loupe_convert loupe_model loupe_training)
 
 loupe_layer(session FOLDER session PUBLIC loupe_jobs loupe_lessons loupe_queries)
 

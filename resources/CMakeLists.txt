@@ -20,7 +20,9 @@ target_link_libraries(loupe_resources INTERFACE $<TARGET_OBJECTS:loupe_resources
 
 # The engine reads by path, so the samples are files, at the same place relative to bin/ built and installed.
 cmake_path(SET installed_data NORMALIZE ${CMAKE_INSTALL_BINDIR}/${LOUPE_DATA_DIR})
-foreach(sample sample.pt shapes.onnx triangle.png)
+file(GLOB checkpoints RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/samples samples/diverging-run/*)
+foreach(sample sample.pt shapes.onnx triangle.png ${checkpoints})
+  cmake_path(GET sample PARENT_PATH folder)
   configure_file(samples/${sample} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${LOUPE_DATA_DIR}/${sample} COPYONLY)
-  install(FILES samples/${sample} DESTINATION ${installed_data})
+  install(FILES samples/${sample} DESTINATION ${installed_data}/${folder})
 endforeach()

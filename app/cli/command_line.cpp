@@ -1,7 +1,6 @@
 #include "app/cli/command_line.h"
 
 #include "app/cli/arguments.h"
-#include "app/cli/check.h"
 #include "app/cli/command.h"
 #include "app/cli/convert.h"
 #include "app/cli/devices.h"
@@ -9,6 +8,8 @@
 #include "app/cli/lessons.h"
 #include "app/cli/run.h"
 #include "app/cli/trace.h"
+#include "app/cli/verdicts/check.h"
+#include "app/cli/verdicts/series.h"
 #include "engine/anatomy/lora.h"
 #include "engine/collection/selection.h"
 #include "engine/formats/registry.h"
@@ -135,13 +136,17 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
     }
     CLI::App& checking =
         *app.add_subcommand("check", "Read every value, and say what is wrong; exit with 1 on a fault");
-    checking.add_option("PATH", options.check.paths, "Files, or folders with all the files of tensors in them")
+    checking.add_option("PATH", options.check.paths, "Files, folders with all the files of tensors in them, or runs")
         ->required();
     checking.add_option("--fail-on", options.check.failOn, "The least that gives the status 1 (default: fault)")
         ->check(CLI::IsMember({"fault", "warning"}));
     checking.add_option("--ignore", options.check.ignored, "KIND, or KIND:GLOB for some tensors or files")
         ->allow_extra_args(false);
     addCommonOptions(checking);
+    CLI::App& series = *app.add_subcommand("series", "Follow each tensor through the checkpoints of a training run");
+    series.add_option("RUN", options.file, "A folder of checkpoints, or a quoted glob")->required();
+    series.add_option("NAME", options.names, "Tensors: an exact name, or else a glob (default: all)");
+    addCommonOptions(series);
     CLI::App& compare = *app.add_subcommand("diff", "Compare two files tensor by tensor; exit with 1 if they differ");
     compare.add_option("A", options.file, "The original, which errors are relative to")->required();
     compare.add_option("B", options.other, "A file of any format")->required();
@@ -202,6 +207,8 @@ void parseAndRun(std::vector<std::string> arguments, Output& out, std::FILE* err
     if (checking.parsed())
         return withThreads(options,
                            [&] { status = checkPaths(options.check, options.json, out, err) ? 0 : findingStatus; });
+    if (series.parsed())
+        return withThreads(options, [&] { printSeries(options.file, options.names, options.json, out, err); });
     if (compare.parsed()) {
         status = runDiff(options, out, err) ? 0 : findingStatus;
         return;

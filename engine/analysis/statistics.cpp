@@ -102,12 +102,18 @@ Statistics statistics(const Tensor& tensor, ComplexPart part, const Job& job) {
         total.merge(share);
     total.merge(Summary::ofZeros(type, population.implicitZeros));
 
-    const std::int64_t repeats = population.repeats;
-    Statistics result{total.finite * repeats, total.nan * repeats, total.inf * repeats, total.zeros * repeats};
-    if (total.finite > 0) {
-        std::tie(result.min, result.max) = total.extremes(tensor.type());
-        result.mean = total.mean();
-        result.std = total.standardDeviation();
+    Statistics result = statisticsOf(total, tensor.type());
+    for (std::int64_t* count : {&result.finite, &result.nan, &result.inf, &result.zeros})
+        *count *= population.repeats;
+    return result;
+}
+
+Statistics statisticsOf(const Summary& all, const DType& type) {
+    Statistics result{all.finite, all.nan, all.inf, all.zeros};
+    if (all.finite > 0) {
+        std::tie(result.min, result.max) = all.extremes(type);
+        result.mean = all.mean();
+        result.std = all.standardDeviation();
     }
     return result;
 }

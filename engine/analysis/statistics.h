@@ -28,6 +28,9 @@ struct Statistics {
 /// Streams the tensor once. Text has no numbers, so all its counts are zero.
 Statistics statistics(const Tensor& tensor, ComplexPart part, const Job& job);
 
+struct Summary;
+Statistics statisticsOf(const Summary& all, const DType& type);
+
 /// Equal bins from `low` to `high`, both included.
 struct Histogram {
     double low = 0;

@@ -69,8 +69,8 @@ void Collection::addPart(Collection part) {
 }
 
 bool Collection::holdsArrays() const {
-    constexpr auto ofArrays =
-        std::to_array<std::string_view>({"npy", "npz", "image", "text", "matlab", "zarr", "hdf5", "raw"});
+    constexpr auto ofArrays = std::to_array<std::string_view>(
+        {"npy", "npz", "image", "text", "matlab", "zarr", "hdf5", "raw", "pickle", "flax", "orbax", "tflite"});
     return model || graph || std::ranges::count(ofArrays, format) > 0;
 }
 

@@ -116,6 +116,9 @@ struct Collection {
     /// Takes over all of a file that follows this one's last part.
     void addPart(Collection part);
 
+    /// Takes over the tensors, the other values and the caveats of a file that lies within this one.
+    void takeContents(Collection& other);
+
     /// These keep the first several thousand, shortened, and count the rest.
     void addMetadata(std::string_view name, std::string_view value);
     void addOtherValue(std::string_view name, std::string_view value);
@@ -136,7 +139,6 @@ struct Collection {
     void requireUnchanged() const;
 
 private:
-    void takeContents(Collection& other);
     void addProperty(std::vector<Property>& list, std::string_view name, std::string_view value);
 
     std::int64_t m_nameBytes = 0;

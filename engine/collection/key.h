@@ -16,6 +16,7 @@ enum class CollectionKind : std::uint8_t {
     Parts,       ///< The codes and scales of one quantized tensor.
     LoraUpdates, ///< What the adapter at its location adds to each weight.
     LoraMerge,   ///< A base with those added.
+    Training,    ///< A training run, which has no tensors of its own, or one tensor of it at one step.
 };
 
 /// Which collection it is, through all its revisions. One takes the place of another that has the same key.

@@ -16,9 +16,6 @@ struct Signature {
     std::string_view description;
 };
 
-constexpr std::string_view otherPickle =
-    translatable("it is a Python pickle, and TensorLoupe reads only those that torch.save wrote");
-
 constexpr auto signatures = std::to_array<Signature>({
     {"\x1f\x8b", translatable("it is compressed with gzip; unpack it first")},
     {"\x28\xb5\x2f\xfd", translatable("it is compressed with Zstandard; unpack it first")},
@@ -35,10 +32,6 @@ constexpr auto signatures = std::to_array<Signature>({
     {"MATLAB 5.0", translatable("it is a MATLAB file, and this build was made without matio")},
 #endif
     {"MATLAB", translatable("it is a MATLAB file whose header is damaged or cut short")},
-    {"\x80\2", otherPickle},
-    {"\x80\3", otherPickle},
-    {"\x80\4", otherPickle},
-    {"\x80\5", otherPickle},
 });
 
 constexpr std::string_view webPage =
@@ -57,11 +50,7 @@ namespace {
 
 /// By a member that gives it away. The first that fits counts, since all of PyTorch's have the last.
 std::string_view describeArchive(const ZipArchive& zip) {
-    constexpr std::string_view exported =
-        translatable("it is a program from torch.export, which TensorLoupe cannot read; save its state_dict instead");
     constexpr auto telltales = std::to_array<std::pair<std::string_view, std::string_view>>({
-        {"/archive_format", exported},
-        {"serialized_exported_program.json", exported},
         {"/.data/extern_modules",
          translatable("it is a torch.package, which TensorLoupe cannot read; save the model's state_dict instead")},
         {"/.data/serialization_id",
@@ -96,10 +85,6 @@ std::string describeForeignFile(const Input& input) {
         return translated("it starts with nothing but zeros, as an unfinished download does");
     if (const std::string_view archive = input.zip() ? describeArchive(*input.zip()) : ""; !archive.empty())
         return translated(archive);
-    if (head.substr(4).starts_with("TFL3"))
-        return translated("it is a TensorFlow Lite model, which TensorLoupe cannot read");
-    if (input.origin()->extension() == ".msgpack")
-        return translated("it is MessagePack, as Flax saves, which TensorLoupe cannot read");
     for (const Signature& signature : signatures)
         if (head.starts_with(signature.start))
             return translated(signature.description);

@@ -52,4 +52,7 @@ struct Format {
     Collection (*readIndex)(const Input&);
 };
 
+/// A distributed checkpoint may keep its pieces in this one.
+Format safetensorsFormat();
+
 } // namespace loupe

@@ -12,6 +12,20 @@ std::string_view withoutLeadingBlanks(std::string_view text) {
     return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
 }
 
+std::string withNamedNumbersQuoted(std::string_view text) {
+    std::string strict;
+    for (bool isInString = false; !text.empty();) {
+        std::size_t length = isInString && text.front() == '\\' ? 2 : 1;
+        isInString = isInString != (text.front() == '"');
+        for (const std::string_view name : {"NaN", "Infinity", "-Infinity"})
+            length = !isInString && text.starts_with(name) ? name.size() : length;
+        const std::string_view mark = length > 2 ? "\"" : "";
+        strict.append(mark).append(text.substr(0, length)).append(mark);
+        text.remove_prefix(std::min(length, text.size()));
+    }
+    return strict;
+}
+
 JsonDocument::JsonDocument(const Source& source, Range range, std::string_view what, const Job& job) {
     limits::requireHeaderBytes(range.size());
     const std::string bytes = source.readText(range, job);

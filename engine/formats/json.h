@@ -9,6 +9,9 @@ namespace loupe {
 /// `text` less a byte-order mark and white space at its start.
 std::string_view withoutLeadingBlanks(std::string_view text);
 
+/// Python writes NaN and Infinity bare, which JSON does not allow. This puts them in quotation marks.
+std::string withNamedNumbersQuoted(std::string_view text);
+
 /// A JSON object read from a file, within the limits on headers and nesting.
 class JsonDocument {
 public:

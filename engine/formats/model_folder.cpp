@@ -22,11 +22,13 @@ constexpr std::array conventionalNames = {
     "model.json", // TensorFlow.js
     "saved_model.pb",    "zarr.json",
     ".zarray",           ".zgroup",
+    ".metadata", // torch.distributed.checkpoint
+    "_METADATA",         "_CHECKPOINT_METADATA",
+    "manifest.ocdbt", // Orbax
 };
 
 /// Of files that are sure to hold tensors, though no reader claims the name.
-constexpr auto otherExtensions =
-    std::to_array<std::string_view>({"distcp", "joblib", "msgpack", "nemo", "ot", "pkl", "pt2", "tflite"});
+constexpr auto otherExtensions = std::to_array<std::string_view>({"distcp", "nemo", "ot"});
 
 /// Of files that a folder has for other reasons too: a vocabulary, a log, a figure.
 constexpr auto casualExtensions = std::to_array<std::string_view>({"csv", "jpeg", "jpg", "png", "tsv", "txt"});
@@ -36,10 +38,10 @@ bool endsInAny(const std::string& name, std::span<const std::string_view> extens
     return std::ranges::any_of(extensions, [&](auto end) { return low.ends_with(fmt::format(".{}", end)); });
 }
 
-bool namesTensorFile(const std::string& name) {
-    static const std::vector<std::string_view> known = knownExtensions();
-    return name == "model.json" || name == "saved_model.pb" || name.find(".data-0") != std::string::npos ||
-           endsInAny(name, otherExtensions) || (endsInAny(name, known) && !endsInAny(name, casualExtensions));
+/// Flax's own have no extension.
+bool isFlaxCheckpoint(const std::string& name) {
+    constexpr std::string_view start = "checkpoint_";
+    return name.starts_with(start) && name.find_first_not_of("0123456789", start.size()) == std::string::npos;
 }
 
 /// A split GGUF file is opened by its first part.
@@ -58,12 +60,22 @@ bool holdsAny(const fs::path& folder, std::initializer_list<const char*> names) 
     return std::ranges::any_of(names, [&](const char* name) { return fs::exists(folder / name, ignored); });
 }
 
-bool isOrbaxCheckpoint(const fs::path& folder) {
-    return holdsAny(folder, {"_CHECKPOINT_METADATA", "_METADATA", "manifest.ocdbt"});
-}
-
-bool isZarrStore(const fs::path& folder) {
-    return holdsAny(folder, {"zarr.json", ".zarray", ".zgroup"});
+/// A repository in the Hugging Face cache stands for the snapshot that its main branch names.
+fs::path currentSnapshotIn(const fs::path& folder) {
+    if (!holdsAny(folder, {"snapshots"}) || !holdsAny(folder, {"refs", "blobs"}))
+        return folder;
+    if (holdsAny(folder, {"refs/main"})) {
+        const OriginPtr branch = localOrigin(folder / "refs/main");
+        const std::string text = branch->readText({0, std::min<std::int64_t>(branch->size(), 64)}, Job());
+        const std::string commit = text.substr(0, text.find_first_not_of("0123456789abcdef"));
+        if (commit.empty() || !holdsAny(folder / "snapshots", {commit.c_str()}))
+            fail("its main branch names the snapshot {}, which the cache does not hold", quote(commit));
+        return folder / "snapshots" / commit;
+    }
+    const std::vector<fs::path> snapshots(fs::directory_iterator(folder / "snapshots"), {});
+    if (snapshots.size() != 1)
+        fail("it has {} snapshots, and no main branch to choose one; open one of them", snapshots.size());
+    return snapshots.front();
 }
 
 /// In natural order, and without those that are hidden.
@@ -84,6 +96,10 @@ Names namesThat(Names names, const std::function<bool(const std::string&)>& fits
     return names;
 }
 
+bool isDistributedShard(const std::string& name) {
+    return name.ends_with(".distcp");
+}
+
 bool isCasual(const std::string& name) {
     return endsInAny(name, casualExtensions);
 }
@@ -97,11 +113,15 @@ public:
         try {
             if (!m_guard.admits(fs::canonical(folder)))
                 return;
-            if (isZarrStore(folder) || isOrbaxCheckpoint(folder))
+            if (isStore(folder))
                 return found.push_back(folder);
+            if (const fs::path snapshot = currentSnapshotIn(folder); snapshot != folder)
+                return m_guard.descend(fs::canonical(folder), [&] { visit(snapshot); });
             names = namesIn(folder);
+            if (std::ranges::any_of(names, isDistributedShard)) // Without it, the checkpoint is unfinished.
+                found.push_back(folder / ".metadata");
         } catch (const Error& error) {
-            if (error.kind() != Error::Kind::System)
+            if (error.kind() == Error::Kind::Limit)
                 throw;
             return found.push_back(folder); // Opening it will say what is in the way.
         }
@@ -127,16 +147,27 @@ private:
 
 } // namespace
 
-fs::path findModelIn(const fs::path& folder) {
+bool namesTensorFile(const std::string& name) {
+    static const std::vector<std::string_view> known = knownExtensions();
+    return name == "model.json" || name == "saved_model.pb" || name.find(".data-0") != std::string::npos ||
+           isFlaxCheckpoint(name) || endsInAny(name, otherExtensions) ||
+           (endsInAny(name, known) && !endsInAny(name, casualExtensions));
+}
+
+bool isStore(const fs::path& folder) {
+    return holdsAny(folder, {"zarr.json", ".zarray", ".zgroup", "_CHECKPOINT_METADATA", "_METADATA", "manifest.ocdbt"});
+}
+
+fs::path findModelIn(const fs::path& given) {
+    const fs::path folder = currentSnapshotIn(given);
     const Names names = namesIn(folder);
     for (const char* name : conventionalNames)
-        if (std::error_code ignored; fs::exists(fs::symlink_status(folder / name, ignored)))
+        if (std::error_code ignored;
+            fs::exists(fs::symlink_status(folder / name, ignored)) && !fs::is_directory(folder / name, ignored))
             return folder / name;
-    if (isOrbaxCheckpoint(folder))
-        fail("it is an Orbax checkpoint, which TensorLoupe cannot read");
-    if (std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(".distcp"); }))
-        fail("it is a distributed checkpoint, whose pieces TensorLoupe cannot put together; open one .distcp file, "
-             "or check them all with \"tensorloupe-cli check\"");
+    if (std::ranges::any_of(names, isDistributedShard))
+        fail("it is a distributed checkpoint without its .metadata, which is written last; open one .distcp file to "
+             "see its pieces");
 
     Names candidates = namesThat(names, [](const std::string& name) { return lowered(name).ends_with(".index.json"); });
     if (candidates.empty())
@@ -172,14 +203,20 @@ std::vector<fs::path> neighboursOf(const Collection& model, const fs::path& fold
     return others;
 }
 
+std::vector<fs::path> modelFilesUnder(const fs::path& folder, const Job& job) {
+    FolderSearch search(namesTensorFile, job);
+    search.visit(folder);
+    return std::move(search.found);
+}
+
 std::vector<fs::path> tensorFilesUnder(const fs::path& folder, const Job& job) {
-    for (const auto fits : {namesTensorFile, isCasual}) {
-        FolderSearch search(fits, job);
-        search.visit(folder);
-        if (!search.found.empty())
-            return std::move(search.found);
-    }
-    fail("the folder holds no file of tensors");
+    if (std::vector<fs::path> found = modelFilesUnder(folder, job); !found.empty())
+        return found;
+    FolderSearch search(isCasual, job);
+    search.visit(folder);
+    if (search.found.empty())
+        fail("the folder holds no file of tensors");
+    return std::move(search.found);
 }
 
 } // namespace loupe

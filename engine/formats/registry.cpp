@@ -143,7 +143,7 @@ Collection openTensorFile(const std::filesystem::path& path, const Job& job, Ope
         makeNamesUnique(index.tensors);
         index.numberStorages();
         if (file != path)
-            index.neighbours = neighboursOf(index, path);
+            index.neighbours = neighboursOf(index, file.parent_path());
         return index;
     } catch (const Cancelled&) {
         throw;

@@ -12,13 +12,15 @@ class Job;
 struct CheckReport {
     struct Entry {
         Finding finding;
-        std::string file;                  ///< Relative to the folder that was checked, or to that of the file.
-        std::optional<std::string> tensor; ///< Empty if it is about the file.
+        std::string file;                      ///< Relative to the folder that was checked, or to that of the file.
+        std::optional<std::string> tensor;     ///< Empty if it is about the file.
+        std::optional<std::int64_t> step = {}; ///< In a training run.
     };
 
     std::vector<Entry> entries;
     std::int64_t files = 0;
     std::int64_t valuesRead = 0; ///< Those that were decoded. Tied tensors count once.
+    std::string story = {};      ///< Of a training run.
 };
 
 /// Reads every value. In a folder, a file that does not open is a finding; by itself, it is an error.

@@ -5,13 +5,13 @@ namespace loupe {
 Severity severityOf(FindingKind kind) {
     if (kind <= FindingKind::Magnitude)
         return Severity::Fault;
-    return kind <= FindingKind::Duplicate ? Severity::Warning : Severity::Note;
+    return kind <= FindingKind::Growth ? Severity::Warning : Severity::Note;
 }
 
 std::string_view nameOf(FindingKind kind) {
     constexpr std::array<std::string_view, allFindingKinds.size()> names = {
-        "nan",    "inf",     "unread", "magnitude",    "scale", "zeros",  "duplicate",
-        "caveat", "outlier", "mask",   "unused_bytes", "tied",  "overlap"};
+        "nan",    "inf",    "unread",  "magnitude", "scale",        "zeros", "duplicate", "growth",
+        "caveat", "frozen", "outlier", "mask",      "unused_bytes", "tied",  "overlap"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -3,6 +3,8 @@
 #include "engine/collection/collection.h"
 #include "engine/platform/text.h"
 
+#include <array>
+
 namespace loupe {
 namespace {
 
@@ -26,7 +28,8 @@ bool namesState(std::string_view name) {
 bool isModel(const Collection& file) {
     if (!file.key.isStored() && file.key.kind != CollectionKind::LoraMerge)
         return false;
-    if (file.format == "gguf" || file.format == "onnx" || file.format == "tensorflow" || file.format == "tfjs")
+    if (constexpr std::array ofModels = {"gguf", "onnx", "tensorflow", "tfjs", "tflite"};
+        std::ranges::count(ofModels, file.format) > 0)
         return true;
     std::int64_t floats = 0;
     std::int64_t parameters = 0;

@@ -1,5 +1,6 @@
 #include "engine/health/scan.h"
 
+#include "engine/analysis/difference.h"
 #include "engine/analysis/walk.h"
 #include "engine/collection/collection.h"
 #include "engine/health/rules.h"
@@ -8,6 +9,7 @@
 
 #include <cmath>
 #include <map>
+#include <unordered_map>
 
 namespace loupe {
 namespace {
@@ -23,11 +25,28 @@ Measurement unread(const std::string& cause) {
     return {.unsupported = cause, .findings = {{FindingKind::Unread, cause}}};
 }
 
-Measurement measure(const TensorEntry& entry, Role role, ScanOptions options, const Job& job) {
+/// Whatever keeps the earlier one from being read is no fault of this one.
+Measurement measureBeside(const Tensor& values, const Tensor* earlier, const Job& job) {
+    const bool canCompare = earlier && earlier->shape() == values.shape() && isInexact(values.scalar()) &&
+                            isInexact(earlier->scalar()) && elementsToWalk(values) == values.count();
+    try {
+        if (canCompare) {
+            auto [difference, found] = differenceAndStatistics(*earlier, values, job);
+            Measurement result{std::move(found)};
+            if (result.statistics.finite == values.count() && difference.incomparable == 0)
+                result.change = difference.relativeError;
+            return result;
+        }
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): if the fault is its own, it comes again below.
+    }
+    return {statistics(values, ComplexPart::Magnitude, job)};
+}
+
+Measurement measure(const TensorEntry& entry, const Tensor* earlier, Role role, ScanOptions options, const Job& job) {
     if (!entry.values)
         return unread(entry.unsupported);
     try {
-        Measurement result{statistics(*entry.values, ComplexPart::Magnitude, job)};
+        Measurement result = measureBeside(*entry.values, earlier, job);
         verifyChecksum(*entry.inStorage(), options.examines, job);
         const Statistics& found = result.statistics;
         if (options.histogramBins > 0 && found.finite > 0)
@@ -70,12 +89,17 @@ void scan(const Collection& file, std::span<const TensorEntry* const> entries, S
     }
     job.restart(options.histogramBins > 0 ? 2 * elements : elements);
 
+    std::unordered_map<std::string_view, const Tensor*> earlier;
+    for (const TensorEntry& entry : options.earlier ? options.earlier->tensors : std::span<const TensorEntry>())
+        earlier.emplace(entry.name, entry.values ? &*entry.values : nullptr);
+
     parallelFor(std::ssize(entries), false, [&](std::size_t number) {
         if (first[number] != number)
             return;
         job.checkpoint();
-        const Measurement measurement =
-            measure(*entries[number], roles[entries[number] - file.tensors.data()], options, job);
+        const auto before = earlier.find(entries[number]->name);
+        const Measurement measurement = measure(*entries[number], before != earlier.end() ? before->second : nullptr,
+                                                roles[entries[number] - file.tensors.data()], options, job);
         onMeasured(number, measurement);
         for (auto [twin, end] = twins.equal_range(number); twin != end; ++twin)
             onMeasured(twin->second, measurement);

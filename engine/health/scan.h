@@ -18,11 +18,14 @@ struct Measurement {
     std::string unsupported; ///< Why its values could not be read, if they could not.
     std::vector<Finding> findings;
     double scale = 0; ///< The root mean square of a model's matrix, or 0 if it is not to be held against its siblings.
+    /// ‖now − earlier‖ / ‖earlier‖, and 0 if they are equal. Empty unless all the values of both are known and finite.
+    std::optional<double> change = {};
 };
 
 struct ScanOptions {
     int histogramBins = 0; ///< With none, it skips the second pass that a histogram takes.
     bool examines = false; ///< Whether to look for findings, and to verify every checksum that covers any tensor.
+    const Collection* earlier = nullptr; ///< The same file at an earlier step of training.
 };
 
 /// Measures tensors of a file in parallel, roughly in order, and calls `onMeasured` once for each, from any thread.

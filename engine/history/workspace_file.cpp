@@ -167,6 +167,9 @@ WorkspaceFile readWorkspace(const std::filesystem::path& path) try {
     if (object view; root["view"].get(view) == simdjson::SUCCESS)
         for (const auto [name, value] : view)
             workspace.view[std::string(name)] = jsonToText(value);
+    if (const auto run = workspace.view.find(WorkspaceFile::runKey); run != workspace.view.end())
+        run->second =
+            toUtf8((absoluteFolderOf(path) / pathFromUtf8(run->second)).lexically_normal().generic_u8string());
     return workspace;
 } catch (const Error& error) {
     throw error.in(printable(toUtf8(path)));
@@ -174,13 +177,15 @@ WorkspaceFile readWorkspace(const std::filesystem::path& path) try {
 
 std::string writeWorkspace(const std::filesystem::path& path, WorkspaceFile workspace) try {
     dropUnusedFiles(workspace);
+    const std::filesystem::path folder = absoluteFolderOf(path);
+    if (const auto run = workspace.view.find(WorkspaceFile::runKey); run != workspace.view.end())
+        run->second = toUtf8(pathFromUtf8(run->second).lexically_proximate(folder).generic_u8string());
     std::string text = fmt::format(R"({{"format": "{}", "version": {}, "seed": {}, "position": {},)"
                                    "\n \"view\": {{",
                                    signature, WorkspaceFile::version, workspace.seed, workspace.position);
     for (std::string_view separator; const auto& [name, value] : workspace.view)
         text += fmt::format("{}{}: {}", std::exchange(separator, ", "), jsonString(name), jsonString(value));
     text += "},\n \"steps\": [";
-    const std::filesystem::path folder = absoluteFolderOf(path);
     for (std::string_view separator; Step & step : workspace.steps)
         text += fmt::format("{}\n  {}", std::exchange(separator, ","), recordOf(std::move(step), folder));
     text += "\n ]}\n";

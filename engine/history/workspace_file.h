@@ -12,6 +12,7 @@ struct WorkspaceFile {
 
     /// What the window showed, in its own words.
     using View = std::map<std::string, std::string>;
+    static constexpr auto runKey = "run"; ///< In a view: the path of a training run, which is stored as a relative one.
 
     std::uint64_t seed = 0;
     std::vector<Step> steps;

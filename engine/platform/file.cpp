@@ -67,6 +67,13 @@ void File::holdAllAt(const std::filesystem::path& path) {
             held = shared = shared ? shared : std::make_shared<const os::FileHandle>(path);
 }
 
+void File::releaseAllUnder(const std::filesystem::path& path) {
+    const std::scoped_lock lock(liveFiles().mutex);
+    for (const auto& [file, held] : liveFiles().held)
+        if (file->m_path.native().starts_with(path.native()))
+            handlePool().erase(file);
+}
+
 void File::requireUnchanged() const {
     os::FileStamp now;
     try {

@@ -28,6 +28,10 @@ public:
     /// Has each File that is open on `path` keep its handle, so that it can be read after the path leads elsewhere.
     static void holdAllAt(const std::filesystem::path& path);
 
+    /// Closes the idle handles of all that lies at or under `path`. On Windows and NFS, one keeps other programs from
+    /// replacing the file, or from renaming or deleting its folder. The next read opens it again.
+    static void releaseAllUnder(const std::filesystem::path& path);
+
 private:
     std::shared_ptr<const os::FileHandle> handle() const;
     [[noreturn]] void failChanged(std::string_view how) const;

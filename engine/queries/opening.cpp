@@ -3,7 +3,10 @@
 #include "engine/catalog/listing.h"
 #include "engine/compare/comparison.h"
 #include "engine/formats/registry.h"
+#include "engine/platform/file.h"
 #include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+#include "engine/training/run_folder.h"
 
 namespace loupe {
 namespace {
@@ -21,6 +24,14 @@ std::vector<std::string_view> extensionsToOpen() {
 }
 
 OpenFileQuery::Result OpenFileQuery::run(Catalog& catalog, const Job& job) const {
+    Collection run;
+    run.key = {CollectionKind::Training, path.substr(0, std::max<std::size_t>(path.find_last_not_of('/') + 1, 1))};
+    try {
+        if (training::isRun(pathFromUtf8(path), job))
+            return addTo(catalog, id, std::move(run), job);
+    } catch (const Error& error) {
+        throw error.in(printable(path));
+    }
     return addTo(catalog, id, openTensorFile(pathFromUtf8(path), job), job);
 }
 
@@ -45,7 +56,10 @@ OpenPartsQuery::Result OpenPartsQuery::run(Catalog& catalog, const Job& job) con
 }
 
 std::monostate UnchangedQuery::run(const Catalog& catalog, const Job& /*job*/) const {
-    catalog.at(id).collection->requireUnchanged();
+    const std::shared_ptr<const Collection> file = catalog.at(id).collection;
+    if (os::openFilesHinder())
+        File::releaseAllUnder(pathFromUtf8(file->key.location).parent_path());
+    file->requireUnchanged();
     return {};
 }
 

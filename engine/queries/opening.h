@@ -12,6 +12,7 @@ class Comparison;
 /// The usual extensions of the files that can be opened, without the dot.
 std::vector<std::string_view> extensionsToOpen();
 
+/// A training run gives a collection of no tensors, of the kind Training.
 /// Whatever becomes of it, drop its ticket and then close the id when the file is no longer wanted.
 struct OpenFileQuery {
     using Result = std::shared_ptr<const Listing>;

@@ -8,6 +8,7 @@
     <comment>PyTorch checkpoint</comment>
     <glob pattern="*.pt"/>
     <glob pattern="*.pth"/>
+    <glob pattern="*.pt2"/>
   </mime-type>
   <mime-type type="application/x-numpy">
     <comment>NumPy arrays</comment>

@@ -3,7 +3,7 @@
 : "${root:?}"
 
 install_dependencies() {
-  brew install --quiet cmake ninja ccache pkgconf cli11 fmt highway simdjson tbb utf8cpp libzip eigen sleef libpng \
+  brew install --quiet cmake ninja ccache pkgconf cli11 flatbuffers msgpack-cxx lz4 xz fmt highway simdjson tbb utf8cpp libzip eigen sleef libpng \
     jpeg-turbo hdf5 libmatio zstd c-blosc liblzf libcsv fast_float qtbase qtsvg shaderc vulkan-headers vulkan-volk \
     molten-vk rapidcheck
   # Homebrew has no QCustomPlot.

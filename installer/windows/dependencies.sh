@@ -34,7 +34,8 @@ from_source() {
 # Libraries that are only headers are the same for every system.
 build_headers() {
   local package
-  for package in libcli11-dev libeigen3-dev libutfcpp-dev libfast-float-dev libvulkan-dev libvulkan-volk-dev; do
+  for package in libcli11-dev libeigen3-dev libutfcpp-dev libfast-float-dev libflatbuffers-dev libmsgpack-cxx-dev \
+    libvulkan-dev libvulkan-volk-dev; do
     dpkg --listfiles "$package" | sed -nE 's#^/usr/((include|lib/cmake|share/(cmake|eigen3))/.*)#\1#p' |
       tar --create --directory /usr --no-recursion --files-from - | tar --extract --directory "$prefix"
     cp "/usr/share/doc/$package/copyright" "$prefix/share/notices/$package.txt"

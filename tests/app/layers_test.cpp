@@ -41,6 +41,7 @@ class LayersTest : public QObject {
             {"reader", files},
             {"analysis", tensors},
             {"health", files + "|analysis"},
+            {"training", files + "|analysis|health"},
             {"catalog", collections + "|analysis|health"},
             {"compare", collections + "|analysis"},
             {"convert", files + "|analysis|health"},
@@ -54,7 +55,7 @@ class LayersTest : public QObject {
             {"script", scripts},
             {"history", scripts},
             {"lessons", scripts + "|history"},
-            {"queries", files + "|analysis|health|catalog|compare|convert|graph|kernel|ops|model|anatomy"},
+            {"queries", files + "|analysis|health|catalog|compare|convert|graph|kernel|ops|model|anatomy|training"},
             {"session", scripts + "|jobs|catalog|history|lessons"},
         };
     }
@@ -126,6 +127,7 @@ private slots:
             "script/language.h",
             "session/(commands|console_queue|console_run|session).h",
             "tensor/(element|layout).h",
+            "training/series.h",
         };
         QCOMPARE(linesMatching("ui", "^#include \"engine/(?!" + allowed.join('|') + ").*"), QStringList());
     }

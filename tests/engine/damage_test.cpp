@@ -46,6 +46,10 @@ private slots:
             for (const QString& name : QDir(fixture(folder)).entryList(kinds))
                 if (folder == "formats" || !name.contains(".np"))
                     addRow(folder + '/' + name, "file", readFile(fixture(folder + '/' + name)));
+        for (const QString name :
+             {"chunked.msgpack", "distributed/.metadata", "jax.pkl", "lz4.joblib", "orbax/_METADATA", "plain.joblib",
+              "program.pt2", "protocol0.pkl", "subgraphs.tflite", "torch2.pkl"})
+            addRow("training/" + name, "file", readFile(fixture("training/" + name)));
         const QString array = "formats/version3.zarr/a/shards/zarr.json";
         addRow(array, "file", readFile(fixture(array)));
         addRow("table.csv", "file", "# Run 7\r\n\"time\";volts\r\n(s);(mV)\r\n1;0,5\r\n2;#N/A\r\n;\r\n3;1.200,25\r\n");

@@ -45,6 +45,13 @@ void overview() {
     scene.save("overview");
 }
 
+void trainingRun() {
+    Scene scene;
+    scene.trigger("openSampleRun");
+    QTest::qWait(3000); // A build that has just copied the sample looks like a trainer at work.
+    scene.save("run");
+}
+
 void console() {
     Scene scene;
     scene.run("a = np.arange(48.).reshape(6, 8)\nb = a[:, ::2]  # strides can say this\nc = a[:, [0, 2]]\nb[2] = -20\n"
@@ -120,7 +127,7 @@ int main(int argc, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("QT_SCALE_FACTOR", "1.5");
     const QApplication application(argc, argv);
-    for (const auto scene : {overview, console, storage, opGraph, lesson, backends})
+    for (const auto scene : {overview, trainingRun, console, storage, opGraph, lesson, backends})
         scene();
     if (const QStringList arguments = QApplication::arguments(); arguments.size() == 3)
         smolLm(arguments[1], arguments[2]);

@@ -165,6 +165,8 @@ private slots:
         inspectAfter("openSampleModel");
     }
 
+    void aRun() { inspectAfter("openSampleRun"); }
+
     void aLesson() {
         window().openLesson(QString::fromStdString(bundledLessons().front()->name), 1);
         m_driver->settle();

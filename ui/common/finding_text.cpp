@@ -17,6 +17,8 @@ QString FindingText::headline(FindingKind kind, std::int64_t tensors, std::int64
         return counted(tr("1 tensor is blank, or has a hole"), tr("%1 tensors are blank, or have holes"));
     case FindingKind::Duplicate:
         return counted(tr("1 tensor is a copy of another layer's"), tr("%1 tensors are copies of other layers'"));
+    case FindingKind::Growth: return counted(tr("1 tensor grows abnormally"), tr("%1 tensors grow abnormally"));
+    case FindingKind::Frozen: return counted(tr("1 tensor never changes"), tr("%1 tensors never change"));
     case FindingKind::Caveat: return tr("Worth knowing");
     case FindingKind::Mask: return counted(tr("1 tensor is a mask"), tr("%1 tensors are masks"));
     case FindingKind::Outlier: return counted(tr("1 tensor has outliers"), tr("%1 tensors have outliers"));
@@ -36,6 +38,8 @@ QString FindingText::remark(FindingKind kind) {
     case FindingKind::Scale: return tr("Is out of scale");
     case FindingKind::Zeros: return tr("Is blank, or has a hole");
     case FindingKind::Duplicate: return tr("Is a copy of another layer's");
+    case FindingKind::Growth: return tr("Grows abnormally");
+    case FindingKind::Frozen: return tr("Never changes");
     case FindingKind::Caveat: return tr("Was read with a caveat");
     case FindingKind::Mask: return tr("Is a mask");
     case FindingKind::Outlier: return tr("Has outliers");
@@ -68,6 +72,8 @@ QString FindingText::explanation(FindingKind kind) {
                   "leaves.");
     case FindingKind::Duplicate:
         return tr("It has the very same values as the same matrix in another layer, and is not tied to it.");
+    case FindingKind::Growth: return tr("It is many times as large as at the checkpoint before, and as other weights.");
+    case FindingKind::Frozen: return tr("It is the same in every checkpoint, so it is not being trained.");
     case FindingKind::Caveat: return tr("Something in the file was left out, or had to be guessed.");
     case FindingKind::Mask: return tr("It holds only zeros and one other value, so an infinity in it is meant.");
     case FindingKind::Outlier:

@@ -188,7 +188,8 @@ void ComparePanel::fillSides(bool withVariables) {
                               Qt::ToolTipRole);
         };
         for (const auto& document : m_documents->all())
-            if (!document->holdsVariables() && document->key().kind != CollectionKind::Parts)
+            if (!document->holdsVariables() && document->key().kind != CollectionKind::Parts &&
+                document->key().kind != CollectionKind::Training)
                 add(document->title(), *document, {});
         if (const Document* variables = withVariables || hadChoice ? m_documents->variables() : nullptr)
             for (const TensorInfo& info : variables->listing().tensors | std::views::take(mostVariables))

@@ -32,8 +32,7 @@ QLabel* centred(QLabel* label) {
 
 } // namespace
 
-StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* compare, QAction* openSample, QAction* openModel,
-                     QAction* openConsole)
+StartPage::StartPage(const std::function<QAction*(const char*)>& commandNamed)
     : m_recentHeading(faintLabel(tr("Recent"))), m_recentRows(new QVBoxLayout) {
     QLabel* logo = centred(new QLabel);
     logo->setPixmap(icon("tensorloupe").pixmap(QSize(80, 80), devicePixelRatio()));
@@ -42,14 +41,17 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* compare, Q
 
     auto* buttons = new QHBoxLayout;
     buttons->setSpacing(10);
-    QPushButton* first = largeButton(tr("Open a file…"), openFile);
+    QPushButton* first = largeButton(tr("Open a file…"), commandNamed("open"));
     setStyled(first, "primary");
     buttons->addWidget(first);
-    buttons->addWidget(largeButton(tr("Open a model folder…"), openFolder));
-    buttons->addWidget(largeButton(tr("Compare two files…"), compare));
-    buttons->addWidget(largeButton(tr("Try the sample"), openSample));
-    buttons->addWidget(largeButton(tr("Run a model"), openModel));
-    buttons->addWidget(largeButton(tr("Run some code"), openConsole));
+    buttons->addWidget(largeButton(tr("Open a model or a run…"), commandNamed("openFolder")));
+    buttons->addWidget(largeButton(tr("Compare two files…"), commandNamed("compareFiles")));
+    buttons->addWidget(largeButton(tr("Run some code"), commandNamed("openConsole")));
+    auto* samples = new QHBoxLayout;
+    samples->setSpacing(10);
+    samples->addWidget(largeButton(tr("Try the sample"), commandNamed("openSample")));
+    samples->addWidget(largeButton(tr("See a run diverge"), commandNamed("openSampleRun")));
+    samples->addWidget(largeButton(tr("Run a model"), commandNamed("openSampleModel")));
 
     m_recentHeading->setIndent(6);
     m_recentRows->setSpacing(0);
@@ -60,6 +62,8 @@ StartPage::StartPage(QAction* openFile, QAction* openFolder, QAction* compare, Q
     column->addWidget(centred(faintLabel(tr("See what is in a checkpoint, and what is wrong with it."))));
     column->addSpacing(22);
     column->addLayout(buttons);
+    column->addSpacing(4);
+    column->addLayout(samples);
     column->addSpacing(6);
     column->addWidget(centred(
         faintLabel(tr("Or drop a file here, of any size: safetensors, PyTorch, GGUF, ONNX, NumPy, HDF5 and more."))));

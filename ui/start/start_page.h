@@ -12,8 +12,8 @@ class StartPage : public QScrollArea {
     Q_OBJECT
 
 public:
-    StartPage(QAction* openFile, QAction* openFolder, QAction* compare, QAction* openSample, QAction* openModel,
-              QAction* openConsole);
+    /// `commandNamed` gives the window's actions.
+    explicit StartPage(const std::function<QAction*(const char*)>& commandNamed);
 
     void setRecentFiles(const QStringList& paths);
 

@@ -9,10 +9,14 @@ using namespace std::chrono_literals;
 ConsoleState::ConsoleState(DocumentList& documents) : m_documents(&documents) {
     m_collector.setInterval(60ms);
     connect(&m_collector, &QTimer::timeout, this, &ConsoleState::collect);
-    connect(&documents, &DocumentList::openedByUser, this,
-            [this](const Document* document) { perform(command::NoteOpened{document->id()}); });
-    connect(&documents, &DocumentList::closedByUser, this,
-            [this](const CollectionKey& key) { perform(command::NoteClosed{key}); });
+    connect(&documents, &DocumentList::openedByUser, this, [this](const Document* document) {
+        if (document->key().canBeClosed())
+            perform(command::NoteOpened{document->id()});
+    });
+    connect(&documents, &DocumentList::closedByUser, this, [this](const CollectionKey& key) {
+        if (key.canBeClosed())
+            perform(command::NoteClosed{key});
+    });
 }
 
 ConsoleState::~ConsoleState() {

@@ -149,8 +149,8 @@ void Document::checkForChange() {
     const auto pace = [this, start = std::chrono::steady_clock::now()](std::monostate) {
         const auto taken =
             std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
-        if (m_listing->format == "zarr") // Each look is at every one of its chunks.
-            m_watcher.setInterval(std::clamp<std::chrono::milliseconds>(20 * taken, 1s, 30s));
+        // A look may be at thousands of chunks or shards.
+        m_watcher.setInterval(std::clamp<std::chrono::milliseconds>(20 * taken, 1s, 30s));
     };
     m_check = m_session->ask(UnchangedQuery{m_id}, {pace, [this](const Error& error) { report(error); }});
 }

@@ -9,6 +9,7 @@
 #include "ui/graph/graph_panel.h"
 #include "ui/lesson/lesson_panel.h"
 #include "ui/overview/adapter_links.h"
+#include "ui/run/run_panel.h"
 #include "ui/start/start_page.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/window/activity_bar.h"
@@ -76,9 +77,7 @@ MainWindow::MainWindow(Preferences preferences, const QString& preferencesPath)
     addHelpMenu();
     addStatusBar();
 
-    m_start = new StartPage(findChild<QAction*>("open"), findChild<QAction*>("openFolder"),
-                            findChild<QAction*>("compareFiles"), findChild<QAction*>("openSample"),
-                            findChild<QAction*>("openSampleModel"), findChild<QAction*>("openConsole"));
+    m_start = new StartPage([this](const char* name) { return findChild<QAction*>(name); });
     m_pages->addWidget(m_start);
     m_pages->addWidget(m_workbench);
     auto* centre = new QWidget;
@@ -166,6 +165,7 @@ void MainWindow::addStatusBar() {
     connect(m_workbench, &Workbench::consoleFolded, unfoldButton,
             [this, unfoldButton](bool folded) { unfoldButton->setVisible(folded && m_focus.document()); });
     connect(&m_workbench->tensorPanel(), &TensorPanel::readOut, readout, &QLabel::setText);
+    connect(&m_workbench->runPanel(), &RunPanel::readOut, readout, &QLabel::setText);
     const auto saySaved = [readout](const QString& path) {
         readout->setText(tr("Saved %1").arg(QDir::toNativeSeparators(path)));
     };
@@ -248,8 +248,10 @@ void MainWindow::followDocument() {
     m_saveCompactCopy->setEnabled(document && document->key().isStored() && document->listing().unusedBytes > 0);
     for (QAction* action : std::as_const(m_needDocument))
         action->setEnabled(document != nullptr);
+    const bool isRun = document && document->key().kind == CollectionKind::Training;
+    findChild<QAction*>("saveAll")->setEnabled(document && !isRun);
     m_reload->setEnabled(document && document->key().isStored());
-    m_close->setEnabled(document && document->key().canBeClosed());
+    m_close->setEnabled(isRun || (document && document->key().canBeClosed()));
 }
 
 void MainWindow::showTitle() {

@@ -4,7 +4,6 @@
 #include "engine/queries/opening.h"
 #include "ui/common/file_dialogs.h"
 #include "ui/common/wording.h"
-#include "ui/compare/compare_panel.h"
 #include "ui/console/code_input.h"
 #include "ui/console/console_panel.h"
 #include "ui/console/pasted_code.h"
@@ -20,7 +19,7 @@
 namespace loupe {
 
 void MainWindow::chooseFiles(bool folder) {
-    auto* dialog = new QFileDialog(this, folder ? tr("Open Model Folder") : tr("Open"),
+    auto* dialog = new QFileDialog(this, folder ? tr("Open a Model's or a Run's Folder") : tr("Open"),
                                    QFileInfo(m_preferences.recentFiles.value(0)).path());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
@@ -50,12 +49,7 @@ void MainWindow::chooseFilesToCompare() {
         dialog->open();
     };
     ask(tr("Compare: the Original, A"), m_preferences.recentFiles.value(0), [this, ask](const QString& a) {
-        ask(tr("Compare: the Other File, B"), a, [this, a](const QString& b) {
-            m_documents.open(a);
-            m_documents.open(b);
-            m_workbench->comparePanel().chooseFiles(QFileInfo(a).absoluteFilePath(), QFileInfo(b).absoluteFilePath());
-            m_workbench->showTab(Workbench::Tab::Compare);
-        });
+        ask(tr("Compare: the Other File, B"), a, [this, a](const QString& b) { m_workbench->compareFiles(a, b); });
     });
 }
 

@@ -39,13 +39,15 @@ void MainWindow::addFileMenu() {
         });
     });
     addCommand(menu, "open", tr("&Open…"), QKeySequence::Open, [this] { chooseFiles(false); });
-    addCommand(menu, "openFolder", tr("Open Model &Folder…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
+    addCommand(menu, "openFolder", tr("Open a Model's or a Run's &Folder…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
                [this] { chooseFiles(true); });
     addCommand(menu, "compareFiles", tr("Com&pare Two Files…"), {}, [this] { chooseFilesToCompare(); });
     addCommand(menu, "openRaw", tr("Open as Raw &Bytes…"), {}, [this] { chooseRawFile(); });
     m_recentMenu = menu->addMenu(tr("Open &Recent"));
     addCommand(menu, "openSample", tr("Open the &Sample"), {}, [this] { m_documents.open(samplePath()); });
     addCommand(menu, "openSampleModel", tr("Run the Sample Mo&del"), {}, [this] { openSampleModel(); });
+    addCommand(menu, "openSampleRun", tr("Open the Sample Training R&un"), {},
+               [this] { m_documents.open(QFileInfo(samplePath()).dir().filePath("diverging-run")); });
     menu->addSeparator();
     m_reload = addCommand(menu, "reload", tr("Re&load"), QKeySequence::Refresh,
                           [this] { m_documents.open(m_focus.document()->address()); });

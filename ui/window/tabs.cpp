@@ -4,6 +4,7 @@
 #include "ui/graph/graph_panel.h"
 #include "ui/overview/adapter_links.h"
 #include "ui/overview/overview_panel.h"
+#include "ui/run/run_panel.h"
 #include "ui/storage/storage_panel.h"
 #include "ui/tensor/tensor_panel.h"
 
@@ -30,6 +31,8 @@ std::span<const TabKind> tabKinds() {
          }},
         {"compare", QT_TRANSLATE_NOOP("Tabs", "&Compare"),
          [](const PanelContext& with) -> QWidget* { return new ComparePanel(with.documents, with.exporter); }},
+        {"run", QT_TRANSLATE_NOOP("Tabs", "R&un"),
+         [](const PanelContext& with) -> QWidget* { return new RunPanel(with.documents); }},
     });
     return kinds;
 }

@@ -7,11 +7,13 @@
 #include "ui/inspector/inspector_panel.h"
 #include "ui/lesson/lesson_panel.h"
 #include "ui/overview/overview_panel.h"
+#include "ui/run/run_panel.h"
 #include "ui/storage/storage_panel.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/tree/tree_panel.h"
 
 #include <QDockWidget>
+#include <QFileInfo>
 #include <QLayout>
 #include <QSplitter>
 #include <QTabWidget>
@@ -39,8 +41,8 @@ Workbench::Workbench(const PanelContext& context)
       m_tabs(makeTabs(context)), m_tensors(new TreePanel(context.documents, context.focus)),
       m_tensor(m_tabs->findChild<TensorPanel*>()), m_storage(m_tabs->findChild<StoragePanel*>()),
       m_graph(m_tabs->findChild<GraphPanel*>()), m_compare(m_tabs->findChild<ComparePanel*>()),
-      m_console(new ConsolePanel(context.console)), m_history(new HistoryPanel(context.console, context.exporter)),
-      m_lesson(new LessonPanel(context.console)),
+      m_run(m_tabs->findChild<RunPanel*>()), m_console(new ConsolePanel(context.console)),
+      m_history(new HistoryPanel(context.console, context.exporter)), m_lesson(new LessonPanel(context.console)),
       m_tensorsDock(dock("tensorsDock", tr("Tensors"), m_tensors, Qt::LeftDockWidgetArea)),
       m_inspectorDock(dock("inspectorDock", tr("Inspector"),
                            new InspectorPanel(context.focus, context.goTo, context.exporter), Qt::RightDockWidgetArea)),
@@ -84,7 +86,13 @@ Workbench::Workbench(const PanelContext& context)
             m_focus->select(document, document->listing().naturalOrder.front());
         showDocks();
     });
+    connect(m_run, &RunPanel::compareRequested, this,
+            [this](const QString& a, const QString& b, const QString& tensor) {
+                compareFiles(a, b);
+                m_compare->pick(tensor);
+            });
     connect(m_focus, &Focus::documentChanged, this, [this] {
+        enableTabs();
         if (!m_focus->tensor() && tab() == Tab::Tensor)
             showTab(Tab::Overview);
     });
@@ -95,7 +103,9 @@ Workbench::Workbench(const PanelContext& context)
     connect(m_focus, &Focus::documentChanged, this, leaveParts, Qt::QueuedConnection);
     connect(m_focus, &Focus::tensorChanged, this, &Workbench::showDocks);
     connect(m_documents, &DocumentList::openedByUser, this, [this](const Document* document) {
-        if (!m_focus->tensor() && tab() != Tab::Compare)
+        if (document->key().kind == CollectionKind::Training)
+            turnToTab(Tab::Run);
+        else if (!m_focus->tensor() && tab() != Tab::Compare)
             showTab(document->listing().hasGraph ? Tab::Graph : Tab::Overview);
     });
     connect(m_lesson, &LessonPanel::lessonChanged, this, &Workbench::followLesson);
@@ -150,7 +160,25 @@ Workbench::Tab Workbench::tab() const {
 }
 
 void Workbench::showTab(Tab tab) {
-    m_tabs->setCurrentIndex(static_cast<int>(tab));
+    m_tabs->setCurrentIndex(static_cast<int>(m_tabs->isTabEnabled(static_cast<int>(tab)) ? tab : Tab::Run));
+}
+
+/// A run has no tensors of its own for the other tabs to show.
+void Workbench::enableTabs() {
+    const bool isRun = m_focus->document() && m_focus->document()->key().kind == CollectionKind::Training;
+    if (isRun && tab() != Tab::Compare)
+        showTab(Tab::Run);
+    for (const Tab each : {Tab::Overview, Tab::Tensor, Tab::Storage, Tab::Graph})
+        m_tabs->setTabEnabled(static_cast<int>(each), !isRun);
+    if (tab() == Tab::Run && m_run->location().empty() && !isRun)
+        showTab(Tab::Overview);
+}
+
+void Workbench::compareFiles(const QString& a, const QString& b) {
+    m_documents->open(a);
+    m_documents->open(b);
+    m_compare->chooseFiles(QFileInfo(a).absoluteFilePath(), QFileInfo(b).absoluteFilePath());
+    showTab(Tab::Compare);
 }
 
 void Workbench::turnToTab(Tab tab) {
@@ -192,7 +220,8 @@ QAction* Workbench::toggleFor(const QDockWidget* dock) {
 void Workbench::showDocks() {
     const bool inLesson = m_lesson->lesson() != nullptr;
     m_lessonDock->setVisible(inLesson);
-    m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson);
+    const bool showsRun = tab() == Tab::Run && !m_run->location().empty(); // Its map is a tree of its own.
+    m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson && !(showsRun && m_documents->all().size() == 1));
     const bool isUsed = m_consoleWasAskedFor || m_documents->variables();
     m_consoleDock->setVisible(inLesson ? m_consoleWasAskedFor : m_wantConsole->isChecked() && isUsed);
     emit consoleFolded(m_consoleDock->isHidden() && !inLesson);

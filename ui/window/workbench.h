@@ -17,6 +17,7 @@ class ConsoleState;
 class GraphPanel;
 class HistoryPanel;
 class LessonPanel;
+class RunPanel;
 class StoragePanel;
 class TensorPanel;
 class TreePanel;
@@ -27,7 +28,7 @@ class Workbench : public QMainWindow {
 
 public:
     /// A place in `tabKinds()`. Only those that the code turns to by itself need a name.
-    enum class Tab : std::uint8_t { Overview, Tensor, Storage, Graph, Compare };
+    enum class Tab : std::uint8_t { Overview, Tensor, Storage, Graph, Compare, Run };
 
     /// As the command line and a workspace file have it.
     static std::optional<Tab> tabNamed(const QString& name);
@@ -40,6 +41,9 @@ public:
     /// Shows it at the user's word, and gives it the keyboard unless it follows the tree.
     void turnToTab(Tab tab);
 
+    /// Opens both in the Compare tab.
+    void compareFiles(const QString& a, const QString& b);
+
     void startFiltering();
     void showConsole();
 
@@ -48,6 +52,7 @@ public:
     StoragePanel& storagePanel() const { return *m_storage; }
     GraphPanel& graphPanel() const { return *m_graph; }
     ComparePanel& comparePanel() const { return *m_compare; }
+    RunPanel& runPanel() const { return *m_run; }
     HistoryPanel& historyPanel() const { return *m_history; }
     LessonPanel& lessonPanel() const { return *m_lesson; }
 
@@ -79,6 +84,7 @@ private:
     QAction* toggleFor(const QDockWidget* dock);
     QWidget* besideHistory(QWidget* console);
     void showDocks();
+    void enableTabs();
     void showPart(std::size_t part);
     void followLesson();
     void showForLesson(const Lesson::Show& show);
@@ -92,6 +98,7 @@ private:
     StoragePanel* m_storage;
     GraphPanel* m_graph;
     ComparePanel* m_compare;
+    RunPanel* m_run;
     ConsolePanel* m_console;
     HistoryPanel* m_history;
     LessonPanel* m_lesson;

@@ -1,6 +1,7 @@
 #include "ui/window/workbench.h"
 
 #include "ui/compare/compare_panel.h"
+#include "ui/run/run_panel.h"
 #include "ui/state/console_state.h"
 #include "ui/storage/diagram_view.h"
 #include "ui/storage/storage_panel.h"
@@ -34,6 +35,8 @@ WorkspaceFile::View Workbench::view() const {
         if (alike.size() > 1)
             view["fileNumber"] = std::to_string(std::ranges::find(alike, document) - alike.begin());
     }
+    if (!m_run->location().empty())
+        view[WorkspaceFile::runKey] = m_run->location();
     m_compare->addTo(view);
     if (const TensorInfo* info = m_focus->info())
         view["tensor"] = info->name;
@@ -51,6 +54,8 @@ void Workbench::restoreView(const WorkspaceFile::View& view) {
             alike[std::min<std::size_t>(QString::fromStdString(entry("fileNumber")).toUInt(), alike.size() - 1)];
         m_focus->select(document, document->tensorNamed(entry("tensor")));
     }
+    if (const std::string run = entry(WorkspaceFile::runKey); !view.empty() && !run.empty() && run != m_run->location())
+        m_documents->open(QString::fromStdString(run));
     m_compare->restore(m_restoredView);
     showTab(tabNamed(QString::fromStdString(entry("tab"))).value_or(Tab::Overview));
 }

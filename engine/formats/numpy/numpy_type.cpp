@@ -57,6 +57,16 @@ NumpyType::NumpyType(std::string_view code) {
         type = type->bigEndian(big);
 }
 
+NumpyType NumpyType::named(std::string_view name) {
+    const std::optional<DType> known = DType::named(name);
+    if (!known || known->typeClass() == TypeClass::Text)
+        fail("its type {} is not one that is read", quote(name));
+    NumpyType type(fmt::format("V{}", known->size()));
+    type.name = name;
+    type.type = known;
+    return type;
+}
+
 DType NumpyType::decodable() const {
     if (!type)
         fail("{}", whyNot);

@@ -8,6 +8,9 @@ namespace loupe {
 struct NumpyType {
     explicit NumpyType(std::string_view code);
 
+    /// By a name such as "bfloat16", which is how NumPy knows the types that other libraries add.
+    static NumpyType named(std::string_view name);
+
     /// Throws the reason if values of this type cannot be decoded.
     DType decodable() const;
 

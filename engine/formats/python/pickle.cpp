@@ -1,18 +1,25 @@
 #include "engine/formats/python/pickle.h"
 
+#include "engine/formats/python/spelt_bytes.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
+#include "engine/platform/text.h"
 
 #include <charconv>
+#include <cmath>
+#include <sstream>
 #include <unordered_map>
 #include <utility>
 
 namespace loupe::python {
 namespace {
 
+constexpr std::int64_t previewBytes = 256;
+
 class Unpickler {
 public:
-    Unpickler(ByteCursor& cursor, Heap& heap) : m_cursor(&cursor), m_heap(&heap), m_start(cursor.position()) {}
+    Unpickler(ByteCursor& cursor, Heap& heap, const ObjectWatcher& watcher)
+        : m_cursor(&cursor), m_heap(&heap), m_watcher(&watcher), m_start(cursor.position()) {}
 
     Value run() {
         for (Op op = next<Op>(); op != Op::Stop; op = next<Op>()) {
@@ -74,12 +81,45 @@ private:
         const std::int64_t size = checkedSize(length);
         if (size <= limits::nameBytes)
             return m_heap->make(Text{kind, m_cursor->text(size), nullptr, m_op});
-        constexpr std::int64_t previewBytes = 256;
         const std::int64_t start = m_cursor->position();
         std::string preview = m_cursor->text(previewBytes);
         m_cursor->seek(start);
         m_skippedBytes += size - previewBytes;
         return m_heap->make(Text{kind, std::move(preview), m_cursor->skip(size), m_op});
+    }
+
+    /// A text of protocol 0: a line with escapes, which for Python 2's strings is in quotation marks.
+    Value escapedText(Text::Kind kind) {
+        const std::int64_t marks = m_op == Op::String ? 1 : 0;
+        const std::int64_t start = m_cursor->position() + marks;
+        while (next<char>() != '\n') {
+        }
+        const std::int64_t after = m_cursor->position();
+        const Range line{start, std::max(start, after - 1 - marks)};
+        const bool isLong = line.size() > limits::nameBytes;
+        Text text{kind, {}, nullptr, kind == Text::Kind::String ? Op::BinUnicode : Op::BinString};
+        for (m_cursor->seek(start); m_cursor->position() < (isLong ? start + previewBytes : line.end);) {
+            if (const char32_t character = readCharacter(*m_cursor, m_op); kind == Text::Kind::String)
+                appendUtf8(text.start, character);
+            else
+                text.start += static_cast<char>(character);
+        }
+        if (isLong) {
+            text.whole = subSource(m_cursor->source(), start, line.size());
+            text.madeBy = m_op;
+            m_skippedBytes += line.size() - previewBytes;
+        }
+        m_cursor->seek(after);
+        return m_heap->make(std::move(text));
+    }
+
+    Value decimalFloat() {
+        std::istringstream digits(m_cursor->line());
+        digits.imbue(std::locale::classic());
+        constexpr double infinity = std::numeric_limits<double>::infinity();
+        if (double value = 0; digits >> value)
+            return value;
+        return digits.view() == "inf" ? infinity : digits.view() == "-inf" ? -infinity : std::nan("");
     }
 
     /// Little-endian two's complement, of any length.
@@ -92,9 +132,11 @@ private:
         return value;
     }
 
-    /// Python 2 wrote 64-bit integers in decimal, whatever the protocol.
+    /// Python 2 wrote 64-bit integers in decimal, whatever the protocol. Protocol 0 has its booleans among them.
     Value decimalInteger() {
         const std::string digits = m_cursor->line();
+        if (m_op == Op::Int && (digits == "00" || digits == "01"))
+            return digits == "01";
         std::int64_t value = 0;
         if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc())
             return m_heap->make(Text{Text::Kind::HugeInteger, digits, nullptr, Op::Long});
@@ -120,6 +162,10 @@ private:
         case Op::Long4: return push(integer(next<std::uint32_t>()));
         case Op::Int:
         case Op::Long: return push(decimalInteger());
+        case Op::Float: return push(decimalFloat());
+        case Op::Unicode: return push(escapedText(String));
+        case Op::String: return push(escapedText(Bytes));
+        case Op::NextBuffer: return push({}); // It was sent apart from the pickle.
         case Op::BinFloat: return push(bigEndianFloat());
         case Op::ShortBinUnicode: return push(text(String, next<std::uint8_t>()));
         case Op::BinUnicode: return push(text(String, next<std::uint32_t>()));
@@ -179,7 +225,7 @@ private:
         case Op::Reduce:
         case Op::NewObj: {
             const Value arguments = pop();
-            return push(call(pop(), arguments));
+            return push(call(pop(), arguments)) && showTopToWatcher();
         }
         case Op::NewObjEx: {
             const std::vector<Value> parts = popLast(3);
@@ -196,6 +242,8 @@ private:
                 failDamaged(translated("a class is missing"));
             return push(call(parts[0], sequence({parts.begin() + 1, parts.end()})));
         }
+        case Op::PersId:
+            return push(m_heap->make(Persistent{m_heap->make(Text{Text::Kind::String, m_cursor->line()})}));
         case Op::BinPersId: return push(m_heap->make(Persistent{pop()}));
         default: return false;
         }
@@ -206,6 +254,14 @@ private:
         if (!object)
             failDamaged(translated("something that is not a container is filled"));
         return *object;
+    }
+
+    bool showTopToWatcher() {
+        const std::int64_t before = m_cursor->position();
+        if (*m_watcher)
+            m_stack.back() = (*m_watcher)(topObject());
+        m_skippedBytes += m_cursor->position() - before;
+        return true;
     }
 
     bool append(const std::vector<Value>& values) {
@@ -233,9 +289,10 @@ private:
         case Op::SetItems: return setItems(popMarked());
         case Op::Build: {
             const Value state = pop();
-            if (!as<Persistent>(top())) // The oldest checkpoints give a state to tensors that lie outside the pickle.
-                topObject().state = state;
-            return true;
+            if (as<Persistent>(top())) // The oldest checkpoints give a state to tensors that lie outside the pickle.
+                return true;
+            topObject().state = state;
+            return showTopToWatcher();
         }
         default: return false;
         }
@@ -256,6 +313,9 @@ private:
         case Op::Pop: pop(); break;
         case Op::PopMark: popMarked(); break;
         case Op::Dup: push(top()); break;
+        case Op::ReadOnlyBuffer: break;
+        case Op::Put: m_memo[requireInteger(decimalInteger(), "reference")] = top(); break;
+        case Op::Get: recall(requireInteger(decimalInteger(), "reference")); break;
         case Op::BinPut: m_memo[next<std::uint8_t>()] = top(); break;
         case Op::LongBinPut: m_memo[next<std::uint32_t>()] = top(); break;
         case Op::Memoize: m_memo.insert_or_assign(m_memo.size(), top()); break;
@@ -268,6 +328,7 @@ private:
 
     ByteCursor* m_cursor;
     Heap* m_heap;
+    const ObjectWatcher* m_watcher;
     std::int64_t m_start;
     Op m_op = Op::Stop; ///< The one that is being carried out.
     std::int64_t m_skippedBytes = 0;
@@ -279,8 +340,8 @@ private:
 
 } // namespace
 
-Value readPickle(ByteCursor& cursor, Heap& heap) {
-    return Unpickler(cursor, heap).run();
+Value readPickle(ByteCursor& cursor, Heap& heap, const ObjectWatcher& watcher) {
+    return Unpickler(cursor, heap, watcher).run();
 }
 
 } // namespace loupe::python

@@ -5,7 +5,10 @@
 
 namespace loupe::python {
 
-/// Reads one pickle of protocol 2 to 5, and leaves the cursor after it.
-Value readPickle(ByteCursor& cursor, Heap& heap);
+/// Sees each object as it is made by a call, and as it is given its state. Returns what is to stand in its place.
+using ObjectWatcher = std::function<Value(Object&)>;
+
+/// Reads one pickle of any protocol, and leaves the cursor after it. `watcher` may move the cursor on.
+Value readPickle(ByteCursor& cursor, Heap& heap, const ObjectWatcher& watcher = {});
 
 } // namespace loupe::python

@@ -81,6 +81,8 @@ private:
     }
 
     void put(Text* text) {
+        if (text->isEscaped())
+            fail("it has a long text in pickle's protocol 0, which cannot be written again");
         putLength(text->madeBy, text->size());
         if (text->whole)
             m_parts.insert(m_parts.end(), {memorySource(std::exchange(m_pending, {})), text->whole});

@@ -27,6 +27,8 @@ struct Text {
     SourcePtr whole = {}; ///< A long text, such as the data of a NumPy array, stays in the file.
     Op madeBy = Op::BinUnicode;
 
+    /// Whether `whole` is a line of protocol 0, with its escapes. `start` never has them.
+    bool isEscaped() const { return madeBy == Op::Unicode || madeBy == Op::String; }
     std::int64_t size() const { return whole ? whole->size() : std::ssize(start); }
     SourcePtr source() const { return whole ? whole : memorySource(start); }
 };

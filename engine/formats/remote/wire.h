@@ -29,6 +29,8 @@ void pack(std::string& bytes, const T& value) {
     if constexpr (WholeNumber<T>) {
         const auto number = static_cast<std::int64_t>(value);
         bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+    } else if constexpr (std::is_same_v<T, double>) {
+        pack(bytes, std::bit_cast<std::int64_t>(value));
     } else if constexpr (std::is_same_v<T, std::string>) {
         pack(bytes, value.size());
         bytes += value;
@@ -58,6 +60,8 @@ public:
         T value{};
         if constexpr (WholeNumber<T>) {
             value = static_cast<T>(load<std::int64_t>(takeBytes(sizeof(std::int64_t)).data()));
+        } else if constexpr (std::is_same_v<T, double>) {
+            value = std::bit_cast<double>(take<std::int64_t>());
         } else if constexpr (std::is_same_v<T, std::string>) {
             value = takeBytes(take<std::size_t>());
         } else if constexpr (isInstance<T, std::vector>) {

@@ -37,7 +37,8 @@ class Walk {
 public:
     Walk(Collection& file, const Checkpoint& checkpoint, const Job& job)
         : m_file(&file), m_job(&job), m_rootName(checkpoint.rootName), m_path(checkpoint.prefix),
-          m_keys(m_path.empty() ? 0 : 1), m_stepsLeft(4 * checkpoint.pickleBytes + 4 * limits::tensors) {}
+          m_keys(m_path.empty() ? 0 : 1), m_stepsLeft(4 * checkpoint.pickleBytes + 4 * limits::tensors),
+          m_suspectsBytes(checkpoint.suspectsBytes) {}
 
     std::vector<Found> run(const Value& root) {
         visit(root);
@@ -178,7 +179,22 @@ private:
         limits::requireHeaderBytes(m_nameBytes);
     }
 
+    /// Of a value that reads as one, and so is only a few levels deep.
+    static std::int64_t longBytesIn(const Value& value, int depth = 0) {
+        if (const Text* text = as<Text>(value))
+            return text->whole && (depth > 0 || text->kind == Text::Kind::Bytes) ? text->size() : 0;
+        const Object* call = as<Object>(value);
+        const auto arguments = call && depth < 3 ? itemsOf(call->arguments) : std::span<const Value>();
+        return arguments.empty() ? 0 : longBytesIn(arguments.front(), depth + 1);
+    }
+
     void addValue(const Value& value) {
+        if (const std::int64_t bytes = m_suspectsBytes ? longBytesIn(value) : 0; bytes > 0) {
+            m_file->caveats.push_back(
+                {phrase("{} holds {} in a format of its own, which were not read", quote(name()), byteSize(bytes)),
+                 true});
+            m_suspectsBytes = m_file->caveats.size() < 100;
+        }
         if (m_quiet == 0)
             m_file->addOtherValue(name(), m_file->hasRoomForProperties() ? textFor(value) : "");
     }
@@ -207,6 +223,7 @@ private:
     int m_keys;
     int m_quiet = 0;
     std::int64_t m_stepsLeft;
+    bool m_suspectsBytes;
     std::int64_t m_cyclesCut = 0;
     std::uint64_t m_nameBytes = 0;
     std::vector<const void*> m_ancestors;
@@ -234,8 +251,20 @@ void addCheckpoint(Collection& file, const Checkpoint& checkpoint, const Input& 
     file.isNested = file.isNested || as<Sequence>(checkpoint.root);
     // What is reached by two paths is described once, so that both names have one storage.
     std::unordered_map<Value, std::size_t> described;
+    std::unordered_map<Value, std::vector<TensorEntry>> structured;
     for (Found& found : tensors) {
         input.job().throwIfCancelled();
+        if (input.mode() != OpenMode::Structure && isPickledArray(found.value) && !isMaskedArray(found.value)) {
+            const auto [fields, isNew] = structured.try_emplace(found.value);
+            if (auto& made = fields->second; isNew) // Describing it as a whole meets the same fault.
+                TensorEntry::guarded({}, [&](TensorEntry&) { made = fieldsOfPickledArray(*as<Object>(found.value)); });
+            for (TensorEntry field : fields->second) {
+                field.name.insert(0, found.name);
+                file.add(std::move(field));
+            }
+            if (!fields->second.empty())
+                continue;
+        }
         const std::size_t first = described.try_emplace(found.value, file.tensors.size()).first->second;
         file.add(TensorEntry::guarded(std::move(found.name), [&](TensorEntry& entry) {
             if (found.isMask)

@@ -11,9 +11,10 @@ struct Checkpoint {
     python::Value root;
     std::int64_t pickleBytes; ///< Bounds the walk, since shared containers can make endless paths of few bytes.
     StorageResolver resolve;
-    std::string prefix;   ///< Starts every name.
-    std::string rootName; ///< For a root that is itself a tensor.
-    bool isWhole = true;  ///< As in PickledCheckpoint.
+    std::string prefix;         ///< Starts every name.
+    std::string rootName;       ///< For a root that is itself a tensor.
+    bool isWhole = true;        ///< As in PickledCheckpoint.
+    bool suspectsBytes = false; ///< Whether a long run of bytes may be the model itself, as XGBoost's is.
 };
 
 /// Adds every tensor and other value that can be reached, each under the dotted path that leads to it.

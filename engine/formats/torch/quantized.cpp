@@ -50,6 +50,8 @@ private:
         switch (m_stored.type().scalar()) {
         case Scalar::Int8: decodeAs<std::int8_t>(stored, first, out, job); break;
         case Scalar::UInt8: decodeAs<std::uint8_t>(stored, first, out, job); break;
+        case Scalar::Int16: decodeAs<std::int16_t>(stored, first, out, job); break;
+        case Scalar::Int64: decodeAs<std::int64_t>(stored, first, out, job); break;
         default: decodeAs<std::int32_t>(stored, first, out, job);
         }
     }
@@ -63,7 +65,7 @@ private:
 
 Tensor dequantized(const Tensor& stored, AffineQuantization quantization) {
     const Scalar scalar = stored.type().scalar();
-    if (scalar != Scalar::Int8 && scalar != Scalar::UInt8 && scalar != Scalar::Int32)
+    if (scalar < Scalar::Int8 || scalar > Scalar::UInt8)
         fail("it is quantized, yet stored as {}", stored.type().name());
     const std::int64_t itemSize = stored.type().size();
     Layout layout = stored.layout();

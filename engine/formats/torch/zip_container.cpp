@@ -37,7 +37,7 @@ public:
         m_bigEndian = shortText("byteorder") == "big";
     }
 
-    Collection read() {
+    Collection read(const std::string& prefix = {}) {
         Collection file;
         const bool scripted = m_members.contains("constants.pkl");
         file.addMetadata(translated("container"),
@@ -45,7 +45,7 @@ public:
         for (const char* record : {"version", "byteorder"})
             if (const std::string text = shortText(record); !text.empty())
                 file.addMetadata(record, text);
-        addPickle(file, "data", "");
+        addPickle(file, "data", prefix);
         if (scripted)
             addPickle(file, "constants", "CONSTANTS");
         accountForTheRest(file);
@@ -100,7 +100,7 @@ private:
         for (const Persistent& reference : heap.persistents())
             if (const auto id = itemsOf(reference.id); id.size() > 2)
                 m_referenced.insert(fmt::format("{}/{}", name, textOf(id[2])));
-        if (!prefix.empty()) { // TorchScript's code calls the constants c0, c1…
+        if (name == "constants") { // TorchScript's code calls the constants c0, c1…
             Object* named = heap.make(Object());
             for (const Value& constant : itemsOf(root))
                 named->entries.emplace_back(
@@ -136,6 +136,14 @@ bool isTorchZip(const Input& input) {
 
 Collection readTorchZip(const Input& input) {
     return ZipContainer(input).read();
+}
+
+Collection readTorchZipIn(const OriginPtr& file, SourcePtr archive, const std::string& prefix, const Job& job) {
+    const Range all{0, archive->size()};
+    const Input input(memberOrigin(file, "value", std::move(archive)), all, job, OpenMode::Entries);
+    if (!isTorchZip(input))
+        fail("it is damaged: what should be an archive of torch.save is none");
+    return ZipContainer(input).read(prefix);
 }
 
 } // namespace loupe

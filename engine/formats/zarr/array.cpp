@@ -1,5 +1,7 @@
 #include "engine/formats/zarr/array.h"
 
+#include "engine/formats/archive/decompressed_source.h"
+#include "engine/formats/chunks/assembled_tensor.h"
 #include "engine/formats/chunks/chunked_source.h"
 #include "engine/formats/text_tensor.h"
 #include "engine/platform/checked.h"
@@ -30,33 +32,38 @@ public:
     ChunkFiles(Metadata metadata, std::shared_ptr<const FileTree> store, std::string prefix)
         : m_metadata(std::move(metadata)), m_store(std::move(store)), m_prefix(std::move(prefix)) {}
 
-    /// Calls `decode` with the chunk at `place`, which is given in the stored order of axes. False if there is none.
-    template <typename Decode>
-    bool read(const Index& place, const Job& job, const Decode& decode) const {
-        Index file = inOrder(place, inverseOf(m_metadata.order));
-        Index within = file;
-        for (std::size_t axis = 0; m_metadata.sharding && axis < file.size(); ++axis) {
+    /// The chunk at `place`, which is given in the stored order of axes. Null if it was never written.
+    SourcePtr find(const Index& place, const Job& job) const {
+        Index within = inOrder(place, inverseOf(m_metadata.order));
+        for (std::size_t axis = 0; m_metadata.sharding && axis < within.size(); ++axis)
             within[axis] %= m_metadata.sharding->chunks[axis];
-            file[axis] /= m_metadata.sharding->chunks[axis];
+        const std::string key = keyOf(place);
+        SourcePtr source = m_store->open(key);
+        if (source && m_metadata.sharding) {
+            const std::optional<Range> range = rangeInShard(*m_metadata.sharding, key, *source, within, job);
+            source = range ? subSource(source, range->begin, range->size()) : nullptr;
         }
-        const std::string key = keyOf(file);
-        try {
-            const SourcePtr source = m_store->open(key);
-            if (!source)
-                return false;
-            const std::optional<Range> range = m_metadata.sharding
-                                                   ? rangeInShard(*m_metadata.sharding, key, *source, within, job)
-                                                   : Range{0, source->size()};
-            if (range)
-                decode(source->readText(*range, job));
-            return range.has_value();
-        } catch (const Error& error) {
-            throw error.in(phrase("its chunk {}", quote(key)));
-        }
+        if (!source && m_metadata.hasAllChunks)
+            fail("it is missing");
+        return source;
+    }
+
+    /// Calls `decode` with that chunk. False if there is none.
+    template <typename Decode>
+    bool read(const Index& place, const Job& job, const Decode& decode) const try {
+        const SourcePtr source = find(place, job);
+        if (source)
+            decode(source->readText({0, source->size()}, job));
+        return source != nullptr;
+    } catch (const Error& error) {
+        throw error.in(phrase("its chunk {}", quote(keyOf(place))));
     }
 
 private:
-    std::string keyOf(const Index& file) const {
+    std::string keyOf(const Index& place) const {
+        Index file = inOrder(place, inverseOf(m_metadata.order));
+        for (std::size_t axis = 0; m_metadata.sharding && axis < file.size(); ++axis)
+            file[axis] /= m_metadata.sharding->chunks[axis];
         std::string key = m_metadata.keyStart;
         for (const std::int64_t index : file)
             key += (key.empty() ? "" : m_metadata.keySeparator) + std::to_string(index);
@@ -138,6 +145,47 @@ Tensor variableText(const ChunkFiles& files, const Metadata& metadata, const Job
     return stored.viewAs(stored.layout().permuted(inverseOf(metadata.order)));
 }
 
+/// Orbax makes one chunk of all that a device holds, which may be gigabytes.
+bool suitsStreaming(const Metadata& metadata) {
+    constexpr std::int64_t largeChunk = 16 << 20;
+    constexpr std::int64_t mostSideBySide = 64; // Each has a decompressor, while a row is read.
+    const Shape grid = inOrder(chunkGrid(metadata.shape, metadata.chunk), metadata.order);
+    return checkedMultiply(elementCount(metadata.chunk), metadata.itemSize) > largeChunk &&
+           metadata.fields.size() == 1 && metadata.fields.front().within.shape.empty() &&
+           metadata.fields.front().type.type && !metadata.isVariableText && !grid.empty() &&
+           elementCount(grid) <= std::min(mostSideBySide * grid.front(), limits::shards) &&
+           (metadata.codecs.empty() ||
+            (metadata.codecs.size() == 1 && metadata.codecs[0].kind == Codec::Kind::Zstandard));
+}
+
+Tensor streamedChunks(const std::shared_ptr<const ChunkFiles>& files, const Metadata& metadata, const Job& job) {
+    const DType type = metadata.fields.front().type.decodable();
+    const Shape shape = inOrder(metadata.shape, metadata.order);
+    const Layout chunk = Layout::rowMajor(inOrder(metadata.chunk, metadata.order), type.size());
+    const Shape grid = chunkGrid(shape, chunk.shape);
+    std::vector<SavedPiece> pieces(elementCount(grid));
+    for (std::int64_t number = 0; auto& [box, open] : pieces) {
+        const Index place = indexAt(grid, number++);
+        for (std::size_t axis = 0; axis < place.size(); ++axis) {
+            box.start.push_back(place[axis] * chunk.shape[axis]);
+            box.shape.push_back(std::min(chunk.shape[axis], shape[axis] - box.start[axis]));
+        }
+        open = [=, kept = box.shape, fill = metadata.fill, isPlain = metadata.codecs.empty()](const Job& reading) {
+            const SourcePtr stored = files->find(place, reading);
+            if (!stored) {
+                const Tensor one =
+                    Tensor::over(memorySource(fill.empty() ? std::string(type.size(), '\0') : fill), type, {});
+                return one.viewAs(one.layout().expanded(kept));
+            }
+            const SourcePtr bytes =
+                isPlain ? stored : decompressedSource(stored, Compression::Zstandard, chunk.count() * type.size());
+            return Tensor::over(bytes, type, chunk.shape).viewAs({kept, chunk.strides});
+        };
+    }
+    const Tensor stored = assembledTensor(type, shape, std::move(pieces), job);
+    return stored.viewAs(stored.layout().permuted(inverseOf(metadata.order)));
+}
+
 } // namespace
 
 std::vector<TensorEntry> tensorsOf(const Metadata& metadata, std::shared_ptr<const FileTree> store, std::string prefix,
@@ -149,6 +197,8 @@ std::vector<TensorEntry> tensorsOf(const Metadata& metadata, std::shared_ptr<con
     const auto files = std::make_shared<const ChunkFiles>(metadata, std::move(store), std::move(prefix));
     if (metadata.isVariableText)
         return {TensorEntry::plain(variableText(*files, metadata, job))};
+    if ((!written || metadata.hasAllChunks) && suitsStreaming(metadata))
+        return {TensorEntry::plain(streamedChunks(files, metadata, job), metadata.fields.front().type.name)};
 
     // An array whose chunks are transposed is read as the transposed array, and viewed through strides.
     const Shape shape = inOrder(metadata.shape, metadata.order);

@@ -4,6 +4,7 @@
 #include "engine/formats/zarr/fill_value.h"
 #include "engine/platform/text.h"
 
+#include <locale>
 #include <numeric>
 
 namespace loupe::zarr {
@@ -68,7 +69,11 @@ void setVariableText(Metadata& metadata) {
 void readVersion2(Json json, Metadata& metadata) {
     python::Heap heap; // A structured type is written as in a .npy header, but with lists.
     const std::string descr = simdjson::minify(requireField(json, "dtype"));
-    metadata.itemSize = appendFields(metadata.fields, python::parseLiteral(descr, heap), "");
+    if (const std::string_view name = textOr(json, "dtype", "");
+        name.size() > 3 && std::islower(name[0], std::locale::classic()))
+        setType(metadata, NumpyType::named(name)); // TensorStore's own, such as bfloat16.
+    else
+        metadata.itemSize = appendFields(metadata.fields, python::parseLiteral(descr, heap), "");
     metadata.chunk = requireSizes(json, "chunks");
     if (textOr(json, "order", "C") == "F")
         std::ranges::reverse(metadata.order);
@@ -88,12 +93,7 @@ void readVersion2(Json json, Metadata& metadata) {
 void readDataType(Json json, Metadata& metadata) {
     const std::string_view name = nameOf(json);
     const Json settings = settingsOf(json);
-    if (const std::optional<DType> known = DType::named(name); known && known->typeClass() != TypeClass::Text) {
-        NumpyType type(fmt::format("V{}", known->size()));
-        type.name = name;
-        type.type = known;
-        setType(metadata, type);
-    } else if (name == "string" || name == "bytes" || name == "variable_length_bytes") {
+    if (name == "string" || name == "bytes" || name == "variable_length_bytes") {
         setVariableText(metadata);
     } else if (name == "fixed_length_utf32") {
         setType(metadata, NumpyType(fmt::format("<U{}", integerOr(settings, "length_bytes", 0) / 4)));
@@ -105,7 +105,7 @@ void readDataType(Json json, Metadata& metadata) {
                 NumpyType(fmt::format("<{}8[{}{}]", name == "numpy.datetime64" ? 'M' : 'm',
                                       scale == 1 ? "" : std::to_string(scale), requireText(settings, "unit"))));
     } else {
-        fail("its type {} is not one that is read", quote(name));
+        setType(metadata, NumpyType::named(name));
     }
 }
 

@@ -26,7 +26,8 @@ struct Metadata {
     std::vector<int> order; ///< Of the axes in a chunk, the slowest first.
     std::vector<Codec> codecs;
     std::optional<Sharding> sharding;
-    std::string fill; ///< One stored element, or nothing for zeros.
+    std::string fill;          ///< One stored element, or nothing for zeros.
+    bool hasAllChunks = false; ///< Whether its writer says that it left none out, so that a missing one is lost.
 
     std::string keyStart; ///< What the name of a chunk has before its indices.
     std::string keySeparator;

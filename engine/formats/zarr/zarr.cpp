@@ -1,5 +1,5 @@
+#include "engine/formats/archive/source_tree.h"
 #include "engine/formats/archive/zip_archive.h"
-#include "engine/formats/archive/zip_tree.h"
 #include "engine/formats/format.h"
 #include "engine/formats/walk_guard.h"
 #include "engine/formats/zarr/array.h"

@@ -26,6 +26,9 @@ struct FileStamp {
 
 FileStamp stampOf(const std::filesystem::path& path);
 
+/// Whether a file that is only open for reading cannot be replaced, nor its folder be renamed.
+bool openFilesHinder();
+
 /// A regular file, open for reading only.
 class FileHandle {
 public:

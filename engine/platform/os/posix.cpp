@@ -195,6 +195,10 @@ void Draft::replaceTarget() {
         failSystem(translatable("write it"), errno);
 }
 
+bool openFilesHinder() {
+    return false;
+}
+
 std::filesystem::path cacheFolder() {
     if (const char* chosen = std::getenv("XDG_CACHE_HOME"); chosen && *chosen == '/')
         return chosen;

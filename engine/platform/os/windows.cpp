@@ -196,6 +196,10 @@ void Draft::replaceTarget() {
     ::DeleteFileW(aside.c_str());
 }
 
+bool openFilesHinder() {
+    return true;
+}
+
 std::filesystem::path cacheFolder() {
     const wchar_t* folder = ::_wgetenv(L"LOCALAPPDATA");
     return folder ? folder : L"";

@@ -134,7 +134,7 @@ private slots:
         LOUPE_VERIFY_CONTAINS(errorOf([&] { file.requireUnchanged(); }), "was changed");
     }
 
-    void aSoundFileOfAnotherFormatIsNotBlamed() {
+    void anEmptyShellIsNotTakenForAFileOfNoTensors() {
         put("_CHECKPOINT_METADATA", "{}");
         LOUPE_VERIFY_CONTAINS(errorOf([&] { open(m_folder->path()); }), "it is an Orbax checkpoint");
         const QByteArray exported = sample("views.pt")

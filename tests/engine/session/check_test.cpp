@@ -30,7 +30,7 @@ class CheckTest : public QObject {
 
     static QStringList findingsAt(const QString& path) {
         QStringList lines;
-        for (const auto& [finding, file, tensor] : check(path.toStdString(), Job()).entries)
+        for (const auto& [finding, file, tensor, step] : check(path.toStdString(), Job()).entries)
             lines << QString::fromStdString(
                 fmt::format("{} {}: {}", nameOf(finding.kind), tensor.value_or(file), finding.message));
         return lines;

@@ -2,7 +2,14 @@
 
 #include "engine/origin/file_tree.h"
 
+#include <map>
+
 namespace loupe {
+
+using SourcesByKey = std::map<std::string, SourcePtr>;
+
+/// A tree of files that are all known beforehand.
+std::shared_ptr<const FileTree> sourceTree(SourcesByKey files);
 
 class ZipArchive;
 

@@ -1,23 +1,16 @@
-#include "engine/formats/archive/zip_tree.h"
+#include "engine/formats/archive/source_tree.h"
 
 #include "engine/formats/archive/zip_archive.h"
 #include "engine/platform/text.h"
 
 #include <algorithm>
-#include <map>
 
 namespace loupe {
 namespace {
 
-class ZipTree final : public FileTree {
+class SourceTree final : public FileTree {
 public:
-    ZipTree(const ZipArchive& zip, std::string_view root, const Job& job) {
-        for (const ZipArchive::Member& member : zip.members()) {
-            job.throwIfCancelled();
-            if (member.name.starts_with(root)) // A key that was written twice has its last value.
-                m_members.insert_or_assign(member.name.substr(root.size()), zip.open(member).whole);
-        }
-    }
+    explicit SourceTree(SourcesByKey files) : m_members(std::move(files)) {}
 
     SourcePtr open(const std::string& key) const override {
         const auto found = m_members.find(key);
@@ -43,19 +36,27 @@ public:
     }
 
 private:
-    using Members = std::map<std::string, SourcePtr>;
-
-    std::ranges::subrange<Members::const_iterator> under(const std::string& prefix) const {
+    std::ranges::subrange<SourcesByKey::const_iterator> under(const std::string& prefix) const {
         return {m_members.lower_bound(prefix), m_members.lower_bound(prefix + '\xff')};
     }
 
-    Members m_members;
+    SourcesByKey m_members;
 };
 
 } // namespace
 
+std::shared_ptr<const FileTree> sourceTree(SourcesByKey files) {
+    return std::make_shared<SourceTree>(std::move(files));
+}
+
 std::shared_ptr<const FileTree> zipTree(const ZipArchive& zip, std::string_view root, const Job& job) {
-    return std::make_shared<ZipTree>(zip, root, job);
+    SourcesByKey files;
+    for (const ZipArchive::Member& member : zip.members()) {
+        job.throwIfCancelled();
+        if (member.name.starts_with(root)) // A key that was written twice has its last value.
+            files.insert_or_assign(member.name.substr(root.size()), zip.open(member).whole);
+    }
+    return sourceTree(std::move(files));
 }
 
 } // namespace loupe

@@ -1,10 +1,11 @@
-#include "app/cli/check.h"
+#include "app/cli/verdicts/check.h"
 
 #include "app/cli/progress_line.h"
-#include "engine/health/check.h"
+#include "app/cli/verdicts/finding_record.h"
 #include "engine/platform/os/os.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
+#include "engine/training/run_check.h"
 
 #include <fmt/ranges.h>
 
@@ -42,12 +43,15 @@ struct Verdict {
         FindingKind kind() const { return entry.finding.kind; }
     };
 
-    Severity worst() const { return items.empty() ? Severity::None : severityOf(items.front().kind()); }
+    Severity worst() const {
+        return items.empty() ? Severity::None : severityOf(std::ranges::min_element(items, {}, &Item::kind)->kind());
+    }
     const char* word() const {
         return worst() == Severity::Fault ? "faults" : worst() == Severity::Warning ? "warnings" : "clean";
     }
 
-    std::vector<Item> items; ///< The worst first.
+    std::vector<Item> items; ///< By step, and then the worst first.
+    std::vector<std::string> stories;
     std::int64_t files = 0;
     std::int64_t valuesRead = 0;
     std::int64_t ignored = 0;
@@ -57,13 +61,8 @@ void writeVerdictAsJson(const Verdict& verdict, Output& out) {
     out.print(R"({{"verdict": "{}", "values_read": {}, "ignored": {}, "findings": [)", verdict.word(),
               verdict.valuesRead, verdict.ignored);
     for (std::string_view separator; const auto& [entry, path] : verdict.items) {
-        const auto& [kind, message, index] = entry.finding;
         out.print("{}\n", std::exchange(separator, ","));
-        out.print(
-            R"({{"kind": "{}", "severity": "{}", "name": {}, "file": {}, "path": {}, "index": {}, "message": {}}})",
-            nameOf(kind), nameOf(severityOf(kind)), entry.tensor ? jsonString(*entry.tensor) : "null",
-            jsonString(validUtf8(entry.file)), jsonString(validUtf8(path)),
-            index ? fmt::format("[{}]", fmt::join(*index, ", ")) : "null", jsonString(message));
+        writeFindingRecord(entry, path, out);
     }
     out.write("\n]}\n");
 }
@@ -97,6 +96,8 @@ void writeVerdict(const Verdict& verdict, bool namesPaths, Output& out) {
         parts.push_back(fmt::format("{} {}", grouped(count), nameOf(kind)));
     if (!parts.empty())
         out.print("Notes, which --json lists: {}\n", fmt::join(parts, ", "));
+    for (const std::string& story : verdict.stories)
+        out.print("{}\n", story);
     out.print("{}: {} and {}{}; {} read from {}\n", verdict.word(), counted(counts[Severity::Fault], "fault"),
               counted(counts[Severity::Warning], "warning"),
               verdict.ignored > 0 ? fmt::format(", with {} ignored", counted(verdict.ignored, "finding")) : "",
@@ -110,7 +111,9 @@ bool checkPaths(const CheckRequest& request, bool json, Output& out, std::FILE* 
     std::ranges::transform(request.ignored, std::back_inserter(exemptions), Exemption::parse);
     Verdict verdict;
     for (const std::string& path : request.paths) {
-        CheckReport report = check(pathFromUtf8(path), ProgressLine(err).job());
+        CheckReport report = training::checkRunOrFiles(pathFromUtf8(path), ProgressLine(err).job());
+        if (!report.story.empty())
+            verdict.stories.push_back(report.story);
         verdict.files += report.files;
         verdict.valuesRead +=
             std::min(report.valuesRead, std::numeric_limits<std::int64_t>::max() - verdict.valuesRead);
@@ -121,7 +124,9 @@ bool checkPaths(const CheckRequest& request, bool json, Output& out, std::FILE* 
                 verdict.items.push_back({std::move(entry), path});
         }
     }
-    std::ranges::stable_sort(verdict.items, {}, &Verdict::Item::kind);
+    std::ranges::stable_sort(verdict.items, {}, [](const Verdict::Item& item) {
+        return std::pair(item.entry.step.value_or(std::numeric_limits<std::int64_t>::max()), item.kind());
+    });
     if (json)
         writeVerdictAsJson(verdict, out);
     else

@@ -1,0 +1,96 @@
+#include "engine/health/checker.h"
+
+#include "engine/formats/registry.h"
+#include "engine/health/siblings.h"
+#include "engine/health/storage_survey.h"
+#include "engine/platform/paths.h"
+#include "engine/platform/text.h"
+#include "engine/tensor/sharing/sharing.h"
+
+#include <utility>
+
+namespace loupe {
+namespace {
+
+std::filesystem::path identityOf(const std::filesystem::path& path) {
+    return absolute(path).lexically_normal();
+}
+
+void addSharing(std::vector<Finding>& findings, const StorageSurvey::Entry& info) {
+    if (info.findings.has(FindingKind::UnusedBytes))
+        findings.push_back(
+            {FindingKind::UnusedBytes, phrase("{} of its storage are used by no tensor", byteSize(info.unusedBytes))});
+    if (info.findings.has(FindingKind::Tied))
+        findings.push_back({FindingKind::Tied, translated("another tensor has the same elements")});
+    if (info.findings.has(FindingKind::Overlap))
+        findings.push_back({FindingKind::Overlap, translated("another tensor has some of its elements")});
+}
+
+} // namespace
+
+Checker::Checker(const std::filesystem::path& folder, const Job& job) : m_folder(identityOf(folder)), m_job(job) {}
+
+std::optional<Collection> Checker::open(const std::filesystem::path& path) try {
+    return m_read.contains(identityOf(path)) ? std::nullopt : std::optional(openTensorFile(path, m_job));
+} catch (const Error& error) {
+    const std::string place = printable(toUtf8(path)) + ": ";
+    const std::string message = error.what();
+    addOfFile({FindingKind::Unread, message.substr(message.starts_with(place) ? place.size() : 0)}, path);
+    return std::nullopt;
+}
+
+std::vector<Measurement> Checker::add(const Collection& file, const Collection* earlier) {
+    std::vector<const TensorEntry*> entries;
+    entries.reserve(file.tensors.size());
+    for (const TensorEntry& entry : file.tensors)
+        entries.push_back(&entry);
+    std::vector<Measurement> measurements(entries.size());
+    std::vector<double> scales(entries.size());
+    std::vector<const Tensor*> decoded(entries.size());
+    scan(file, entries, {.examines = true, .earlier = earlier}, m_job,
+         [&](std::size_t number, const Measurement& found) {
+             measurements[number] = found;
+             scales[number] = found.scale;
+             const std::optional<Tensor>& values = entries[number]->values;
+             decoded[number] = values && found.unsupported.empty() ? &*values : nullptr;
+         });
+    for (auto& [number, finding] : findingsAmongSiblings(file, scales, m_job))
+        measurements[number].findings.push_back(std::move(finding));
+    file.requireUnchanged();
+
+    const std::filesystem::path path = pathFromUtf8(file.key.location);
+    std::error_code ignored;
+    const bool isSpread = is_directory(path, ignored); // Then no one file holds a tensor.
+    const StorageSurvey storages = surveyStorages(file, m_job);
+    const std::vector<std::size_t> first = firstIdentical(decoded);
+    for (std::size_t number = 0; number < entries.size(); ++number) {
+        const TensorEntry& entry = *entries[number];
+        addSharing(measurements[number].findings, storages.entries[number]);
+        for (Finding& finding : std::exchange(measurements[number].findings, {}))
+            report.entries.push_back(
+                {std::move(finding),
+                 relativePath(entry.origin && !isSpread ? pathFromUtf8(entry.origin->location()) : path), entry.name});
+        if (decoded[number] && first[number] == number)
+            report.valuesRead +=
+                std::min(decoded[number]->count(), std::numeric_limits<std::int64_t>::max() - report.valuesRead);
+    }
+    for (const auto& [text, hidesValues] : file.caveats)
+        addOfFile({hidesValues ? FindingKind::Unread : FindingKind::Caveat, text}, path);
+    if (file.strayBytes > 0)
+        addOfFile({FindingKind::UnusedBytes,
+                   phrase("{} between or after its tensors belong to none", byteSize(file.strayBytes))},
+                  path);
+    for (const auto& part : file.origins)
+        report.files += m_read.insert(identityOf(pathFromUtf8(part->location()))).second;
+    return measurements;
+}
+
+std::string Checker::relativePath(const std::filesystem::path& path) const {
+    return toUtf8(identityOf(path).lexically_proximate(m_folder).generic_u8string());
+}
+
+void Checker::addOfFile(Finding finding, const std::filesystem::path& path) {
+    report.entries.push_back({std::move(finding), relativePath(path)});
+}
+
+} // namespace loupe
