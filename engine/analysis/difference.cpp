@@ -1,6 +1,5 @@
 #include "engine/analysis/difference.h"
 
-#include "engine/analysis/summary.h"
 #include "engine/analysis/tally.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/parallel.h"
@@ -120,7 +119,9 @@ Difference figuresOf(const Tally& tally) {
     return difference;
 }
 
-Difference compareByBoxes(const Tensor& a, const Tensor& b, Tolerance tolerance, Summary* ofB, const Job& job) {
+} // namespace
+
+Difference differenceOf(const Tensor& a, const Tensor& b, Tolerance tolerance, const Job& job) {
     if (a.count() == 0)
         return {};
     const TensorReader readerA(a, job);
@@ -130,7 +131,6 @@ Difference compareByBoxes(const Tensor& a, const Tensor& b, Tolerance tolerance,
     const Boxes boxes(a.layout(), b.layout(), std::max(a.type().size(), b.type().size()));
     const std::int64_t perShare = divideRoundingUp(boxes.count(), mostSharesOfBoxes);
     std::vector<Share> shares(divideRoundingUp(boxes.count(), perShare));
-    std::vector<Summary> summaries(ofB ? shares.size() : 0);
     parallelFor(std::ssize(shares), readerA.sequential() || readerB.sequential(), [&](std::int64_t share) {
         Scratch forA;
         Scratch forB;
@@ -145,19 +145,15 @@ Difference compareByBoxes(const Tensor& a, const Tensor& b, Tolerance tolerance,
                     {Tally::of(a.type(), blockOf(first, a, block), b.type(), blockOf(second, b, block), tolerance), box,
                      block});
             }
-            if (ofB)
-                summaries[share].merge(Summary::of(b.scalar(), ComplexPart::Magnitude, second));
             job.advance(count);
         }
     });
     Share all;
     for (const Share& share : shares)
         all.merge(share);
-    for (const Summary& summary : summaries)
-        ofB->merge(summary);
 
     Difference difference = figuresOf(all.tally);
-    if (!ofB && !all.block.empty()) {
+    if (!all.block.empty()) {
         Scratch forA;
         Scratch forB;
         const Box box = boxes[all.box];
@@ -166,18 +162,6 @@ Difference compareByBoxes(const Tensor& a, const Tensor& b, Tolerance tolerance,
         difference.worst = boxes.indexOf(box, all.block.begin + at);
     }
     return difference;
-}
-
-} // namespace
-
-Difference differenceOf(const Tensor& a, const Tensor& b, Tolerance tolerance, const Job& job) {
-    return compareByBoxes(a, b, tolerance, nullptr, job);
-}
-
-std::pair<Difference, Statistics> differenceAndStatistics(const Tensor& a, const Tensor& b, const Job& job) {
-    Summary ofB;
-    Difference difference = compareByBoxes(a, b, {}, &ofB, job);
-    return {std::move(difference), statisticsOf(ofB, b.type())};
 }
 
 } // namespace loupe

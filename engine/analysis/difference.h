@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/analysis/simd/distance.h"
-#include "engine/analysis/statistics.h"
 #include "engine/tensor/layout.h"
 
 namespace loupe {
@@ -28,8 +27,5 @@ struct Difference {
 
 /// Streams two tensors of one shape, and of any types, once.
 Difference differenceOf(const Tensor& a, const Tensor& b, Tolerance tolerance, const Job& job);
-
-/// In the same one pass, also the statistics of B. The worst element is not looked for.
-std::pair<Difference, Statistics> differenceAndStatistics(const Tensor& a, const Tensor& b, const Job& job);
 
 } // namespace loupe

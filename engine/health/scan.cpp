@@ -1,6 +1,6 @@
 #include "engine/health/scan.h"
 
-#include "engine/analysis/difference.h"
+#include "engine/analysis/change.h"
 #include "engine/analysis/walk.h"
 #include "engine/collection/collection.h"
 #include "engine/health/rules.h"
@@ -27,15 +27,11 @@ Measurement unread(const std::string& cause) {
 
 /// Whatever keeps the earlier one from being read is no fault of this one.
 Measurement measureBeside(const Tensor& values, const Tensor* earlier, const Job& job) {
-    const bool canCompare = earlier && earlier->shape() == values.shape() && isInexact(values.scalar()) &&
-                            isInexact(earlier->scalar()) && elementsToWalk(values) == values.count();
     try {
-        if (canCompare) {
-            auto [difference, found] = differenceAndStatistics(*earlier, values, job);
-            Measurement result{std::move(found)};
-            if (result.statistics.finite == values.count() && difference.incomparable == 0)
-                result.change = difference.relativeError;
-            return result;
+        if (earlier && earlier->shape() == values.shape() && isInexact(values.scalar()) &&
+            isInexact(earlier->scalar())) {
+            Change change = changeOf(*earlier, values, job);
+            return {.statistics = std::move(change.now), .change = change.relative};
         }
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): if the fault is its own, it comes again below.
     }

@@ -18,8 +18,7 @@ struct Measurement {
     std::string unsupported; ///< Why its values could not be read, if they could not.
     std::vector<Finding> findings;
     double scale = 0; ///< The root mean square of a model's matrix, or 0 if it is not to be held against its siblings.
-    /// ‖now − earlier‖ / ‖earlier‖, and 0 if they are equal. Empty unless all the values of both are known and finite.
-    std::optional<double> change = {};
+    std::optional<double> change = {}; ///< From ScanOptions::earlier. See Change.
 };
 
 struct ScanOptions {

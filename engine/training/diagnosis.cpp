@@ -106,6 +106,8 @@ void diagnose(Series& series) {
         if (!series.firstTrouble && severity >= Severity::Warning)
             series.firstTrouble = event;
     }
+    if (!lossTroubleOf(series).empty())
+        series.worst = std::max(series.worst, Severity::Warning);
     series.story = storyOf(series);
 }
 

@@ -52,8 +52,8 @@ struct Series {
     std::vector<Progress> log; ///< The trainer's, or else what the checkpoints say. Each has a step.
     std::vector<Event> events; ///< By step, and then the worst first. A note is there only where it begins.
     std::optional<Event> firstTrouble;
-    Severity worst = Severity::None;
-    std::string story; ///< What happened, in a sentence or three.
+    Severity worst = Severity::None; ///< A loss that blows up counts as a warning.
+    std::string story;               ///< What happened, in a sentence or three.
 };
 
 /// `columns` need their first four fields.

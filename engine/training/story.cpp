@@ -95,8 +95,8 @@ std::string othersOf(const Series& series, const Series::Event& first) {
                           : phrase("{} other tensors", grouped(static_cast<std::int64_t>(count)));
     };
     if (!atOnce.empty())
-        return phrase("That checkpoint also shows trouble in {}, any of which may have been first.",
-                      others(atOnce.size()));
+        return phrase("Step {} also shows trouble in {}, so it may have begun elsewhere.",
+                      series.columns[first.column].step, others(atOnce.size()));
     return all.empty()
                ? ""
                : phrase("By step {}, the trouble has reached {}.", series.columns[lastJoined].step, others(all.size()));
@@ -139,7 +139,9 @@ std::string unreadOf(const Series& series, const Series::Event& first) {
     return phrase("{} checkpoints were not wholly read, from step {}.", steps.size(), *steps.begin());
 }
 
-std::string lossOf(const Series& series) {
+} // namespace
+
+std::string lossTroubleOf(const Series& series) {
     const Progress* first = nullptr;
     const Progress* lowest = nullptr;
     const Progress* last = nullptr;
@@ -159,8 +161,6 @@ std::string lossOf(const Series& series) {
                   lowest->step.value_or(0), last->loss.value_or(0), last->step.value_or(0));
 }
 
-} // namespace
-
 std::string storyOf(const Series& series) {
     if (series.columns.empty())
         return {};
@@ -177,7 +177,7 @@ std::string storyOf(const Series& series) {
                             grouped(std::ssize(series.columns)), series.columns.front().step,
                             series.columns.back().step)};
     }
-    sentences.push_back(lossOf(series));
+    sentences.push_back(lossTroubleOf(series));
     std::erase(sentences, "");
     return fmt::to_string(fmt::join(sentences, " "));
 }

@@ -4,6 +4,9 @@
 
 namespace loupe::training {
 
+/// Empty unless the loss is not finite, or ends at twice what it began with.
+std::string lossTroubleOf(const Series& series);
+
 /// Where the trouble began, what became of that tensor and its state, and what became of the rest and of the loss.
 std::string storyOf(const Series& series);
 

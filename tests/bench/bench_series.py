@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `series` on 10 checkpoints of 500 MB beside `stats` on each of them. Needs NumPy and safetensors."""
+"""Times `series` on 10 checkpoints of 500 MB beside `stats` on each of them. Needs PyTorch and safetensors."""
 
 import argparse
 import os
@@ -9,16 +9,15 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-from safetensors.numpy import save_file
+import torch
+from safetensors.torch import save_file
 
 
 def write_run(folder, dtype):
-    random = np.random.default_rng(0)
-    rows = 500_000_000 // 100 // 1024 // np.dtype(dtype).itemsize
-    weights = {f"h.{layer}.weight": random.standard_normal((rows, 1024), np.float32) for layer in range(100)}
+    rows = 500_000_000 // 100 // 1024 // dtype.itemsize
+    weights = {f"h.{layer}.weight": torch.randn(rows, 1024) for layer in range(100)}
     for step in range(1, 11):
-        tensors = {name: (values * (1 + step / 100)).astype(dtype) for name, values in weights.items()}
+        tensors = {name: (values * (1 + step / 100)).to(dtype) for name, values in weights.items()}
         save_file(tensors, folder / f"step_{step}.safetensors")
 
 
@@ -38,7 +37,7 @@ def main():
     parser.add_argument("--cli", default="build/release/bin/tensorloupe-cli")
     options = parser.parse_args()
     options.folder.mkdir(exist_ok=True)
-    for dtype in ("float16", "float32"):
+    for dtype in (torch.bfloat16, torch.float32):
         write_run(options.folder, dtype)
         os.sync()
         rounds = []

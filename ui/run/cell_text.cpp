@@ -17,7 +17,7 @@ QString CellText::figures(const Series& series, std::size_t row, std::size_t col
         parts << tr("rms %1").arg(wording::rounded(found->rms, 3))
               << tr("largest %1").arg(wording::rounded(found->largest(), 3));
     if (const std::optional<double> change = series.changeAt(row, column))
-        parts << tr("change %1 %").arg(wording::rounded(100 * *change, 3));
+        parts << tr("change %1 %").arg(wording::rounded(100 * *change, *change < 9 ? 3 : 5));
     if (found->nan > 0)
         parts << tr("%1 NaN").arg(wording::count(found->nan));
     if (found->inf > 0)

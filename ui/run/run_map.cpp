@@ -100,7 +100,7 @@ RunMap::RunMap() : m_model(new Model(*this)) {
     setHeader(new StepHeader(*this));
     setModel(m_model);
     header()->setStretchLastSection(true);
-    header()->resizeSection(0, 36 * fontMetrics().averageCharWidth());
+    header()->resizeSection(0, 42 * fontMetrics().averageCharWidth());
     setUniformRowHeights(true);
     setIndentation(12);
     setTextElideMode(Qt::ElideLeft);
@@ -240,6 +240,11 @@ void RunMap::mouseMoveEvent(QMouseEvent* event) {
         return emit hovered(std::nullopt);
     const std::size_t column = run_strip::columnAt(event->pos().x(), m_grid->columns(), stripOf(index));
     emit hovered(std::pair(m_grid->rowAt(Model::nodeOf(index), column), column));
+}
+
+void RunMap::focusInEvent(QFocusEvent* event) {
+    const QScopedValueRollback quiet(m_isQuiet, true); // It puts the cursor on the first row, if it is on none.
+    QTreeView::focusInEvent(event);
 }
 
 void RunMap::leaveEvent(QEvent* /*event*/) {

@@ -198,6 +198,8 @@ QVariant TreeModel::data(const QModelIndex& index, int role) const {
     case DetailRole:
         if (info)
             return wording::shape(info->shape).replace(" × ", "×");
+        if (file.document->key().kind == CollectionKind::Training)
+            return tr("training run");
         return QString(wording::count(item.tensors) + " · " + wording::bytes(item.bytes));
     case SeverityRole: return static_cast<int>(file.findings[node].worst());
     case SharedStorageRole: return info && info->viewsOfStorage > 1 ? QVariant(qlonglong{info->storage}) : QVariant();

@@ -177,6 +177,52 @@ std::optional<Sums> sumBlock(Scalar type, ByteView values) {
     }
 }
 
+template <class Format>
+Squares squaresInFormat(ByteView earlier, ByteView now) {
+    using Bits = typename Format::Bits;
+    const auto* first = reinterpret_cast<const Bits*>(earlier.data());
+    const auto* second = reinterpret_cast<const Bits*>(now.data());
+    const std::size_t count = now.size() / sizeof(Bits);
+    const Doubles d;
+    auto earlier0 = hn::Zero(d), earlier1 = earlier0, change0 = earlier0, change1 = earlier0;
+    std::size_t index = 0;
+    for (; index + 2 * hn::Lanes(d) <= count; index += 2 * hn::Lanes(d)) {
+        DoubleVector a0, a1, b0, b1;
+        Format::loadTwo(first + index, a0, a1);
+        Format::loadTwo(second + index, b0, b1);
+        b0 = hn::Sub(b0, a0);
+        b1 = hn::Sub(b1, a1);
+        earlier0 = hn::MulAdd(a0, a0, earlier0);
+        earlier1 = hn::MulAdd(a1, a1, earlier1);
+        change0 = hn::MulAdd(b0, b0, change0);
+        change1 = hn::MulAdd(b1, b1, change1);
+    }
+    Squares squares{hn::GetLane(hn::SumOfLanes(d, hn::Add(earlier0, earlier1))),
+                    hn::GetLane(hn::SumOfLanes(d, hn::Add(change0, change1)))};
+    for (; index < count; ++index) {
+        const double a = Format::value(load<Bits>(first + index));
+        const double change = Format::value(load<Bits>(second + index)) - a;
+        squares += {a * a, change * change};
+    }
+    if constexpr (std::is_same_v<Format,
+                                 Float16>) { // Without F16C, Highway widens NaN and infinities to finite numbers.
+        Bits highest = 0;
+        for (index = 0; index < count; ++index)
+            highest = std::max<Bits>(highest, load<Bits>(first + index) & 0x7fff);
+        if (highest >= Format::infinity)
+            squares.ofEarlier = std::numeric_limits<double>::quiet_NaN();
+    }
+    return squares;
+}
+
+Squares squaresInBlock(Scalar type, ByteView earlier, ByteView now) {
+    switch (type) {
+    case Scalar::BFloat16: return squaresInFormat<BFloat16>(earlier, now);
+    case Scalar::Float16: return squaresInFormat<Float16>(earlier, now);
+    default: return squaresInFormat<Float32>(earlier, now);
+    }
+}
+
 template <typename T>
 Kept keep(std::span<const T> values, T* out) {
     Kept kept{};
@@ -210,11 +256,16 @@ HWY_AFTER_NAMESPACE();
 namespace loupe::simd {
 
 HWY_EXPORT(sumBlock);
+HWY_EXPORT(squaresInBlock);
 HWY_EXPORT(keepFloats);
 HWY_EXPORT(keepDoubles);
 
 std::optional<Sums> sumIfFinite(Scalar type, ByteView values) {
     return HWY_DYNAMIC_DISPATCH(sumBlock)(type, values);
+}
+
+Squares squaresOfChange(Scalar type, ByteView earlier, ByteView now) {
+    return HWY_DYNAMIC_DISPATCH(squaresInBlock)(type, earlier, now);
 }
 
 Kept keepFinite(std::span<const float> values, float* out) {

@@ -18,6 +18,19 @@ struct Sums {
 /// For at least one value of float16, bfloat16, float32 or float64. Empty if any of them is not finite.
 std::optional<Sums> sumIfFinite(Scalar type, ByteView values);
 
+struct Squares {
+    double ofEarlier = 0;
+    double ofChange = 0;
+
+    void operator+=(const Squares& more) {
+        ofEarlier += more.ofEarlier;
+        ofChange += more.ofChange;
+    }
+};
+
+/// Summed in float64, over values of float16, bfloat16 or float32, whose squares neither overflow nor vanish there.
+Squares squaresOfChange(Scalar type, ByteView earlier, ByteView now);
+
 struct Kept {
     std::size_t finite;
     std::size_t nan;

@@ -69,7 +69,9 @@ Token readToken(ByteCursor& cursor) {
         if (visitor.token) {
             const int tag = static_cast<std::uint8_t>(bytes.front());
             const int headerBytes = tag < 0xdc ? 1 : tag % 2 == 0 ? 3 : 5; // A parser that was stopped does not say.
-            cursor.seek(start + (used > 0 ? static_cast<std::int64_t>(used) : headerBytes));
+            const bool wasStopped =
+                std::holds_alternative<List>(*visitor.token) || std::holds_alternative<Map>(*visitor.token);
+            cursor.seek(start + (wasStopped ? headerBytes : static_cast<std::int64_t>(used)));
             return std::move(*visitor.token);
         }
         if (!visitor.needsMore)

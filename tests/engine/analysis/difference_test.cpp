@@ -1,4 +1,5 @@
 #include "engine/analysis/alignment.h"
+#include "engine/analysis/change.h"
 #include "engine/analysis/error_maps.h"
 #include "tests/support/checks.h"
 #include "tests/support/properties.h"
@@ -26,6 +27,34 @@ class DifferenceTest : public QObject {
     }
 
 private slots:
+    void theChangeInOnePassIsTheRelativeError() {
+        forEachSimdTarget([] {
+            QVERIFY(holds([] {
+                const Scalar type = std::array{Scalar::Float16, Scalar::BFloat16, Scalar::Float32}.at(draw(0, 2));
+                const Shape shape = {draw(1, 9), draw(0, 20) == 0 ? 20'000 : draw(1, 30)};
+                const auto drawn = [&](std::uint32_t state, bool hasNan) {
+                    std::vector<std::uint16_t> halves(elementCount(shape) * sizeOf(type) / 2);
+                    for (std::uint16_t& bits : halves) // Finite in any of the types.
+                        bits = (state = state * 1664525 + 1013904223) >> 16 & 0xbbff;
+                    halves.back() = hasNan ? 0x7fff : halves.back();
+                    const SourcePtr bytes =
+                        memorySource({reinterpret_cast<const char*>(halves.data()), 2 * halves.size()});
+                    return Tensor::over(bytes, type, shape).viewAs(Layout::columnMajor(shape, sizeOf(type), 0));
+                };
+                const Tensor earlier = drawn(1, false);
+                const Tensor now = drawn(2, false);
+                const Change change = changeOf(earlier, now, Job());
+                const double wanted = differenceOf(earlier, now, {}, Job()).relativeError;
+                require(std::abs(change.relative.value_or(0) / wanted - 1) < 1e-12, "the change");
+                require(change.now.std == statistics(now, ComplexPart::Magnitude, Job()).std, "the statistics");
+                require(changeOf(now, now, Job()).relative == 0.0, "no change");
+                require(!changeOf(drawn(1, true), now, Job()).relative &&
+                            !changeOf(now, drawn(1, true), Job()).relative,
+                        "NaN");
+            }));
+        });
+    }
+
     void agreesWithPlainLoopsOnAnyViews() {
         forEachSimdTarget([] {
             QVERIFY(holds([] {

@@ -111,6 +111,14 @@ private slots:
         LOUPE_VERIFY_CONTAINS(unreadIn(writeFile(m_folder->filePath("booster.pkl"), pickle)).join(' '), "131 kB");
     }
 
+    void messagePackHasWideHeadersToo() {
+        const QByteArray bytes =
+            QByteArray::fromHex("de0002 a161 dd00000001 df00000001 a162 cd0100 d964") + QByteArray(100, 'k') + '\xc3';
+        const std::vector<Property> values = open(writeFile(m_folder->filePath("wide"), bytes)).otherValues;
+        QCOMPARE(values.at(0).name + '=' + values.at(0).value, "a.0.b=256");
+        QCOMPARE(values.at(1).name, std::string(100, 'k'));
+    }
+
     void aTableIsNotTakenForAPickle() {
         for (const char* text : {"cat\n1.5\n2.5\n3.5\n", "x^2\n1\n2\n"})
             QCOMPARE(open(writeFile(m_folder->filePath("table.csv"), text)).format, "text");
