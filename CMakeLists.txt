@@ -109,6 +109,7 @@ function(loupe_layer name)
   loupe_unite_by_folder(loupe_${name} ${found})
   target_link_libraries(loupe_${name} PUBLIC loupe_settings ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
   if(LAYER_HOT)
+    set_target_properties(loupe_${name} PROPERTIES LOUPE_HOT ON)
     target_compile_options(loupe_${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<CXX_COMPILER_ID:MSVC>>>:-O3>)
   endif()
   if(LOUPE_FUZZ AND name MATCHES "^(formats|script|model|history|lessons)$") # Those that parse.

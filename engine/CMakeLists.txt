@@ -75,9 +75,16 @@ loupe_layer(queries FOLDER queries PUBLIC loupe_anatomy loupe_catalog loupe_comp
 
 loupe_layer(session FOLDER session PUBLIC loupe_jobs loupe_lessons loupe_queries)
 
+# GCC takes the level of optimisation for Highway's code from the precompiled header, so the hot layers need their own.
 loupe_precompile(loupe_platform)
+loupe_precompile(loupe_tensor)
 get_directory_property(layers BUILDSYSTEM_TARGETS)
-list(REMOVE_ITEM layers loupe_platform)
+list(REMOVE_ITEM layers loupe_platform loupe_tensor)
 foreach(layer ${layers} loupe_script loupe_vulkan)
-  loupe_precompile(${layer} REUSE_FROM loupe_platform)
+  get_target_property(is_hot ${layer} LOUPE_HOT)
+  if(is_hot)
+    loupe_precompile(${layer} REUSE_FROM loupe_tensor)
+  else()
+    loupe_precompile(${layer} REUSE_FROM loupe_platform)
+  endif()
 endforeach()
