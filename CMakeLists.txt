@@ -11,7 +11,6 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(CCACHE ccache)
@@ -96,9 +95,9 @@ function(loupe_precompile target)
 endfunction()
 
 # One layer of docs/architecture.md, as the static library loupe_NAME. It takes SOURCES, and every source under FOLDER
-# whose path matches no pattern of WITHOUT. A layer with a HOT loop is worth the longer compiling of -O3.
+# whose path matches no pattern of WITHOUT.
 function(loupe_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 LAYER "HOT" "FOLDER" "SOURCES;WITHOUT;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "FOLDER" "SOURCES;WITHOUT;PUBLIC;PRIVATE")
   if(LAYER_FOLDER)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${LAYER_FOLDER}/*.cpp)
     foreach(pattern ${LAYER_WITHOUT})
@@ -108,10 +107,6 @@ function(loupe_layer name)
   add_library(loupe_${name} STATIC ${LAYER_SOURCES} ${found})
   loupe_unite_by_folder(loupe_${name} ${found})
   target_link_libraries(loupe_${name} PUBLIC loupe_settings ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
-  if(LAYER_HOT)
-    set_target_properties(loupe_${name} PROPERTIES LOUPE_HOT ON)
-    target_compile_options(loupe_${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<CXX_COMPILER_ID:MSVC>>>:-O3>)
-  endif()
   if(LOUPE_FUZZ AND name MATCHES "^(formats|script|model|history|lessons)$") # Those that parse.
     target_compile_options(loupe_${name} PRIVATE -fsanitize=fuzzer-no-link)
   endif()

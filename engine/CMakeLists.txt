@@ -6,7 +6,7 @@ loupe_layer(platform FOLDER platform WITHOUT /os/posix /os/windows
 
 loupe_layer(graph FOLDER graph PUBLIC loupe_platform)
 
-loupe_layer(tensor HOT FOLDER tensor PUBLIC loupe_platform)
+loupe_layer(tensor FOLDER tensor PUBLIC loupe_platform)
 
 loupe_layer(origin FOLDER origin PUBLIC loupe_tensor)
 
@@ -15,7 +15,7 @@ loupe_layer(collection FOLDER collection PUBLIC loupe_origin)
 if(NOT LOUPE_HAS_CSV)
   list(APPEND left_out /table/)
 endif()
-loupe_layer(formats HOT FOLDER formats WITHOUT ${left_out}
+loupe_layer(formats FOLDER formats WITHOUT ${left_out}
   PUBLIC loupe_collection
   PRIVATE hwy::hwy loupe_optional loupe_serialisers PkgConfig::libzip PkgConfig::turbojpeg PNG::PNG simdjson::simdjson ZLIB::ZLIB)
 
@@ -40,7 +40,7 @@ loupe_layer(ops FOLDER ops PUBLIC loupe_kernel PRIVATE loupe_cpu loupe_vulkan)
 
 loupe_layer(autograd FOLDER autograd PUBLIC loupe_ops)
 
-loupe_layer(analysis HOT FOLDER analysis PUBLIC loupe_tensor PRIVATE hwy::hwy TBB::tbb)
+loupe_layer(analysis FOLDER analysis PUBLIC loupe_tensor PRIVATE hwy::hwy TBB::tbb)
 
 # As in the CPU back end, NEON serves where there is SVE.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
@@ -54,7 +54,7 @@ loupe_layer(training FOLDER training PUBLIC loupe_health PRIVATE simdjson::simdj
 
 loupe_layer(model FOLDER model PUBLIC loupe_formats loupe_graph loupe_ops PRIVATE loupe_analysis)
 
-loupe_layer(anatomy HOT FOLDER anatomy PUBLIC loupe_formats PRIVATE loupe_analysis loupe_ops simdjson::simdjson)
+loupe_layer(anatomy FOLDER anatomy PUBLIC loupe_formats PRIVATE loupe_analysis loupe_ops simdjson::simdjson)
 
 add_subdirectory(script)
 
@@ -62,7 +62,7 @@ loupe_layer(jobs FOLDER jobs PUBLIC loupe_platform PRIVATE TBB::tbb)
 
 loupe_layer(catalog FOLDER catalog PUBLIC loupe_health)
 
-loupe_layer(compare HOT FOLDER compare PUBLIC loupe_analysis loupe_collection)
+loupe_layer(compare FOLDER compare PUBLIC loupe_analysis loupe_collection)
 
 loupe_layer(convert FOLDER convert PUBLIC loupe_health)
 
@@ -75,16 +75,9 @@ loupe_layer(queries FOLDER queries PUBLIC loupe_anatomy loupe_catalog loupe_comp
 
 loupe_layer(session FOLDER session PUBLIC loupe_jobs loupe_lessons loupe_queries)
 
-# GCC takes the level of optimisation for Highway's code from the precompiled header, so the hot layers need their own.
 loupe_precompile(loupe_platform)
-loupe_precompile(loupe_tensor)
 get_directory_property(layers BUILDSYSTEM_TARGETS)
-list(REMOVE_ITEM layers loupe_platform loupe_tensor)
+list(REMOVE_ITEM layers loupe_platform)
 foreach(layer ${layers} loupe_script loupe_vulkan)
-  get_target_property(is_hot ${layer} LOUPE_HOT)
-  if(is_hot)
-    loupe_precompile(${layer} REUSE_FROM loupe_tensor)
-  else()
-    loupe_precompile(${layer} REUSE_FROM loupe_platform)
-  endif()
+  loupe_precompile(${layer} REUSE_FROM loupe_platform)
 endforeach()

@@ -20,7 +20,7 @@ function(loupe_eigen_module level)
           ARCHIVE COMPONENT imports EXCLUDE_FROM_ALL)
 endfunction()
 
-loupe_layer(cpu HOT FOLDER . WITHOUT eigen/decompositions
+loupe_layer(cpu FOLDER . WITHOUT eigen/decompositions
   PUBLIC loupe_kernel
   PRIVATE hwy::hwy hwy::hwy_contrib $<TARGET_NAME_IF_EXISTS:PkgConfig::sleef>)
 # Unless a whole file is compiled for AVX, Clang passes its vectors on the stack. SLEEF looks for them in registers.
