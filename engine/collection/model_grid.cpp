@@ -30,7 +30,7 @@ std::optional<LayerPath> LayerPath::of(std::string_view name) {
         const std::size_t end = std::min(name.find_first_of("./", begin), name.size());
         const std::string_view part = name.substr(begin, end - begin);
         if (path && isNumber(part)) {
-            path->member += (path->member.empty() ? "" : ".") + std::string(part);
+            path->member.append(path->member.empty() ? "" : ".").append(part);
             path->module += '*' + std::string(name.substr(end, 1));
         } else if (path) {
             path->module += name.substr(begin, end + 1 - begin);

@@ -149,7 +149,7 @@ std::string textOf(const Value& value) {
         return spellContainer(*array, "", [&] {
             std::string text;
             for (const Value& each : array->items())
-                appendText(text, (&each == array->items().data() ? "" : ",") +
+                appendText(text, std::string(&each == array->items().data() ? "" : ",") +
                                      (each.isNone() ? "" : javascript::textOf(each)));
             return text;
         });

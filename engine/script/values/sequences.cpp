@@ -118,7 +118,7 @@ Value Sequence::item(const Value& key) {
 }
 
 std::string List::spelling() const {
-    return spellContainer(*this, "[...]", [&] { return "[" + listed(m_items) + "]"; });
+    return spellContainer(*this, "[...]", [&] { return '[' + listed(m_items) + ']'; });
 }
 
 void List::setItem(const Value& key, const Value& value) {

@@ -15,12 +15,12 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 std::string json(const Value& value) {
     const Descent descent;
     if (const Sequence* array = value.as<Sequence>())
-        return "[" + python::joined(array->items(), ",", json) + "]";
+        return '[' + python::joined(array->items(), ",", json) + ']';
     if (const Dict* object = value.as<Dict>()) {
         Values entries;
         for (const auto& [key, each] : object->entries())
             entries.emplace_back(json(javascript::textOf(key)) + ":" + json(each));
-        return "{" + python::joined(entries, ",", script::textOf) + "}";
+        return '{' + python::joined(entries, ",", script::textOf) + '}';
     }
     if (value.object())
         return fmt::format("{:?}", javascript::textOf(value));

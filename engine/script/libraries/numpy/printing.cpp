@@ -98,7 +98,7 @@ std::vector<std::string> cellsOf(const Excerpt& excerpt, Scalar type) {
             return cells;
         std::vector imaginary = floatCells(excerpt.reals(ComplexPart::Imaginary), realTypeOf(type), true);
         for (std::size_t at = 0; at < cells.size(); ++at)
-            cells[at] += imaginary[at].insert(imaginary[at].find_last_not_of(' ') + 1, "j");
+            cells[at] += imaginary[at].insert(imaginary[at].find_last_not_of(' ') + 1, 1, 'j');
         return cells;
     }
     std::vector<std::string> cells;
@@ -180,9 +180,9 @@ std::string spell(const TensorValue& array) {
     text += tensor.count() == 0 ? "[]" : Brackets(tensor, ",").block(0, 0, opening.size(), lineWidth - 1);
     std::vector<std::string> extras;
     if (tensor.count() > 1000 || (tensor.count() == 0 && tensor.rank() != 1))
-        extras.push_back("shape=" + ops::tupleText(tensor.shape()));
+        extras.emplace_back("shape=").append(ops::tupleText(tensor.shape()));
     if (tensor.count() == 0 || (type != Bool && type != Int64 && type != Float64 && type != Complex128))
-        extras.push_back(fmt::format("dtype={}", nameOf(type)));
+        extras.emplace_back("dtype=").append(nameOf(type));
     if (extras.empty())
         return text + ')';
     const std::string rest = fmt::format("{})", fmt::join(extras, ", "));

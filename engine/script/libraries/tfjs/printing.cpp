@@ -40,7 +40,7 @@ std::string block(const Excerpt& excerpt, const std::vector<std::string>& cells,
     if (axesLeft == 0)
         return cells[first];
     const std::string separator =
-        axesLeft == 1 ? ", " : "," + std::string(axesLeft - 1, '\n') + std::string(indent + axis + 1, ' ');
+        axesLeft == 1 ? ", " : ',' + std::string(axesLeft - 1, '\n') + std::string(indent + axis + 1, ' ');
     std::string text = "[";
     for (const std::int64_t start : excerpt.starts(axis, first))
         appendText(text, (text.size() > 1 ? separator : "") +

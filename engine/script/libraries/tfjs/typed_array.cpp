@@ -17,7 +17,7 @@ Value TypedArray::from(const Value& items, Scalar type) {
 std::string TypedArray::spelling() const {
     std::string text;
     for (const Element& element : ops::elements(m_values))
-        appendText(text, (text.empty() ? "" : ",") + javascript::numberText(toDouble(element)));
+        appendText(text, std::string(text.empty() ? "" : ",") + javascript::numberText(toDouble(element)));
     return text;
 }
 
