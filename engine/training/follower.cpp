@@ -123,7 +123,8 @@ void Follower::measure(Known& known, const Known* earlier, const Job& job) {
                                          snapshot.files.size() < before->files.size() ||
                                          (before->progress.step && !snapshot.progress.step)
                                    : hasUnread(snapshot);
-    if (m_mode != Mode::Verify && !hasUnread(snapshot)) // What was in the way may be gone next time.
+    const bool hasIdentity = snapshot.identity != 0;
+    if (m_mode != Mode::Verify && hasIdentity && !hasUnread(snapshot)) // What was in the way may be gone next time.
         cacheSnapshot(snapshot);
     keep(known, std::move(snapshot));
 }

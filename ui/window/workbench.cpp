@@ -221,7 +221,8 @@ void Workbench::showDocks() {
     const bool inLesson = m_lesson->lesson() != nullptr;
     m_lessonDock->setVisible(inLesson);
     const bool showsRun = tab() == Tab::Run && !m_run->location().empty(); // Its map is a tree of its own.
-    m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson && !(showsRun && m_documents->all().size() == 1));
+    const bool hasMoreToList = !showsRun || m_documents->all().size() > 1;
+    m_tensorsDock->setVisible(m_wantTensors->isChecked() && !inLesson && hasMoreToList);
     const bool isUsed = m_consoleWasAskedFor || m_documents->variables();
     m_consoleDock->setVisible(inLesson ? m_consoleWasAskedFor : m_wantConsole->isChecked() && isUsed);
     emit consoleFolded(m_consoleDock->isHidden() && !inLesson);

@@ -108,7 +108,8 @@ private slots:
     void whatStartsNearZeroMayGrow() {
         for (const auto& [step, gain] : {std::pair(0, 0.0F), {1, 1e-4F}, {2, 1e-2F}, {3, 1.0F}})
             writeStep(m_run, step, gain);
-        for (const Series::Event& event : read()->events)
+        const auto series = read();
+        for (const Series::Event& event : series->events)
             QVERIFY(event.remark->kind != FindingKind::Growth && event.remark->kind != FindingKind::Zeros);
     }
 
