@@ -52,8 +52,9 @@ void addParameterRecords(std::span<Member> members, const Collection& file, cons
         const std::optional<NumberedState> state = NumberedState::of(member.name);
         if (!state || file.format != "pytorch")
             continue;
-        if (!structure &&
-            !(structure = openTensorFile(pathFromUtf8(file.key.location), job, OpenMode::Structure).structure))
+        if (!structure)
+            structure = openTensorFile(pathFromUtf8(file.key.location), job, OpenMode::Structure).structure;
+        if (!structure)
             return;
         const auto [optimizer, isNew] = optimizers.try_emplace(state->optimizer);
         if (isNew)

@@ -37,9 +37,11 @@ void dropOldest(const fs::path& folder) {
     std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newestFirst;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder))
         newestFirst.emplace(entry.last_write_time(), entry);
-    for (std::uintmax_t kept = 0; const auto& [time, entry] : newestFirst)
-        if ((kept += entry.file_size()) > mostCachedBytes)
+    for (std::uintmax_t kept = 0; const auto& [time, entry] : newestFirst) {
+        kept += entry.file_size();
+        if (kept > mostCachedBytes)
             fs::remove(entry);
+    }
 }
 
 } // namespace

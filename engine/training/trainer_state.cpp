@@ -70,7 +70,7 @@ std::optional<double> savedNumber(const Collection& file, std::initializer_list<
             if (const std::optional<double> number = numberInText(value->value))
                 return number;
         const auto entry = std::ranges::find(file.tensors, name, &TensorEntry::name);
-        const Tensor* values = entry != file.tensors.end() && entry->values ? &*entry->values : nullptr;
+        const std::optional<Tensor> values = entry != file.tensors.end() ? entry->values : std::nullopt;
         if (values && values->count() == 1 && values->type().typeClass() <= TypeClass::Float)
             return toDouble(TensorReader(*values, job).elements(values->layout()).front());
     }
