@@ -103,7 +103,7 @@ Parts partsOf(const Object& object) {
 }
 
 Layout layoutOf(const Parts& parts, std::int64_t itemSize) {
-    const Layout layout = (parts.fortran ? Layout::columnMajor : Layout::rowMajor)(parts.shape, itemSize, 0);
+    Layout layout = (parts.fortran ? Layout::columnMajor : Layout::rowMajor)(parts.shape, itemSize, 0);
     if (isNone(parts.axisOrder))
         return layout;
     const Shape axes =

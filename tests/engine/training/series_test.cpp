@@ -30,6 +30,7 @@ class SeriesTest : public CommandLineDriver {
     static QStringList namesOfState(const std::vector<std::pair<std::string, std::int64_t>>& weights,
                                     const Shape& entries, const char* modelType, bool isInModelOrder = false) {
         std::vector<Series::Row> rows;
+        rows.reserve(weights.size() + entries.size());
         for (const auto& [name, length] : weights)
             rows.push_back({.name = name,
                             .member = {.name = name, .shape = {length}, .isInModelOrder = isInModelOrder},
