@@ -1,23 +1,14 @@
 #include "engine/queries/opening.h"
 
-#include "engine/catalog/listing.h"
 #include "engine/compare/comparison.h"
 #include "engine/formats/registry.h"
 #include "engine/platform/file.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
+#include "engine/queries/cataloguing.h"
 #include "engine/training/run_folder.h"
 
 namespace loupe {
-namespace {
-
-std::shared_ptr<const Listing> addTo(Catalog& catalog, CollectionId id, Collection collection, const Job& job) {
-    auto listing = std::make_shared<const Listing>(listingOf(collection, job));
-    catalog.add(id, {std::make_shared<const Collection>(std::move(collection)), listing}, job);
-    return listing;
-}
-
-} // namespace
 
 std::vector<std::string_view> extensionsToOpen() {
     return knownExtensions();

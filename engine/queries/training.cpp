@@ -1,9 +1,9 @@
 #include "engine/queries/training.h"
 
-#include "engine/catalog/listing.h"
 #include "engine/formats/registry.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
+#include "engine/queries/cataloguing.h"
 
 namespace loupe {
 namespace {
@@ -28,9 +28,7 @@ OpenStepQuery::Result OpenStepQuery::run(Catalog& catalog, const Job& job) const
     one.key = {CollectionKind::Training, tensor.path};
     one.add(entryOf(tensor, job));
     one.numberStorages();
-    auto listing = std::make_shared<const Listing>(listingOf(one, job));
-    catalog.add(id, {std::make_shared<const Collection>(std::move(one)), listing}, job);
-    return listing;
+    return addTo(catalog, id, std::move(one), job);
 }
 
 Histogram StepHistogramQuery::run(const Catalog& /*catalog*/, const Job& job) const {

@@ -1,6 +1,7 @@
 #include "engine/training/optimizer_state.h"
 
 #include "engine/platform/text.h"
+#include "engine/training/digits.h"
 #include "engine/training/module_order.h"
 
 #include <fmt/format.h>
@@ -65,11 +66,6 @@ void settleByName(Rows& rows, std::size_t state, const ParameterNames& names) {
             parameter && (keyIsLast || rows[*parameter].member.shape == rows[state].member.shape))
             return settle(rows, state, *parameter, keyIsLast ? name.substr(lastDot + 1) : part);
     }
-}
-
-std::string withoutDigits(std::string name) {
-    std::erase_if(name, [](char each) { return each >= '0' && each <= '9'; });
-    return name;
 }
 
 /// One optimizer's numbers follow the model's order within each group, without the frozen parameters.

@@ -5,6 +5,7 @@
 #include "engine/platform/os/os.h"
 #include "engine/platform/paths.h"
 #include "engine/platform/text.h"
+#include "engine/training/digits.h"
 
 #include <array>
 #include <charconv>
@@ -102,11 +103,6 @@ std::vector<fs::path> expand(const fs::path& glob, fs::path& folder) {
     return matches;
 }
 
-std::string familyOf(std::string name) {
-    std::erase_if(name, [](char each) { return digits.find(each) != std::string_view::npos; });
-    return name;
-}
-
 using Groups = std::map<std::vector<std::int64_t>, std::vector<fs::path>>;
 
 struct Grouping {
@@ -123,7 +119,7 @@ struct Grouping {
         if (!steps.empty())
             named[steps].push_back(path);
         else if (!all.empty() && std::ranges::none_of(numbers, numbersShard))
-            families[familyOf(low)][all].push_back(path);
+            families[withoutDigits(low)][all].push_back(path);
     }
 
     /// Of the numbers in the names of a family, only those that differ say anything.
