@@ -3,6 +3,9 @@
 
 #include "nest.glsl"
 #include "window.glsl"
+#ifdef IS_REAL
+#include "math.glsl"
+#endif
 
 // As kernel::Pooling.
 const uint Max = 0, AverageOfImage = 1, AverageWithPadding = 2;
@@ -35,10 +38,11 @@ void main() {
             }
         }
     }
-#ifndef IS_REAL
-    count = max(count, 1);
+#ifdef IS_REAL
+    store(0, first[0], POOLING == Max ? total : quotientOf(total, T(count)));
+#else
+    store(0, first[0], POOLING == Max ? total : total / T(max(count, 1)));
 #endif
-    store(0, first[0], POOLING == Max ? total : total / T(count));
     if (ACCESS1 == Strided)
         storePosition(1, first[1], position);
 }

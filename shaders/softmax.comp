@@ -25,6 +25,6 @@ void main() {
     const T logarithmOfSum = logarithm(sum);
     for (int at = laneIndex(); at < end; at += LANES) {
         precise const T shifted = load(1, first[1] + at * step[1]) - highest;
-        store(0, first[0] + at * step[0], LOGARITHM ? shifted - logarithmOfSum : exponential(shifted) / sum);
+        store(0, first[0] + at * step[0], LOGARITHM ? shifted - logarithmOfSum : quotientOf(exponential(shifted), sum));
     }
 }

@@ -11,7 +11,7 @@
 namespace loupe::cli {
 namespace {
 
-std::string jsonList(const std::vector<std::int64_t>& numbers) {
+std::string jsonList(std::span<const std::int64_t> numbers) {
     return fmt::format("[{}]", fmt::join(numbers, ", "));
 }
 

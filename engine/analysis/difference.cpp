@@ -17,8 +17,8 @@ constexpr std::int64_t blockElements = 4096;
 constexpr std::int64_t mostSharesOfBoxes = 256;
 
 /// The slowest first. Those that have no step come before all.
-std::vector<int> axesByStride(const Layout& layout) {
-    std::vector<int> axes(layout.rank());
+Axes axesByStride(const Layout& layout) {
+    Axes axes(layout.rank());
     std::iota(axes.begin(), axes.end(), 0);
     std::ranges::stable_sort(axes, std::greater(), [&](int axis) {
         return std::pair(layout.shape[axis] == 1 || layout.strides[axis] == 0, std::abs(layout.strides[axis]));
@@ -74,7 +74,7 @@ public:
     }
 
 private:
-    std::vector<int> m_order;
+    Axes m_order;
     Layout m_a;
     Layout m_b;
     Shape m_box;

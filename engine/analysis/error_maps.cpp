@@ -50,7 +50,7 @@ Compute combining(const Tensor& a, const Tensor& b, std::int64_t length, Combine
 
 /// With the axis of the blocks and the last one exchanged.
 Tensor turned(const Tensor& tensor, Blocks blocks) {
-    std::vector<int> axes(tensor.rank());
+    Axes axes(tensor.rank());
     std::iota(axes.begin(), axes.end(), 0);
     std::swap(axes[blocks.axis], axes.back());
     return tensor.viewAs(tensor.layout().permuted(axes));

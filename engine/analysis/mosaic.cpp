@@ -7,7 +7,7 @@
 namespace loupe {
 namespace {
 
-std::int64_t along(const std::vector<std::int64_t>& values, int axis, std::int64_t otherwise) {
+std::int64_t along(const Integers& values, int axis, std::int64_t otherwise) {
     return axis == Slicing::none ? otherwise : values.at(axis);
 }
 
@@ -20,7 +20,7 @@ bool Slicing::shows(int axis) const {
 Mosaic::Mosaic(const Shape& shape, Slicing slicing)
     : m_slicing(std::move(slicing)),
       m_panel{along(shape, m_slicing.rowAxis, 1), along(shape, m_slicing.columnAxis, 1)} {
-    const std::vector<int>& axes = m_slicing.gridAxes;
+    const Axes& axes = m_slicing.gridAxes;
     if (elementCount(shape) == 0) {
         m_panel = {};
     } else if (axes.size() == 1) {
@@ -53,7 +53,7 @@ std::optional<Index> Mosaic::indexAt(Point point) const {
         index[m_slicing.rowAxis] = point.row % m_panel.row;
     if (m_slicing.columnAxis != Slicing::none)
         index[m_slicing.columnAxis] = point.column % m_panel.column;
-    if (const std::vector<int>& axes = m_slicing.gridAxes; axes.size() == 1) {
+    if (const Axes& axes = m_slicing.gridAxes; axes.size() == 1) {
         index[axes[0]] = panel.row * m_grid.column + panel.column;
     } else if (!axes.empty()) {
         index[axes[0]] = panel.row;
@@ -64,7 +64,7 @@ std::optional<Index> Mosaic::indexAt(Point point) const {
 
 Point Mosaic::pointOf(const Index& index) const {
     Point panel;
-    if (const std::vector<int>& axes = m_slicing.gridAxes; axes.size() == 1)
+    if (const Axes& axes = m_slicing.gridAxes; axes.size() == 1)
         panel = {index.at(axes[0]) / m_grid.column, index.at(axes[0]) % m_grid.column};
     else if (!axes.empty())
         panel = {index.at(axes[0]), index.at(axes[1])};

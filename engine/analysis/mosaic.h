@@ -13,7 +13,7 @@ struct Slicing {
     int columnAxis = none;
 
     /// One axis gives a run of panels that wraps. Two give the rows and the columns of panels.
-    std::vector<int> gridAxes = {};
+    Axes gridAxes = {};
 
     bool shows(int axis) const;
     bool operator==(const Slicing&) const = default;

@@ -43,21 +43,34 @@ std::shared_ptr<const DeviceMemory> measuringDevice(const StorageReader& reader,
     return memory && memory->measures(tensor.scalar()) ? memory : nullptr;
 }
 
+/// Empty if there is no device, or it has no room to work.
+template <typename Measure>
+auto unlessDeclined(const std::shared_ptr<const DeviceMemory>& device, const Measure& measure) {
+    using Results = decltype(measure(*device));
+    try {
+        return device ? measure(*device) : Results();
+    } catch (const Declined&) {
+        return Results();
+    }
+}
+
 std::vector<Summary> summariesOfShares(const Tensor& tensor, ComplexPart part, const Job& job) {
     std::vector<Summary> shares;
     const StorageReader reader(tensor.storage(), job);
-    if (const auto device = measuringDevice(reader, tensor)) {
-        std::ranges::transform(device->momentsOfShares(tensor.scalar(), StorageOrder(tensor.layout()).layout(), job),
-                               std::back_inserter(shares), [](const Moments& found) {
-                                   return Summary{std::llround(found.finite),
-                                                  std::llround(found.nan),
-                                                  std::llround(found.inf),
-                                                  std::llround(found.zeros),
-                                                  found.low,
-                                                  found.high,
-                                                  found.mean,
-                                                  found.squares};
-                               });
+    const auto moments = unlessDeclined(measuringDevice(reader, tensor), [&](const DeviceMemory& device) {
+        return device.momentsOfShares(tensor.scalar(), StorageOrder(tensor.layout()).layout(), job);
+    });
+    if (!moments.empty()) {
+        std::ranges::transform(moments, std::back_inserter(shares), [](const Moments& found) {
+            return Summary{std::llround(found.finite),
+                           std::llround(found.nan),
+                           std::llround(found.inf),
+                           std::llround(found.zeros),
+                           found.low,
+                           found.high,
+                           found.mean,
+                           found.squares};
+        });
         reader.requireCurrent();
         return shares;
     }
@@ -72,9 +85,12 @@ std::vector<std::vector<std::int64_t>> countsOfShares(const Tensor& tensor, Comp
                                                       const Job& job) {
     const StorageReader reader(tensor.storage(), job);
     const int bins = static_cast<int>(range.counts.size());
-    if (const auto device = measuringDevice(reader, tensor); device && bins <= DeviceMemory::mostBins) {
-        auto counts = device->histogram(tensor.scalar(), StorageOrder(tensor.layout()).layout(), range.low, range.high,
-                                        bins, job);
+    auto counts = unlessDeclined(bins <= DeviceMemory::mostBins ? measuringDevice(reader, tensor) : nullptr,
+                                 [&](const DeviceMemory& device) {
+                                     return device.histogram(tensor.scalar(), StorageOrder(tensor.layout()).layout(),
+                                                             range.low, range.high, bins, job);
+                                 });
+    if (!counts.empty()) {
         reader.requireCurrent();
         return {std::move(counts)};
     }

@@ -8,7 +8,8 @@
 namespace loupe {
 namespace {
 
-constexpr std::size_t blockBytes = 16 << 10; // Both passes over a block find it in the level 1 cache.
+constexpr std::size_t blockBytes =
+    16 << 10; // What is converted or sifted is still in the level 1 cache when it is summed.
 
 int scaleExponent(double low, double high) {
     const double magnitude = std::max(-low, high);

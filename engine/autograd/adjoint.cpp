@@ -69,7 +69,7 @@ void Adjoint::add(const Place& place, const Tensor& gradient) {
                              withIndices(ops::broadcastTo(ops::cast(gradient, type), shapeOf(place)), place),
                              {mirrored(place.layout)});
     Layout distinct = place.layout;
-    ops::Axes repeated;
+    Axes repeated;
     for (int axis = 0; axis < distinct.rank(); ++axis) {
         if (distinct.strides[axis] == 0 && distinct.shape[axis] > 1) {
             repeated.push_back(axis);

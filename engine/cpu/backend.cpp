@@ -5,7 +5,7 @@
 #include "engine/platform/parallel.h"
 #include "engine/tensor/pieces.h"
 
-#include <deque>
+#include <forward_list>
 
 namespace loupe::cpu {
 namespace {
@@ -46,21 +46,23 @@ void openOutputs(std::span<const Tensor> outputs, Call& call, const std::functio
         return body();
     const Tensor& output = outputs.front();
     const Range extent = output.extent();
-    output.storage()->write(extent, [&](Bytes bytes) {
+    const auto edit = [&](Bytes bytes) {
         call.outputs.push_back({output.scalar(), output.layout(), bytes.data()});
         call.outputs.back().layout.offset -= extent.begin;
         openOutputs(outputs.subspan(1), call, body);
-    });
+    };
+    output.storage()->write(extent, std::cref(edit));
 }
 
 void runOnHost(const kernel::Operands& operands, Streams canStream, const std::function<void(const Call&)>& body) {
     Call call{.job = operands.job};
     std::vector<Tensor> copies;
-    std::deque<TensorReader> readers;
+    std::forward_list<TensorReader> readers;
+    call.inputs.reserve(operands.inputs.size());
     for (std::size_t number = 0; number < operands.inputs.size(); ++number) {
         const Tensor* input = &operands.inputs[number];
         if (!kernel::isAddressable(*input)) {
-            const TensorReader& reader = readers.emplace_back(*input, operands.job);
+            const TensorReader& reader = readers.emplace_front(*input, operands.job);
             // A reader would wait for ever on a storage that is open for writing.
             if (canStream(operands, number) && !reader.sequential() &&
                 input->storage() != operands.outputs[0].storage()) {
@@ -91,7 +93,7 @@ kernel::Backend backendOf(std::type_identity<std::variant<Kernels...>>) {
 
 } // namespace
 
-void Call::forEachTask(std::int64_t count, const std::function<void(std::int64_t)>& task) const {
+void Call::runTasks(std::int64_t count, const std::function<void(std::int64_t)>& task) const {
     job.restart(static_cast<double>(count));
     parallelFor(count, false, [&](std::int64_t number) {
         job.checkpoint();

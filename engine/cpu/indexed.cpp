@@ -1,4 +1,5 @@
 #include "engine/cpu/kernels.h"
+#include "engine/cpu/simd/stream.h"
 #include "engine/cpu/strided_loop.h"
 #include "engine/cpu/types.h"
 #include "engine/platform/checked.h"
@@ -87,7 +88,7 @@ void forEachPick(const Picks::Run run, const Visit& visit) {
         visit(run.listed + at * run.listedStride, run.start + at * run.stride + (run.jumps ? run.jumps[at] : 0));
 }
 
-void gatherRun(const Operand& table, const Picks::Run& run) {
+void gatherRun(const Operand& table, const Picks::Run& run, bool pastCaches) {
     const std::int64_t itemSize = sizeOf(table.type);
     const bool packed = !run.jumps && run.listedStride == itemSize;
     if (table.stream && packed)
@@ -95,6 +96,8 @@ void gatherRun(const Operand& table, const Picks::Run& run) {
     else if (table.stream)
         forEachPick(
             run, [&](std::byte* to, std::int64_t from) { table.stream->read({.offset = from}, Bytes(to, itemSize)); });
+    else if (packed && run.stride == itemSize && pastCaches)
+        simd::stream(table.bytes + run.start, run.listed, run.length * itemSize);
     else if (packed && run.stride == itemSize)
         std::memcpy(run.listed, table.bytes + run.start, run.length * itemSize);
     else
@@ -127,9 +130,12 @@ void run(const kernel::Gather& /*gather*/, const Call& call) {
     const Picks picks(call.outputs[0], call.inputs[0], std::span(call.inputs).subspan(1));
     const std::int64_t taskElements = std::clamp<std::int64_t>(call.outputs[0].layout.count() / 16, 1 << 15, 1 << 20);
     const std::int64_t runsPerTask = taskElements / picks.runLength();
+    const bool pastCaches = simd::isWorthStreaming(call.outputs[0].layout.count() * sizeOf(call.outputs[0].type));
     call.forEachTask(divideRoundingUp(picks.runCount(), runsPerTask), [&](std::int64_t task) {
         picks.forEachRun({task * runsPerTask, std::min((task + 1) * runsPerTask, picks.runCount())},
-                         [&](const Picks::Run& each) { gatherRun(call.inputs[0], each); });
+                         [&](const Picks::Run& each) { gatherRun(call.inputs[0], each, pastCaches); });
+        if (pastCaches)
+            simd::finishStreaming();
     });
 }
 

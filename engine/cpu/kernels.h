@@ -24,7 +24,12 @@ struct Call {
     const Job& job;
 
     /// Runs tasks on all threads, with a check for cancelling before each and a report of progress after it.
-    void forEachTask(std::int64_t count, const std::function<void(std::int64_t)>& task) const;
+    template <typename Task>
+    void forEachTask(std::int64_t count, const Task& task) const {
+        runTasks(count, std::cref(task)); // As a reference, it needs no allocation.
+    }
+
+    void runTasks(std::int64_t count, const std::function<void(std::int64_t)>& task) const;
 };
 
 // Each is defined in the file of its family, and listed in backend.cpp. The first six can stream their inputs.

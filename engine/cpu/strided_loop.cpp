@@ -7,20 +7,20 @@ namespace loupe::cpu {
 StridedLoop::StridedLoop(std::span<const Layout* const> layouts, Order order, const std::function<bool(int)>& wanted)
     : m_layouts(layouts.size()) {
     const Layout& first = *layouts[0];
-    std::vector<int> numbers;
+    Axes numbers;
     for (int number = 0; number < first.rank(); ++number)
         if (first.shape[number] != 1 && (!wanted || wanted(number)))
             numbers.push_back(number);
-    if (order == Order::Memory) {
+    if (order == Order::Memory && numbers.size() > 1) {
         // A broadcast axis goes outermost, so that the innermost has elements to stream through.
         std::ranges::sort(numbers, {}, [&](int number) {
             return std::tuple(first.strides[number] != 0, -std::abs(first.strides[number]), number);
         });
     }
 
+    m_axes.reserve(numbers.size());
     for (const int number : numbers) {
         Axis axis{first.shape[number]};
-        axis.strides.reserve(m_layouts);
         bool joins = !m_axes.empty();
         for (const Layout* layout : layouts) {
             joins = joins && m_axes.back().strides[axis.strides.size()] == layout->strides[number] * axis.length;
@@ -35,7 +35,7 @@ StridedLoop::StridedLoop(std::span<const Layout* const> layouts, Order order, co
 
 StridedLoop::Axis StridedLoop::takeInnermost() {
     if (m_axes.empty())
-        return {1, std::vector<std::int64_t>(m_layouts)};
+        return {1, Strides(m_layouts)};
     Axis axis = std::move(m_axes.back());
     m_axes.pop_back();
     return axis;

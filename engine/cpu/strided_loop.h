@@ -17,7 +17,7 @@ public:
 
     struct Axis {
         std::int64_t length = 1;
-        std::vector<std::int64_t> strides; ///< One for each layout.
+        Strides strides; ///< One for each layout.
     };
 
     /// Takes only the axes that `wanted` accepts, or all.

@@ -79,6 +79,15 @@ Rows TileReader::read(const Tile& tile) {
         return m_lastRows;
     const Scalar stored = m_input->type;
     const std::int64_t itemSize = sizeOf(stored);
+    if (tile.count() > 1 && tile.columnStride == 0 && (tile.rows == 1 || tile.rowStride == 0)) {
+        // One number, which is converted before it is repeated.
+        std::array<std::byte, sizeof(std::complex<double>)> number{};
+        std::memcpy(number.data(), read({tile.offset, 1, 0, 1, 0}).data, sizeOf(m_type));
+        m_lastTile = tile;
+        m_lastRows = lend(m_converted, tile, m_type);
+        copyGrid({number.data(), 0, 0}, {m_lastRows.data, 0, sizeOf(m_type)}, 1, tile.count(), sizeOf(m_type));
+        return m_lastRows;
+    }
     Rows rows = inPlace(*m_input, tile);
     if (!rows.data) {
         rows = lend(m_packed, tile, stored);

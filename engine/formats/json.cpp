@@ -82,8 +82,8 @@ simdjson::dom::array requireList(simdjson::dom::element object, std::string_view
     return list;
 }
 
-std::vector<std::int64_t> requireSizes(simdjson::dom::element object, std::string_view field) {
-    std::vector<std::int64_t> sizes;
+Integers requireSizes(simdjson::dom::element object, std::string_view field) {
+    Integers sizes;
     for (const simdjson::dom::element number : requireList(object, field)) {
         std::uint64_t size = 0;
         if (number.get(size) != simdjson::SUCCESS)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/platform/small_vector.h"
 #include "engine/tensor/sources/source.h"
 
 #include <simdjson.h>
@@ -33,7 +34,7 @@ std::string jsonToText(simdjson::dom::element value);
 // A field of an object. These throw, naming it, if it is missing or of another kind.
 std::string_view requireText(simdjson::dom::element object, std::string_view field);
 simdjson::dom::array requireList(simdjson::dom::element object, std::string_view field);
-std::vector<std::int64_t> requireSizes(simdjson::dom::element object, std::string_view field);
+Integers requireSizes(simdjson::dom::element object, std::string_view field);
 
 /// A field of an object, if it is there and is a string.
 std::string_view textOr(simdjson::dom::element object, std::string_view field, std::string_view otherwise);

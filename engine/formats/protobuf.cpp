@@ -81,7 +81,7 @@ Message Message::message() const {
     return {*m_cursor, {m_field.begin, std::min(m_field.end, m_end)}};
 }
 
-void Message::appendTo(std::vector<std::int64_t>& integers) const {
+void Message::appendTo(Integers& integers) const {
     limits::requireHeaderBytes(sizeof(std::int64_t) * (integers.size() + payload().size()));
     for (m_cursor->seek(m_field.begin); m_cursor->position() < m_field.end;)
         integers.push_back(static_cast<std::int64_t>(readVarint(*m_cursor)));

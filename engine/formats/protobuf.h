@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/byte_cursor.h"
+#include "engine/platform/small_vector.h"
 
 namespace loupe::protobuf {
 
@@ -25,7 +26,7 @@ public:
     Message message() const;
 
     // For a repeated field, packed or not.
-    void appendTo(std::vector<std::int64_t>& integers) const;
+    void appendTo(Integers& integers) const;
     void appendTo(std::vector<double>& floats) const;
     /// Where its numbers are, one after another.
     Range payload() const;

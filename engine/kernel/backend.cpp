@@ -1,19 +1,25 @@
 #include "engine/kernel/backend.h"
 
 namespace loupe::kernel {
+namespace {
 
-void Backend::addNamed(std::string_view kernel, Implementation implementation) {
-    if (m_kernels.contains(kernel))
-        fail("the {} back end has two kernels named {}", m_name, kernel);
-    m_kernels[kernel] = std::move(implementation);
+std::string_view nameOfKernel(const Attributes& attributes) {
+    return std::visit([](const auto& each) { return each.name; }, attributes);
+}
+
+} // namespace
+
+void Backend::addFor(const Attributes& kernel, Implementation implementation) {
+    if (m_kernels[kernel.index()])
+        fail("the {} back end has two kernels named {}", m_name, nameOfKernel(kernel));
+    m_kernels[kernel.index()] = std::move(implementation);
 }
 
 void Backend::run(const Attributes& attributes, const Operands& operands) const {
-    const std::string_view kernel = std::visit([](const auto& each) { return each.name; }, attributes);
-    const auto found = m_kernels.find(kernel);
-    if (found == m_kernels.end())
-        fail("the {} back end has no kernel named {}", m_name, kernel);
-    found->second(attributes, operands);
+    const Implementation& implementation = m_kernels[attributes.index()];
+    if (!implementation)
+        fail("the {} back end has no kernel named {}", m_name, nameOfKernel(attributes));
+    implementation(attributes, operands);
 }
 
 } // namespace loupe::kernel

@@ -28,10 +28,9 @@ public:
     /// Throws if a kernel of that name is there already.
     template <typename Kernel>
     void add(std::function<void(const Kernel&, const Operands&)> implementation) {
-        addNamed(Kernel::name,
-                 [typed = std::move(implementation)](const Attributes& attributes, const Operands& operands) {
-                     typed(std::get<Kernel>(attributes), operands);
-                 });
+        addFor(Kernel{}, [typed = std::move(implementation)](const Attributes& attributes, const Operands& operands) {
+            typed(std::get<Kernel>(attributes), operands);
+        });
     }
 
     /// Throws if there is no such kernel.
@@ -40,10 +39,10 @@ public:
 private:
     using Implementation = std::function<void(const Attributes&, const Operands&)>;
 
-    void addNamed(std::string_view kernel, Implementation implementation);
+    void addFor(const Attributes& kernel, Implementation implementation);
 
     std::string_view m_name;
-    std::map<std::string_view, Implementation> m_kernels;
+    std::array<Implementation, std::variant_size_v<Attributes>> m_kernels;
 };
 
 } // namespace loupe::kernel

@@ -21,6 +21,7 @@ struct DeviceInfo {
     bool hasFloat64 = false;
     bool hasInt64 = false;
     bool hasTimestamps = false;
+    bool tellsBudget = false; ///< How much of its memory other programs leave.
     int subgroupSize = 0;
     std::int64_t memory = 0;
     std::int64_t largestAllocation = 0;

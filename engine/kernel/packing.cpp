@@ -11,9 +11,9 @@ bool isAddressable(const Tensor& tensor) {
 }
 
 Packing::Packing(const Tensor& tensor)
-    : distinct{.offset = tensor.layout().offset}, packed{tensor.shape(), std::vector<std::int64_t>(tensor.rank())} {
+    : distinct{.offset = tensor.layout().offset}, packed{tensor.shape(), Strides(tensor.rank())} {
     const Layout& layout = tensor.layout();
-    std::vector<int> axes;
+    Axes axes;
     for (int axis = 0; axis < layout.rank(); ++axis)
         if (layout.strides[axis] != 0)
             axes.push_back(axis);

@@ -35,8 +35,7 @@ Tensor soundFor(const graph::Input& input, const Tensor& samples) {
                  std::ldexp(1.0, 8 * static_cast<int>(samples.type().size()) - 1);
     Shape shape(std::max<std::size_t>(input.axes ? input.axes->size() : 1, 1), 1);
     shape.back() = samples.shape().front();
-    return ops::reshape(samples.rank() > 1 ? ops::mean(values, {ops::Axes{1}}, Scalar::Float32) : values.tensor(),
-                        shape);
+    return ops::reshape(samples.rank() > 1 ? ops::mean(values, {Axes{1}}, Scalar::Float32) : values.tensor(), shape);
 }
 
 } // namespace
@@ -115,7 +114,7 @@ Tensor Inputs::fitted(const graph::Input& input, const Tensor& image, Pixels pix
     if (pixels == Pixels::ImageNet && !keepsRange)
         values = (values - perColour({0.485, 0.456, 0.406})) / perColour({0.229, 0.224, 0.225});
     const std::int64_t channels = lengthOf(axes[channelsFirst ? rank - 3 : rank - 1]).value_or(1);
-    planes = channels == 1 ? ops::mean(values, {ops::Axes{0}, true}, Scalar::Float32) : values.tensor();
+    planes = channels == 1 ? ops::mean(values, {Axes{0}, true}, Scalar::Float32) : values.tensor();
     Shape shape = {channels, planes.shape()[1], planes.shape()[2]};
     if (rank == 4)
         shape.insert(shape.begin(), lengthOf(axes.front()).value_or(1));

@@ -8,7 +8,6 @@
 
 namespace loupe::model {
 
-using Integers = std::vector<std::int64_t>;
 using Tensors = std::vector<Tensor>;
 
 /// A node with its inputs, as its operator sees it. Whatever is missing or of the wrong kind throws, by name.

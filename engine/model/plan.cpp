@@ -13,8 +13,9 @@ namespace {
 
 using Kind = graph::Node::Kind;
 
-template <typename T>
-std::string listText(const std::vector<T>& items) {
+template <typename Items>
+std::string listText(const Items& items) {
+    using T = typename Items::value_type;
     constexpr std::size_t mostShown = 32;
     using Shown = std::conditional_t<std::is_same_v<T, double>, float, T>;
     const std::vector<Shown> first(items.begin(), items.begin() + std::min(items.size(), mostShown));

@@ -51,7 +51,7 @@ Tensor alongAxis(Scalar type, const std::vector<T>& values, int axis, int rank) 
 }
 
 Tensor picked(const Tensor& tensor, int axis, const std::vector<double>& positions) {
-    std::vector<std::int64_t> indices;
+    Integers indices;
     indices.reserve(positions.size());
     for (const double position : positions)
         indices.push_back(

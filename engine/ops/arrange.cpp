@@ -6,7 +6,7 @@
 namespace loupe::ops {
 namespace {
 
-void requireCounts(const std::vector<std::int64_t>& times) {
+void requireCounts(const Integers& times) {
     if (std::ranges::any_of(times, [](std::int64_t count) { return count < 0; }))
         fail("a number of repeats cannot be negative");
 }
@@ -79,7 +79,7 @@ Tensor tile(const Tensor& tensor, Shape times) {
     return reshape(copy(source.viewAs(std::move(spread))), shape);
 }
 
-Tensor repeat(const Tensor& tensor, int axis, const std::vector<std::int64_t>& times) {
+Tensor repeat(const Tensor& tensor, int axis, const Integers& times) {
     requireCounts(times);
     if (times.size() == 1) {
         Shape spread = tensor.shape();
@@ -94,7 +94,7 @@ Tensor repeat(const Tensor& tensor, int axis, const std::vector<std::int64_t>& t
     for (const std::int64_t count : times)
         total = checkedAdd(total, count);
     requireMemory(checkedMultiply(total, 2 * sizeof(std::int64_t)));
-    std::vector<std::int64_t> positions;
+    Integers positions;
     for (std::int64_t position = 0; position < std::ssize(times); ++position)
         positions.insert(positions.end(), times[position], position);
     return Picks::slices(tensor, axis, indexTensor(positions)).gather();

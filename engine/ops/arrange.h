@@ -12,7 +12,7 @@ Tensor stack(std::vector<Tensor> parts, std::int64_t axis, Scalar type);
 Tensor tile(const Tensor& tensor, Shape times);
 
 /// Each slice along `axis` as often as `times` says: one count for all, or one for each.
-Tensor repeat(const Tensor& tensor, int axis, const std::vector<std::int64_t>& times);
+Tensor repeat(const Tensor& tensor, int axis, const Integers& times);
 Tensor roll(const Tensor& tensor, int axis, std::int64_t shift);
 
 /// A negative width cuts off.

@@ -108,7 +108,7 @@ const kernel::Backend* Backends::gpuWorthUsing(const kernel::Attributes& attribu
         return nullptr;
     try {
         const vulkan::Backend& backend = backendOf(*device);
-        return backend.freeBytes() - bytesOf(operands) > device->memory / 3 ? &backend : nullptr; // Others use it too.
+        return backend.freeBytes() - bytesOf(operands) > device->memory / 3 ? &backend : nullptr; // Others may grow.
     } catch (const Error&) {
         m_autoHasGivenUp = true;
         return nullptr;
@@ -138,6 +138,7 @@ bool Backends::forgetLost() {
 }
 
 void Backends::rest() {
+    m_weights.dropIdle();
     for (const auto& [index, backend] : m_open)
         backend->rest();
 }

@@ -3,6 +3,7 @@
 #include "engine/kernel/backend.h"
 #include "engine/kernel/device_info.h"
 #include "engine/ops/backend_choice.h"
+#include "engine/ops/kept_weights.h"
 
 namespace loupe::vulkan {
 class Backend;
@@ -35,6 +36,8 @@ public:
 
     Pick pick(const BackendChoice& choice, const kernel::Attributes& attributes, const kernel::Operands& operands);
 
+    KeptWeights& weights() { return m_weights; }
+
     /// Waits for the devices. Throws if one is lost meanwhile.
     void finish();
     /// Lets go of the devices that were lost, to open them again on need. False if there were none.
@@ -50,6 +53,7 @@ private:
 
     std::optional<kernel::DeviceList> m_list;
     std::map<int, std::unique_ptr<vulkan::Backend>> m_open;
+    KeptWeights m_weights;
     bool m_autoHasGivenUp = false;
 };
 

@@ -71,11 +71,11 @@ Tensor scalar(const Number& value, Scalar type) {
 }
 
 Tensor fromHost(Scalar type, const Shape& shape, ByteView values) {
-    Tensor tensor = Tensor::zeros(type, shape);
-    if (std::ssize(values) != tensor.bytes())
+    if (std::ssize(values) != elementCount(shape) * sizeOf(type))
         throw std::logic_error("the values do not fill the shape");
-    tensor.storage()->write(tensor.extent(), [&](Bytes bytes) { std::ranges::copy(values, bytes.begin()); });
-    return tensor;
+    Buffer buffer(std::ssize(values), Filling::Blank);
+    buffer.write({0, buffer.size()}, [&](Bytes bytes) { std::ranges::copy(values, bytes.begin()); });
+    return {type, Layout::rowMajor(shape, sizeOf(type)), std::make_shared<Storage>(std::move(buffer))};
 }
 
 void copyOnHost(const Tensor& output, const Tensor& input) {
@@ -83,7 +83,7 @@ void copyOnHost(const Tensor& output, const Tensor& input) {
     copyInto(output, input);
 }
 
-Tensor indexTensor(const std::vector<std::int64_t>& values) {
+Tensor indexTensor(const Integers& values) {
     return fromHost(Scalar::Int64, {std::ssize(values)}, std::as_bytes(std::span(values)));
 }
 

@@ -34,7 +34,7 @@ Tensor fromHost(Scalar type, const Shape& shape, ByteView values);
 
 /// For a script's own numbers, whatever back end is chosen, so that they reach a device only in their final type.
 void copyOnHost(const Tensor& output, const Tensor& input);
-Tensor indexTensor(const std::vector<std::int64_t>& values);
+Tensor indexTensor(const Integers& values);
 
 /// start, start + step, …
 Tensor sequence(Scalar type, std::int64_t count, std::int64_t start = 0, std::int64_t step = 1);

@@ -1,6 +1,7 @@
 #include "engine/ops/dispatcher.h"
 
 #include "engine/cpu/backend.h"
+#include "engine/platform/limits.h"
 
 #include <chrono>
 #include <utility>
@@ -10,7 +11,7 @@ namespace {
 
 thread_local Dispatcher* youngest = nullptr;
 
-std::vector<KernelRecord::Operand> described(const std::vector<Tensor>& tensors) {
+std::vector<KernelRecord::Operand> described(std::span<const Tensor> tensors) {
     std::vector<KernelRecord::Operand> operands;
     operands.reserve(tensors.size());
     for (const Tensor& tensor : tensors)
@@ -43,8 +44,25 @@ void Dispatcher::finish() const {
         m_backends->finish();
 }
 
-void Dispatcher::run(const kernel::Attributes& attributes, const std::vector<Tensor>& inputs,
-                     const std::vector<Tensor>& outputs) {
+Backends::Pick Dispatcher::runOnBackend(const kernel::Attributes& attributes, kernel::Operands& operands,
+                                        bool isTimed) const {
+    Backends::Pick pick = m_backends ? m_backends->pick(choice, attributes, operands) : Backends::Pick{&cpu::backend()};
+    if (pick.backend != &cpu::backend() && isTimed)
+        operands.stopwatch = std::make_shared<kernel::Stopwatch>();
+    try {
+        pick.backend->run(attributes, operands);
+    } catch (const Declined&) {
+        if (choice.kind != BackendChoice::Kind::Auto)
+            throw;
+        operands.stopwatch = nullptr;
+        pick = {&cpu::backend(), translatable("the device had no room for it")};
+        pick.backend->run(attributes, operands);
+    }
+    return pick;
+}
+
+void Dispatcher::run(const kernel::Attributes& attributes, std::span<const Tensor> inputs,
+                     std::span<const Tensor> outputs) {
     if (watcher)
         watcher->beforeKernel(attributes, inputs, outputs);
     if (outputs.front().count() == 0)
@@ -62,22 +80,24 @@ void Dispatcher::run(const kernel::Attributes& attributes, const std::vector<Ten
         kernel::computeType(output.scalar());
         if (!output.isPlain())
             fail("this tensor is stored big-endian, conjugated or negated, and cannot be written to; copy it first");
-        if (std::holds_alternative<kernel::Map>(attributes))
+        if (output.count() > limits::expandedElements && std::holds_alternative<kernel::Map>(attributes))
             TensorReader(output, *m_job).requireVisitable(output.layout());
     }
 
-    kernel::Operands operands{inputs, outputs, *m_job};
-    const auto [backend, fallback] =
-        m_backends ? m_backends->pick(choice, attributes, operands) : Backends::Pick{&cpu::backend()};
+    const std::vector<Tensor> loaded =
+        m_backends ? m_backends->weights().inMemory(attributes, inputs, *m_job) : std::vector<Tensor>();
+    kernel::Operands operands{loaded.empty() ? inputs : loaded, outputs, *m_job};
     const bool isTraced = m_trace && m_trace->capacity > 0;
-    if (backend != &cpu::backend() && (isTraced || timing))
-        operands.stopwatch = std::make_shared<kernel::Stopwatch>();
-    const auto start = std::chrono::steady_clock::now();
-    backend->run(attributes, operands);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    const bool isTimed = isTraced || timing;
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = isTimed ? Clock::now() : Clock::time_point();
+    const auto [backend, fallback] = runOnBackend(attributes, operands, isTimed);
     for (const Tensor& output : outputs)
         output.storage()->setLastWriter(backend->name());
+    if (!isTimed)
+        return;
 
+    const std::chrono::duration<double> taken = Clock::now() - start;
     KernelTiming own;
     operands.stopwatch ? own.addOnDevice(operands.stopwatch) : own.addOnHost(taken.count(), fallback);
     if (timing)

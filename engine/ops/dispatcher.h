@@ -64,10 +64,12 @@ public:
     bool shapesOnly = false;
 
     /// Does nothing if the first output is empty.
-    void run(const kernel::Attributes& attributes, const std::vector<Tensor>& inputs,
-             const std::vector<Tensor>& outputs);
+    void run(const kernel::Attributes& attributes, std::span<const Tensor> inputs, std::span<const Tensor> outputs);
 
 private:
+    /// On the back end that is picked or, should a device that `auto` picked decline, on the CPU.
+    Backends::Pick runOnBackend(const kernel::Attributes& attributes, kernel::Operands& operands, bool isTimed) const;
+
     const Job* m_job;
     Trace* m_trace;
     Backends* m_backends;

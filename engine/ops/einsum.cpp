@@ -10,7 +10,7 @@ namespace loupe::ops {
 namespace {
 
 /// One for each axis. Those that "..." stands for are negative: the last of them is −1.
-using Labels = std::vector<int>;
+using Labels = Axes;
 
 struct Factor {
     Tensor tensor;

@@ -35,7 +35,8 @@ void simplifyPower(Function& function, Scalar type, std::vector<Tensor>& inputs)
 Shape broadcastShapes(const std::vector<Tensor>& tensors) {
     Shape shape;
     for (const Tensor& tensor : tensors)
-        shape = broadcastShapes(shape, tensor.shape());
+        if (tensor.rank() > 0)
+            shape = shape.empty() ? tensor.shape() : broadcastShapes(shape, tensor.shape());
     return shape;
 }
 
@@ -43,7 +44,8 @@ void mapInto(const Tensor& output, Function function, Scalar type, std::vector<T
     const bool widened = function != Function::Copy && kernel::computeType(type) != type;
     if (function != Function::Copy && !kernel::isDefined(function, type))
         fail("{} is not defined for {}", kernel::nameOf(function), nameOf(type));
-    if (const Shape shape = broadcastShapes(inputs); broadcastShapes(shape, output.shape()) != output.shape())
+    if (const Shape shape = broadcastShapes(inputs);
+        shape != output.shape() && broadcastShapes(shape, output.shape()) != output.shape())
         fail("values of shape {} do not fit in a tensor of shape {}", tupleText(shape), tupleText(output.shape()));
     // A narrow type is worked on in a wider one, so its own rounding and wrapping take a step of their own.
     if (widened && output.scalar() != kernel::resultType(function, type))
@@ -54,11 +56,13 @@ void mapInto(const Tensor& output, Function function, Scalar type, std::vector<T
         const bool isCondition = function == Function::Where && &input == inputs.data();
         if (widened && !isCondition)
             input = cast(input, type);
-        if (!isSameView(input, output) || selfOverlap(output.layout(), output.type().size()) != Overlap::No)
+        if (input.storage() == output.storage() &&
+            (!isSameView(input, output) || selfOverlap(output.layout(), output.type().size()) != Overlap::No))
             input = apartFrom(output, input);
-        input = broadcastTo(input, output.shape());
+        if (input.shape() != output.shape())
+            input = broadcastTo(input, output.shape());
     }
-    dispatch(kernel::Map{function, type}, inputs, {output});
+    Dispatcher::current().run(kernel::Map{function, type}, inputs, {&output, 1});
 }
 
 Tensor map(Function function, Scalar type, std::vector<Tensor> inputs, const AxisOrder& order) {
@@ -66,6 +70,7 @@ Tensor map(Function function, Scalar type, std::vector<Tensor> inputs, const Axi
     const auto isBroadcast = [&](const Tensor& input) { return input.rank() > 0 && input.count() < output.count(); };
     if (std::ranges::any_of(inputs, isBroadcast)) {
         std::vector<Lineage::Input> sources;
+        sources.reserve(inputs.size());
         std::ranges::transform(inputs, std::back_inserter(sources),
                                [&](const Tensor& input) { return broadcastInput(input, output.rank()); });
         withLineage(output, std::move(sources));

@@ -17,9 +17,9 @@ Element item(const Tensor& tensor) {
     return elements(tensor).front();
 }
 
-std::vector<std::int64_t> integers(const Tensor& tensor) {
+Integers integers(const Tensor& tensor) {
     const Tensor wide = contiguous(tensor, Scalar::Int64);
-    std::vector<std::int64_t> values(wide.count());
+    Integers values(wide.count());
     TensorReader(wide, currentJob()).read(wide.layout(), std::as_writable_bytes(std::span(values)));
     return values;
 }

@@ -11,6 +11,6 @@ std::vector<Element> elements(const Tensor& tensor);
 /// Throws unless there is exactly one element.
 Element item(const Tensor& tensor);
 
-std::vector<std::int64_t> integers(const Tensor& tensor);
+Integers integers(const Tensor& tensor);
 
 } // namespace loupe::ops

@@ -79,7 +79,7 @@ Tensor matmul(const Tensor& a, const Tensor& b, Scalar type) {
         added.push_back(result.rank() - 2);
     if (b.rank() == 1)
         added.push_back(result.rank() - 1);
-    return squeeze(result, added);
+    return added.empty() ? result : squeeze(result, added);
 }
 
 Pullback pullbackOf(const kernel::MatMul& /*product*/, Forward& forward) {

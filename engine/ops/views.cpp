@@ -29,7 +29,7 @@ int axisOf(std::int64_t axis, int rank) {
     return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
-Axes axesOf(const std::vector<std::int64_t>& axes, int rank) {
+Axes axesOf(const Integers& axes, int rank) {
     Axes checked;
     for (const std::int64_t axis : axes) {
         if (std::ranges::count(checked, axisOf(axis, rank)) > 0)
@@ -47,7 +47,7 @@ Axes allAxes(int rank) {
 
 Axes otherAxes(const Axes& axes, int rank) {
     Axes others = allAxes(rank);
-    std::erase_if(others, [&](int axis) { return std::ranges::count(axes, axis) > 0; });
+    others.removeIf([&](int axis) { return std::ranges::count(axes, axis) > 0; });
     return others;
 }
 
@@ -224,7 +224,7 @@ Tensor slidingWindows(const Tensor& tensor, int axis, std::int64_t size, std::in
     return tensor.viewAs(std::move(layout));
 }
 
-std::vector<Tensor> split(const Tensor& tensor, int axis, const std::vector<std::int64_t>& lengths) {
+std::vector<Tensor> split(const Tensor& tensor, int axis, const Integers& lengths) {
     std::vector<Tensor> parts;
     std::int64_t start = 0;
     for (const std::int64_t length : lengths) {

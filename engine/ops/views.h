@@ -6,8 +6,6 @@
 /// Ops that move no byte: each result shares its input's storage.
 namespace loupe::ops {
 
-using Axes = std::vector<int>;
-
 /// Of an axis or an index.
 struct OutOfRange : Error {
     explicit OutOfRange(const std::string& message) : Error(Kind::Input, message) {}
@@ -18,7 +16,7 @@ std::string tupleText(const Shape& shape);
 
 /// These count a negative axis from the end, and throw for one that is out of range or repeated.
 int axisOf(std::int64_t axis, int rank);
-Axes axesOf(const std::vector<std::int64_t>& axes, int rank);
+Axes axesOf(const Integers& axes, int rank);
 
 Axes allAxes(int rank);
 Axes otherAxes(const Axes& axes, int rank);
@@ -70,7 +68,7 @@ Tensor diagonal(const Tensor& tensor, std::int64_t offset, int rows, int columns
 /// Windows along `axis`, which then counts them. A new last axis runs through each.
 Tensor slidingWindows(const Tensor& tensor, int axis, std::int64_t size, std::int64_t step);
 
-std::vector<Tensor> split(const Tensor& tensor, int axis, const std::vector<std::int64_t>& lengths);
+std::vector<Tensor> split(const Tensor& tensor, int axis, const Integers& lengths);
 
 /// The same bytes as another type. If its size differs, the last axis must be packed, and changes its length.
 Tensor reinterpret(const Tensor& tensor, Scalar type);

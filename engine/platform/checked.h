@@ -31,7 +31,8 @@ inline std::int64_t checkedAdd(std::int64_t a, std::int64_t b) {
 }
 
 inline std::int64_t checkedMultiply(std::int64_t a, std::int64_t b) {
-    if (checkedMagnitude(a) != 0 && std::abs(checkedMagnitude(b)) > largestSize / std::abs(a))
+    const bool areSmall = static_cast<std::uint64_t>(a | b) >> 31 == 0; // Then the division is spared.
+    if (!areSmall && checkedMagnitude(a) != 0 && std::abs(checkedMagnitude(b)) > largestSize / std::abs(a))
         failOverflow();
     return a * b;
 }

@@ -36,11 +36,11 @@ public:
     }
 
     /// Progress is counted in elements visited. Whoever starts the work says how many to expect.
-    void expect(double elements) const { m_expected = elements; }
+    void expect(double elements) const { m_expected.store(elements, std::memory_order_relaxed); }
     void advance(std::int64_t elements) const { m_done.fetch_add(elements, std::memory_order_relaxed); }
 
     void restart(double elements) const {
-        m_done = 0;
+        m_done.store(0, std::memory_order_relaxed);
         expect(elements);
     }
 

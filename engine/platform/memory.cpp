@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t hugePage = 2 << 20;
 constexpr std::size_t smallestKept = 128 << 10;
+constexpr std::size_t smallestAligned = 256; // An aligned allocation takes several times as long.
 constexpr std::align_val_t vectorAlignment{64};
 
 constexpr std::size_t largestIdleScratch = 4 << 20;
@@ -111,14 +112,17 @@ Memory::Memory(std::int64_t size, Filling filling) {
         std::byte* kept = filling == Filling::Blank ? keptBlocks().take(mappedSize(bytes)) : nullptr;
         m_data = {kept ? kept : os::mapPages(mappedSize(bytes)), Release{bytes, filling}};
     } else {
-        m_data = {static_cast<std::byte*>(::operator new(bytes, vectorAlignment)), Release{bytes, filling}};
+        void* const block = bytes < smallestAligned ? ::operator new(bytes) : ::operator new(bytes, vectorAlignment);
+        m_data = {static_cast<std::byte*>(block), Release{bytes, filling}};
         if (filling == Filling::Zeros)
             std::memset(m_data.get(), 0, bytes);
     }
 }
 
 void Memory::Release::operator()(std::byte* data) const {
-    if (!isMapped(size, filling))
+    if (size < smallestAligned)
+        ::operator delete(data);
+    else if (!isMapped(size, filling))
         ::operator delete(data, vectorAlignment);
     else if (filling == Filling::Blank)
         keptBlocks().keep({data, mappedSize(size)});
@@ -126,20 +130,21 @@ void Memory::Release::operator()(std::byte* data) const {
         os::unmapPages(data, mappedSize(size));
 }
 
-Scratch::Scratch() {
-    idleScratches().reserve(mostIdleScratches); // So that the destructor cannot throw.
-    if (!idleScratches().empty()) {
-        m_memory = std::move(idleScratches().back());
-        idleScratches().pop_back();
-    }
-}
-
-Scratch::~Scratch() {
-    if (m_memory.size() <= largestIdleScratch && idleScratches().size() < mostIdleScratches)
-        idleScratches().push_back(std::move(m_memory));
+void Scratch::giveBack() {
+    std::vector<Memory>& idle = idleScratches();
+    if (m_memory.size() <= largestIdleScratch && idle.size() < idle.capacity())
+        idle.push_back(std::move(m_memory));
 }
 
 std::byte* Scratch::reserve(std::size_t bytes) {
+    if (m_memory.size() == 0) {
+        std::vector<Memory>& idle = idleScratches();
+        idle.reserve(mostIdleScratches); // So that giving it back cannot throw.
+        if (!idle.empty()) {
+            m_memory = std::move(idle.back());
+            idle.pop_back();
+        }
+    }
     if (bytes > m_memory.size())
         m_memory = Memory(static_cast<std::int64_t>(bytes));
     return m_memory.bytes().data();

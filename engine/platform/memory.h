@@ -16,7 +16,7 @@ enum class Filling : std::uint8_t { Zeros, Blank };
 /// This gives them back to the system.
 void releaseKeptMemory();
 
-/// Aligned for any SIMD vector.
+/// From 256 bytes on, it starts at a cache line.
 class Memory {
 public:
     Memory() = default;
@@ -43,8 +43,11 @@ public:
     /// This much after what take() returns may be read and written too, so SIMD loops need no tail.
     static constexpr std::size_t slackBytes = 256;
 
-    Scratch();
-    ~Scratch();
+    Scratch() = default;
+    ~Scratch() {
+        if (m_memory.size() > 0)
+            giveBack();
+    }
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
 
@@ -57,6 +60,7 @@ public:
 
 private:
     std::byte* reserve(std::size_t bytes);
+    void giveBack();
 
     Memory m_memory;
 };

@@ -9,6 +9,8 @@
 namespace loupe {
 
 void parallelFor(std::int64_t count, bool serial, const std::function<void(std::int64_t)>& body) {
+    if (count == 1)
+        return body(0);
     std::atomic<std::int64_t> next = 0;
     const auto work = [&](std::int64_t /*worker*/) {
         try {
@@ -19,7 +21,7 @@ void parallelFor(std::int64_t count, bool serial, const std::function<void(std::
             throw;
         }
     };
-    if (serial || count <= 1)
+    if (serial || count < 1)
         return work(0);
 
     // Isolated twice. A failure in an outer loop must not end this one early as if it were done,

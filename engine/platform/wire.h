@@ -21,6 +21,9 @@ inline constexpr bool isInstance<Template<Arguments...>, Template> = true;
 template <typename T>
 concept WholeNumber = std::is_integral_v<T> || std::is_enum_v<T>;
 
+template <typename T>
+concept Growable = requires(T list) { list.push_back(list.front()); };
+
 /// A wrong count does not compile.
 template <typename T>
 inline constexpr int fieldCount = -1;
@@ -79,7 +82,7 @@ void pack(std::string& bytes, const T& value) {
     } else if constexpr (std::is_same_v<T, std::string>) {
         pack(bytes, value.size());
         bytes += value;
-    } else if constexpr (isInstance<T, std::vector>) {
+    } else if constexpr (Growable<T>) {
         pack(bytes, value.size());
         for (const auto& item : value)
             pack(bytes, item);
@@ -118,7 +121,7 @@ public:
             value = {take<typename T::value_type>(), take<typename T::value_type>()};
         } else if constexpr (std::is_same_v<T, std::string>) {
             value = takeBytes(take<std::size_t>());
-        } else if constexpr (isInstance<T, std::vector>) {
+        } else if constexpr (Growable<T>) {
             for (auto left = take<std::size_t>(); left > 0; --left)
                 value.push_back(take<typename T::value_type>());
         } else if constexpr (isInstance<T, std::optional>) {

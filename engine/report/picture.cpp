@@ -37,7 +37,7 @@ std::string pngOf(const std::vector<std::uint8_t>& colours, Point size) {
 
 /// The two longest axes.
 Slicing planeOf(const Shape& shape, const std::optional<Index>& through) {
-    std::vector<int> axes(shape.size());
+    Axes axes(shape.size());
     std::iota(axes.begin(), axes.end(), 0);
     std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return shape[axis]; });
     axes.resize(2, Slicing::none);

@@ -17,7 +17,11 @@ struct Run {
     std::string source;
     script::Language language;
     bool keepsUndoneSteps = false; ///< For what is no new line of work, such as opening a table.
+    bool isTyped = false;          ///< Then, among many variables, it leaves them and the graph to a CatchUp.
 };
+
+/// Publishes what typed statements have left.
+struct CatchUp {};
 
 /// In the language that its extension names.
 struct RunFile {
@@ -97,9 +101,9 @@ struct CompareBackends {};
 
 } // namespace command
 
-using Command = std::variant<command::Run, command::RunFile, command::RunOn, command::NoteOpened, command::NoteClosed,
-                             command::Travel, command::Restart, command::Load, command::Relocate, command::Connect,
-                             command::ReplayWriting, command::ShowLesson, command::OpenValue, command::FindFault,
-                             command::CompareBackends>;
+using Command = std::variant<command::Run, command::CatchUp, command::RunFile, command::RunOn, command::NoteOpened,
+                             command::NoteClosed, command::Travel, command::Restart, command::Load, command::Relocate,
+                             command::Connect, command::ReplayWriting, command::ShowLesson, command::OpenValue,
+                             command::FindFault, command::CompareBackends>;
 
 } // namespace loupe

@@ -45,10 +45,11 @@ void Console::perform(const Command& command, ConsoleRun& run) {
     const bool onlyLooks = std::holds_alternative<command::OpenValue>(command) ||
                            std::holds_alternative<command::FindFault>(command) ||
                            std::holds_alternative<command::CompareBackends>(command);
+    const bool catchesUp = std::holds_alternative<command::CatchUp>(command);
     m_graphPace = m_variablesPace = {};
     reportFailure(run, [&] {
         run.job().throwIfCancelled();
-        if (!onlyLooks)
+        if (!onlyLooks && !catchesUp)
             m_publisher.publishValue(std::nullopt, run);
         std::visit([&](const auto& each) { carryOut(each, run); }, command);
     });
@@ -60,21 +61,35 @@ void Console::perform(const Command& command, ConsoleRun& run) {
         news.withheld = std::exchange(files.withheld, {});
     });
     reportFailure(run, [&] {
+        if (const auto* code = std::get_if<command::Run>(&command); code && code->isTyped && hasManyVariables()) {
+            run.update([](ConsoleRun::News& news) { news.needsCatchUp = true; });
+            return publishHistory(run);
+        }
         publish(run);
         if (!onlyLooks)
             publishGraph(run);
     });
+    if (!catchesUp)
+        m_history.interpreter().backends().rest();
     releaseKeptMemory();
-    m_history.interpreter().backends().rest();
 }
 
-void Console::publish(ConsoleRun& run) {
+bool Console::hasManyVariables() {
+    constexpr std::int64_t few = 64;
+    return m_history.interpreter().variables().length() > few;
+}
+
+void Console::publishHistory(ConsoleRun& run) {
     run.update([&](ConsoleRun::News& news) {
         HistoryNews& history = news.history ? *news.history : news.history.emplace(HistoryNews());
         m_history.report(history);
         history.waiting = waitingSteps();
         news.backend = m_history.interpreter().backend();
     });
+}
+
+void Console::publish(ConsoleRun& run) {
+    publishHistory(run);
     m_publisher.publish(m_history.interpreter(), run);
 }
 
@@ -107,8 +122,7 @@ void Console::runScript(std::string_view source, Language language, ConsoleRun& 
             throw;
         }
         keepWaiting();
-        constexpr std::int64_t fewVariables = 64;
-        if (m_history.interpreter().variables().length() <= fewVariables || m_variablesPace.isDue())
+        if (!hasManyVariables() || m_variablesPace.isDue())
             m_variablesPace.time([&] { publish(run); });
         if (m_graphPace.isDue())
             m_graphPace.time([&] { publishGraph(run); });

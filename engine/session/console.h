@@ -31,6 +31,7 @@ private:
     };
 
     void carryOut(const command::Run& command, ConsoleRun& run);
+    void carryOut(const command::CatchUp& /*command*/, ConsoleRun& /*run*/) {}
     void carryOut(const command::RunFile& command, ConsoleRun& run);
     void carryOut(const command::RunOn& command, ConsoleRun& run);
     void carryOut(const command::NoteOpened& command, ConsoleRun& run);
@@ -51,6 +52,8 @@ private:
     bool resumeWith(const Collection& opened, ConsoleRun& run);
     std::size_t waitingSteps() const;
     void travel(std::size_t target, ConsoleRun& run);
+    bool hasManyVariables();
+    void publishHistory(ConsoleRun& run);
     void publish(ConsoleRun& run);
     void publishGraph(ConsoleRun& run);
 

@@ -38,6 +38,7 @@ public:
         std::optional<FaultyCall> fault;
         std::shared_ptr<const BackendComparison> comparison;
         std::optional<ops::BackendChoice> backend;
+        bool needsCatchUp = false;
         bool restarted = false; ///< Whether the workspace was replaced, before those entries.
         std::optional<std::map<std::string, std::string>> view; ///< Of a workspace that was loaded.
         std::string revision;                                   ///< Of its file.

@@ -20,10 +20,14 @@ std::int64_t Buffer::size() const {
 
 Buffer Buffer::duplicate() const {
     if (m_replica && !m_replica->isOnHost({0, size()})) {
-        Buffer copy(size(), Filling::Blank);
-        copy.m_untouched.reset();
-        copy.m_replica = m_replica->duplicate(m_memory.bytes(), copy.m_memory.bytes());
-        return copy;
+        try {
+            Buffer copy(size(), Filling::Blank);
+            copy.m_untouched.reset();
+            copy.m_replica = m_replica->duplicate(m_memory.bytes(), copy.m_memory.bytes());
+            return copy;
+        } catch (const Declined&) {
+            return copyOf({0, size()}, Job());
+        }
     }
     if (!m_source)
         return copyOf({0, size()}, Job());
@@ -86,10 +90,11 @@ void Buffer::read(std::int64_t offset, Bytes out, const Job& job) const {
 
 void Buffer::write(Range range, const Edit& edit) {
     if (!m_source) {
-        fetch(range, Job());
         m_untouched.reset();
-        if (m_replica)
+        if (m_replica) {
+            fetch(range, Job());
             m_replica->noteWrittenOnHost(range);
+        }
         edit(m_memory.bytes().subspan(range.begin, range.size()));
         return;
     }

@@ -9,6 +9,11 @@ namespace loupe {
 
 class DeviceHeap;
 
+/// A device has no memory or no pipeline for some work. It has changed nothing, so the CPU can do that work instead.
+struct Declined : Error {
+    explicit Declined(const std::string& message) : Error(Kind::System, message) {}
+};
+
 /// The statistics of some values, as a shader writes them.
 struct Moments {
     double low, high, mean, squares; ///< Of the finite ones. The squares are of their distances from the mean.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -43,7 +44,8 @@ enum class TypeClass : std::uint8_t { Bool, Integer, Float, Complex, Text };
 /// An element type, with its size and byte order.
 class DType {
 public:
-    DType(Scalar scalar); ///< In native byte order.
+    /// In native byte order.
+    DType(Scalar scalar) : m_size(traitsOf(scalar).size), m_scalar(scalar) {}
 
     static DType text(Scalar encoding, std::int64_t bytes);
 
@@ -52,17 +54,54 @@ public:
 
     Scalar scalar() const { return m_scalar; }
     std::int64_t size() const { return m_size; }
-    TypeClass typeClass() const;
-    std::string_view name() const;
+    TypeClass typeClass() const { return traitsOf(m_scalar).typeClass; }
+    std::string_view name() const { return traitsOf(m_scalar).name; }
 
     /// The size of the unit that byte order applies to: half of a complex number, or one character.
-    std::int64_t wordSize() const;
+    std::int64_t wordSize() const { return traitsOf(m_scalar).size / (typeClass() == TypeClass::Complex ? 2 : 1); }
     bool byteSwapped() const { return m_byteSwapped; }
     DType bigEndian(bool big) const;
 
     bool operator==(const DType&) const = default;
 
 private:
+    struct Traits {
+        std::string_view name;
+        std::int64_t size;
+        TypeClass typeClass;
+    };
+
+    /// In the order of Scalar.
+    static constexpr auto traits = std::to_array<Traits>({
+        {"bool", 1, TypeClass::Bool},
+        {"int8", 1, TypeClass::Integer},
+        {"int16", 2, TypeClass::Integer},
+        {"int32", 4, TypeClass::Integer},
+        {"int64", 8, TypeClass::Integer},
+        {"uint8", 1, TypeClass::Integer},
+        {"uint16", 2, TypeClass::Integer},
+        {"uint32", 4, TypeClass::Integer},
+        {"uint64", 8, TypeClass::Integer},
+        {"float8_e4m3fn", 1, TypeClass::Float},
+        {"float8_e4m3fnuz", 1, TypeClass::Float},
+        {"float8_e5m2", 1, TypeClass::Float},
+        {"float8_e5m2fnuz", 1, TypeClass::Float},
+        {"float8_e8m0fnu", 1, TypeClass::Float},
+        {"float16", 2, TypeClass::Float},
+        {"bfloat16", 2, TypeClass::Float},
+        {"float32", 4, TypeClass::Float},
+        {"float64", 8, TypeClass::Float},
+        {"complex32", 4, TypeClass::Complex},
+        {"complex64", 8, TypeClass::Complex},
+        {"complex128", 16, TypeClass::Complex},
+        {"ticks", 8, TypeClass::Integer},
+        {"string", 1, TypeClass::Text},
+        {"string", 4, TypeClass::Text},
+    });
+    static_assert(traits.size() == static_cast<std::size_t>(Scalar::Utf32Text) + 1);
+
+    static const Traits& traitsOf(Scalar scalar) { return traits[static_cast<std::size_t>(scalar)]; }
+
     std::int64_t m_size;
     Scalar m_scalar;
     bool m_byteSwapped = false;

@@ -14,7 +14,7 @@ struct Axis {
     std::int64_t to;   ///< The stride in the output.
 };
 
-using Axes = std::span<const Axis>;
+using AxisSpan = std::span<const Axis>;
 
 /// With a constant size, each copy is a single move.
 template <typename Size>
@@ -23,7 +23,7 @@ void copyRuns(Axis axis, Size runBytes, const std::byte* from, std::byte* to) {
         std::memcpy(to + step * axis.to, from + step * axis.from, runBytes);
 }
 
-void pick(Axis outer, Axes inner, std::int64_t runBytes, const std::byte* from, std::byte* to) {
+void pick(Axis outer, AxisSpan inner, std::int64_t runBytes, const std::byte* from, std::byte* to) {
     if (!inner.empty()) {
         for (std::int64_t step = 0; step < outer.length; ++step)
             pick(inner[0], inner.subspan(1), runBytes, from + step * outer.from, to + step * outer.to);
@@ -38,13 +38,13 @@ void pick(Axis outer, Axes inner, std::int64_t runBytes, const std::byte* from, 
     }
 }
 
-void readRuns(const StorageReader& storage, Axes axes, std::int64_t runBytes, std::int64_t from, std::byte* to) {
+void readRuns(const StorageReader& storage, AxisSpan axes, std::int64_t runBytes, std::int64_t from, std::byte* to) {
     if (axes.empty()) {
         storage.read(from, {to, static_cast<std::size_t>(runBytes)});
         return;
     }
     const Axis outer = axes[0];
-    const Axes inner = axes.subspan(1);
+    const AxisSpan inner = axes.subspan(1);
     std::int64_t innerBytes = runBytes;
     for (const Axis& axis : inner)
         innerBytes += (axis.length - 1) * axis.from;

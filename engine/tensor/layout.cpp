@@ -24,7 +24,8 @@ void requirePosition(const Layout& layout, int axis, std::int64_t position) {
 } // namespace
 
 std::int64_t elementCount(const Shape& shape) {
-    limits::requireRank(std::ssize(shape));
+    if (std::ssize(shape) > limits::rank)
+        limits::requireRank(std::ssize(shape));
     std::int64_t count = 1;
     bool empty = false;
     for (const std::int64_t length : shape) {
@@ -51,22 +52,22 @@ std::int64_t positionOf(const Shape& shape, const Index& index) {
 }
 
 Layout Layout::rowMajor(Shape shape, std::int64_t itemSize, std::int64_t offset) {
-    std::ranges::reverse(shape);
-    Layout layout = columnMajor(std::move(shape), itemSize, offset);
-    std::ranges::reverse(layout.shape);
-    std::ranges::reverse(layout.strides);
+    elementCount(shape);
+    Layout layout{.shape = std::move(shape), .offset = offset};
+    layout.strides.resize(layout.shape.size());
+    std::int64_t stride = itemSize;
+    for (int axis = layout.rank() - 1; axis >= 0; --axis) {
+        layout.strides[axis] = stride;
+        stride = checkedMultiply(stride, std::max<std::int64_t>(layout.shape[axis], 1));
+    }
     return layout;
 }
 
 Layout Layout::columnMajor(Shape shape, std::int64_t itemSize, std::int64_t offset) {
-    elementCount(shape);
-    Layout layout{.shape = std::move(shape), .offset = offset};
-    layout.strides.reserve(layout.shape.size());
-    std::int64_t stride = itemSize;
-    for (const std::int64_t length : layout.shape) {
-        layout.strides.push_back(stride);
-        stride = checkedMultiply(stride, std::max<std::int64_t>(length, 1));
-    }
+    std::ranges::reverse(shape);
+    Layout layout = rowMajor(std::move(shape), itemSize, offset);
+    std::ranges::reverse(layout.shape);
+    std::ranges::reverse(layout.strides);
     return layout;
 }
 
@@ -94,8 +95,11 @@ Range Layout::extent(std::int64_t itemSize) const {
 }
 
 bool Layout::isRowMajor(std::int64_t itemSize) const {
-    const Layout flat = merged();
-    return count() <= 1 || (flat.rank() == 1 && flat.strides[0] == itemSize);
+    std::int64_t stride = itemSize;
+    for (int axis = rank() - 1; axis >= 0; stride = checkedMultiply(stride, shape[axis--]))
+        if (shape[axis] != 1 && strides[axis] != stride)
+            return count() == 0;
+    return true;
 }
 
 Layout Layout::sliced(int axis, std::int64_t start, std::int64_t length, std::int64_t step) const {
@@ -125,7 +129,7 @@ Layout Layout::reversed(int axis) const {
     return sliced(axis, shape[axis] - 1, shape[axis], -1);
 }
 
-Layout Layout::permuted(const std::vector<int>& axes) const {
+Layout Layout::permuted(const Axes& axes) const {
     if (!std::ranges::is_permutation(axes, std::views::iota(0, rank())))
         fail("a permutation must name each of the {} axes once", rank());
     Layout view{.offset = offset};
@@ -139,7 +143,7 @@ Layout Layout::permuted(const std::vector<int>& axes) const {
 Layout Layout::expanded(const Shape& target) const {
     elementCount(target);
     const int added = static_cast<int>(target.size()) - rank();
-    Layout view{target, std::vector<std::int64_t>(target.size()), offset};
+    Layout view{target, Strides(target.size()), offset};
     for (int axis = 0; axis < rank(); ++axis) {
         if (added < 0 || (shape[axis] != 1 && shape[axis] != target[added + axis]))
             fail("shape {} cannot be broadcast to {}", shapeText(shape), shapeText(target));

@@ -1,14 +1,17 @@
 #pragma once
 
 #include "engine/platform/bytes.h"
+#include "engine/platform/small_vector.h"
 
 #include <optional>
 #include <vector>
 
 namespace loupe {
 
-using Shape = std::vector<std::int64_t>;
-using Index = std::vector<std::int64_t>;
+using Shape = Integers;
+using Strides = Integers;
+using Index = Integers;
+using Axes = SmallVector<int, 4>;
 
 /// Throws for a negative length, too many axes or a count that overflows.
 std::int64_t elementCount(const Shape& shape);
@@ -20,7 +23,7 @@ std::int64_t positionOf(const Shape& shape, const Index& index);
 /// Where the elements of a tensor lie in its storage: element i is at byte offset + Σ i[k] · strides[k].
 struct Layout {
     Shape shape;
-    std::vector<std::int64_t> strides;
+    Strides strides;
     std::int64_t offset = 0;
 
     static Layout rowMajor(Shape shape, std::int64_t itemSize, std::int64_t offset = 0);
@@ -38,7 +41,7 @@ struct Layout {
     Layout sliced(int axis, std::int64_t start, std::int64_t length, std::int64_t step = 1) const;
     Layout selected(int axis, std::int64_t position) const;
     Layout reversed(int axis) const;
-    Layout permuted(const std::vector<int>& axes) const;
+    Layout permuted(const Axes& axes) const;
     Layout expanded(const Shape& target) const;
 
     /// With the axes of `inner`, a layout within each element, after its own.
@@ -67,7 +70,7 @@ public:
 
 private:
     Layout m_original;
-    std::vector<int> m_axes;
+    Axes m_axes;
     Layout m_layout;
 };
 

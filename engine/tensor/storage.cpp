@@ -17,13 +17,13 @@ void requireWithin(const Storage& storage, Range range) {
 
 } // namespace
 
-SharedBuffer::SharedBuffer(Buffer buffer) : contents(std::move(buffer)), id(buffersMade++) {}
+SharedBuffer::SharedBuffer(Buffer&& buffer) : contents(std::move(buffer)), id(buffersMade++) {}
 
 std::uint64_t SharedBuffer::nextId() {
     return buffersMade;
 }
 
-Storage::Storage(Buffer buffer) : Storage(std::make_shared<SharedBuffer>(std::move(buffer))) {}
+Storage::Storage(Buffer&& buffer) : Storage(std::make_shared<SharedBuffer>(std::move(buffer))) {}
 
 Storage::Storage(std::shared_ptr<SharedBuffer> buffer)
     : m_id(storagesMade++), m_size(buffer->contents.size()), m_inMemory(!buffer->contents.source()) {
@@ -34,7 +34,8 @@ std::shared_ptr<SharedBuffer> Storage::pointTo(std::shared_ptr<SharedBuffer> buf
     for (const auto& [each, change] : {std::pair(m_buffer.get(), -1), std::pair(buffer.get(), 1)}) {
         if (each) {
             each->storages += change;
-            each->retiredStorages += m_retired ? change : 0;
+            if (m_retired)
+                each->retiredStorages += change;
         }
     }
     return std::exchange(m_buffer, std::move(buffer));

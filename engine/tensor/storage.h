@@ -11,7 +11,7 @@ struct Lineage;
 
 /// A buffer, with the storages that point to it. The history may hold it too, which is not sharing.
 struct SharedBuffer {
-    explicit SharedBuffer(Buffer buffer);
+    explicit SharedBuffer(Buffer&& buffer);
     static std::uint64_t nextId();
 
     Buffer contents;
@@ -26,7 +26,7 @@ struct SharedBuffer {
 /// Only the engine thread writes and clones. Any thread may read, through a StorageReader.
 class Storage : public std::enable_shared_from_this<Storage> {
 public:
-    explicit Storage(Buffer buffer);
+    explicit Storage(Buffer&& buffer);
     ~Storage() { pointTo(nullptr); }
     Storage(const Storage&) = delete;
     Storage& operator=(const Storage&) = delete;

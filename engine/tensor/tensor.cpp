@@ -27,7 +27,7 @@ void negateIntegers(Bytes bytes, std::size_t size) {
 } // namespace
 
 Tensor::Tensor(DType type, Layout layout, std::shared_ptr<Storage> storage)
-    : m_type(type), m_layout(std::move(layout)), m_storage(std::move(storage)) {
+    : m_type(type), m_layout(std::move(layout)), m_storage(std::move(storage)), m_count(m_layout.count()) {
     if (m_layout.strides.size() != m_layout.shape.size())
         fail("it has {} strides for {} axes", m_layout.strides.size(), m_layout.shape.size());
     for (const std::int64_t stride : m_layout.strides)

@@ -27,7 +27,7 @@ public:
     Scalar scalar() const { return m_type.scalar(); }
     std::int64_t bytes() const { return count() * m_type.size(); }
     bool isRowMajor() const { return m_layout.isRowMajor(m_type.size()); }
-    std::int64_t count() const { return m_layout.count(); }
+    std::int64_t count() const { return m_count; }
     Range extent() const { return m_layout.extent(m_type.size()); }
     const std::shared_ptr<Storage>& storage() const { return m_storage; }
 
@@ -61,6 +61,7 @@ private:
     DType m_type;
     Layout m_layout;
     std::shared_ptr<Storage> m_storage;
+    std::int64_t m_count;
     std::uint64_t m_origin = 0;
     bool m_conjugated = false;
     bool m_negated = false;

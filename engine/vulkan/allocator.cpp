@@ -52,20 +52,24 @@ Span Allocator::allocate(std::int64_t size) {
         m_inUse += size;
         return Span{arena.chunk, {begin, begin + size}};
     };
-    std::int64_t reserved = 0;
     for (Arena& arena : m_arenas) {
-        reserved += arena.chunk->size;
         if (arena.chunk->size > 2 * chunkBytes) // A small part would keep all of it from being given back.
             continue;
         for (const Range gap : arena.used.gapsIn({0, arena.chunk->size}))
             if (gap.size() >= size)
                 return take(arena, gap.begin);
     }
-    // Some drivers would go beyond their heap, and page.
-    if (reserved + chunkBytes > m_adapter->info.memory)
+    // Some drivers would go beyond the budget, and page.
+    if (m_reserved + chunkBytes > budget())
         throw Refusal(VK_ERROR_OUT_OF_DEVICE_MEMORY);
-    return take(
-        m_arenas.emplace_back(Arena{std::make_shared<Chunk>(m_device, *m_adapter, chunkBytes, Chunk::Use::Device)}), 0);
+    m_arenas.push_back({std::make_shared<Chunk>(m_device, *m_adapter, chunkBytes, Chunk::Use::Device)});
+    m_reserved += chunkBytes;
+    return take(m_arenas.back(), 0);
+}
+
+std::int64_t Allocator::budget() const {
+    const std::int64_t whole = m_adapter->info.memory;
+    return std::min(whole, m_reserved + m_adapter->spareBytes().value_or(whole));
 }
 
 void Allocator::release(const Span& span) {
@@ -76,7 +80,10 @@ void Allocator::release(const Span& span) {
 
 void Allocator::dropEmptyChunks() {
     const std::scoped_lock lock(m_mutex);
-    std::erase_if(m_arenas, [](const Arena& arena) { return arena.used.empty(); });
+    std::erase_if(m_arenas, [&](const Arena& arena) {
+        m_reserved -= arena.used.empty() ? arena.chunk->size : 0;
+        return arena.used.empty();
+    });
 }
 
 } // namespace loupe::vulkan

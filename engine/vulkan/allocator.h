@@ -31,7 +31,7 @@ struct Span {
 
 /// Hands out parts of large chunks, since a driver's allocations are few and slow. Thread-safe.
 ///
-/// A part may be handed out again while the device still works on it, because all commands run in order.
+/// A part may be handed out again while the device still works on it, because commands on the same memory run in order.
 class Allocator {
 public:
     static constexpr std::int64_t alignment = 256; ///< No device asks more of a binding.
@@ -44,6 +44,9 @@ public:
     void dropEmptyChunks();
     std::int64_t bytesInUse() const { return m_inUse; }
 
+    /// The most that its chunks may take, which is less while other programs use the device.
+    std::int64_t budget() const;
+
 private:
     struct Arena {
         std::shared_ptr<const Chunk> chunk;
@@ -55,6 +58,7 @@ private:
     std::mutex m_mutex;
     std::vector<Arena> m_arenas;
     std::atomic<std::int64_t> m_inUse = 0;
+    std::atomic<std::int64_t> m_reserved = 0;
 };
 
 } // namespace loupe::vulkan

@@ -50,7 +50,7 @@ View uploadedAfresh(const Call& call, const Tensor& tensor) {
 View inputOf(const Call& call, const Tensor& tensor, bool mayBeImmediate) {
     if (mayBeImmediate && tensor.extent().size() == tensor.type().size() &&
         tensor.storage()->residency().side <= Residency::Side::Both) {
-        View view{.type = shaderTypeOf(tensor), .layout = {tensor.shape(), std::vector<std::int64_t>(tensor.rank())}};
+        View view{.type = shaderTypeOf(tensor), .layout = {tensor.shape(), Strides(tensor.rank())}};
         TensorReader(tensor, call.job)
             .read({.offset = tensor.layout().offset},
                   std::as_writable_bytes(std::span(&view.bits, 1)).first(tensor.type().size()));
@@ -80,7 +80,10 @@ void addKernels(kernel::Backend& backend, const std::shared_ptr<Device>& device)
         Call call{*device, operands.job, operands.stopwatch};
         for (const Tensor& input : operands.inputs)
             call.inputs.push_back(inputOf(call, input, std::is_same_v<Kernels, kernel::Map>));
-        openOutputs(operands.outputs, call, [&] { run(attributes, call); });
+        openOutputs(operands.outputs, call, [&] {
+            run(attributes, call);
+            call.submit();
+        });
     }),
      ...);
 }
@@ -97,7 +100,7 @@ bool Backend::isLost() const {
 }
 
 std::int64_t Backend::freeBytes() const {
-    return m_device->info().memory - m_device->allocator().bytesInUse();
+    return m_device->allocator().budget() - m_device->allocator().bytesInUse();
 }
 
 void Backend::finish() const {

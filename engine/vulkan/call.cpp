@@ -64,12 +64,13 @@ Build buildFor(const LoopNest& tile, const Launch& launch) {
 } // namespace
 
 View Call::temporary(Scalar type, const Shape& shape, Filling filling) const {
-    return {device.newBlock(elementCount(shape) * sizeOf(type), filling), type, Layout::rowMajor(shape, sizeOf(type))};
+    return {temporaries.emplace_back(device.newBlock(elementCount(shape) * sizeOf(type), filling)), type,
+            Layout::rowMajor(shape, sizeOf(type))};
 }
 
 void Call::launch(const LoopNest& tile, const Launch& launch) const {
     using Role = LoopNest::Role;
-    job.checkpoint();
+    job.throwIfCancelled();
     Parameters parameters{.parallelCount = narrow(tile.count(Role::Parallel)),
                           .serialCount = narrow(tile.count(Role::Serial)),
                           .groups = narrow(launch.groups),
@@ -99,11 +100,24 @@ void Call::launch(const LoopNest& tile, const Launch& launch) const {
                 add(axis, constants[role == Role::Parallel ? 10 : 11]);
     std::ranges::transform(launch.constants, constants.begin() + 12, narrow);
 
-    dispatch.pipeline = device.pipelines().of(specialization);
-    dispatch.parameters =
+    try {
+        dispatch.pipeline = device.pipelines().of(specialization);
+    } catch (const Refusal& refusal) {
+        throw Declined(phrase("{} cannot make a pipeline: {}", device.info().name, refusal.what()));
+    }
+    const ByteView bytes =
         std::as_bytes(std::span(&parameters, 1)).first(offsetof(Parameters, axes) + rank * sizeof(Parameters::Axis));
-    device.queue().dispatch(dispatch);
-    job.advance(dispatch.work);
+    dispatch.parameters.assign(bytes.begin(), bytes.end());
+    prepared.push_back(std::move(dispatch));
+}
+
+void Call::submit() const {
+    for (const Dispatch& dispatch : std::exchange(prepared, {})) {
+        job.checkpoint();
+        device.queue().dispatch(dispatch);
+        job.advance(dispatch.work);
+    }
+    temporaries.clear();
 }
 
 } // namespace loupe::vulkan

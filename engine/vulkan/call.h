@@ -23,12 +23,17 @@ struct Call {
     std::shared_ptr<kernel::Stopwatch> stopwatch = {};
     std::vector<View> inputs = {};
     std::vector<View> outputs = {};
+    mutable std::vector<Dispatch> prepared = {};
+    mutable std::vector<std::shared_ptr<const Block>> temporaries = {}; ///< So that no other work gets them meanwhile.
 
     TileLimits limits() const { return {device.info().largestBinding, device.info().mostWork}; }
     View temporary(Scalar type, const Shape& shape, Filling filling = Filling::Blank) const;
 
-    /// `tile` must be within the limits.
+    /// Prepares a dispatch. `tile` must be within the limits.
     void launch(const LoopNest& tile, const Launch& launch) const;
+
+    /// Queues what was prepared. Since that has all its memory and pipelines, a kernel that is declined writes nothing.
+    void submit() const;
 };
 
 } // namespace loupe::vulkan

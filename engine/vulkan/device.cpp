@@ -51,10 +51,9 @@ Span Device::spanOf(std::int64_t size) {
                 throw;
         }
     }
-    throw Error(
-        Error::Kind::System,
+    throw Declined(
         phrase("{} is out of memory: tensors take {} of its {}, and {} more are needed; delete some, or use the CPU",
-               info().name, byteSize(m_allocator.bytesInUse()), byteSize(info().memory), byteSize(size)));
+               info().name, byteSize(m_allocator.bytesInUse()), byteSize(m_allocator.budget()), byteSize(size)));
 }
 
 std::shared_ptr<Block> Device::newBlock(std::int64_t size, Filling filling) {

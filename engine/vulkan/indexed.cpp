@@ -1,4 +1,7 @@
+#include "engine/tensor/sharing/overlap.h"
 #include "engine/vulkan/kernels.h"
+
+#include <cmath>
 
 namespace loupe::vulkan {
 namespace {
@@ -22,6 +25,17 @@ View placesOf(const Call& call, const View& table, std::span<const View> indices
     return places.as(places.layout.expanded(shape));
 }
 
+/// Floats are added by compare and swap, which each of those that meet in one place may have to try once for each
+/// other. `rest` is the table's layout within a place.
+std::int64_t mostTriesOfAdding(const Layout& rest, std::int64_t itemSize, std::int64_t mostWork) {
+    Layout apart = rest;
+    for (int axis = 0; axis < rest.rank(); ++axis)
+        apart.shape[axis] = rest.strides[axis] == 0 ? 1 : rest.shape[axis];
+    const std::int64_t meeting =
+        selfOverlap(apart, itemSize) == Overlap::No ? rest.count() / apart.count() : rest.count();
+    return std::min(meeting, static_cast<std::int64_t>(std::sqrt(mostWork))); // No more meet than a dispatch has.
+}
+
 void moveElements(const Call& call, const View& values, const View& table, std::initializer_list<Step> steps) {
     const auto indices = std::span(call.inputs).subspan(1);
     Layout rest = table.layout;
@@ -37,6 +51,8 @@ void moveElements(const Call& call, const View& values, const View& table, std::
     const bool hasOwners = steps.size() > 1;
     TileLimits limits = call.limits();
     limits.inOrder = hasOwners;
+    if (*steps.begin() == Step::Accumulate && isInexact(table.type))
+        limits.work /= mostTriesOfAdding(rest, size, limits.work);
     const auto windowLength = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(
         hasOwners ? std::min<std::int64_t>(limits.bytes / 8, 1 << 26) : limits.bytes / size));
     if (hasOwners) {

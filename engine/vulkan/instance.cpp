@@ -36,14 +36,12 @@ Kind kindOf(VkPhysicalDeviceType type) {
     }
 }
 
-std::int64_t largestLocalHeap(VkPhysicalDevice device) {
-    VkPhysicalDeviceMemoryProperties memory{};
-    vkGetPhysicalDeviceMemoryProperties(device, &memory);
-    VkDeviceSize largest = 0;
-    for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount))
-        if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
-            largest = std::max(largest, heap.size);
-    return static_cast<std::int64_t>(largest);
+std::size_t largestLocalHeap(const VkPhysicalDeviceMemoryProperties& memory) {
+    const std::span heaps(memory.memoryHeaps, memory.memoryHeapCount);
+    const auto localSize = [](const VkMemoryHeap& heap) {
+        return heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT ? heap.size : 0;
+    };
+    return std::ranges::max_element(heaps, {}, localSize) - heaps.begin();
 }
 
 void describeAbilities(Adapter& adapter) {
@@ -73,15 +71,18 @@ void describeAbilities(Adapter& adapter) {
 
     adapter.queueFamily = static_cast<std::uint32_t>(family - families.begin());
     adapter.timestampBits = family->timestampValidBits;
-    adapter.isPortabilitySubset =
-        has(listed<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, adapter.handle, nullptr),
-            "VK_KHR_portability_subset");
+    const auto extensions =
+        listed<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, adapter.handle, nullptr);
+    adapter.isPortabilitySubset = has(extensions, "VK_KHR_portability_subset");
+    info.tellsBudget = has(extensions, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
     info.driver = printable(fmt::format("{} {}", +later.driverName, +later.driverInfo));
     info.hasFloat64 = features.shaderFloat64 && later.shaderSignedZeroInfNanPreserveFloat64;
     info.hasInt64 = features.shaderInt64;
     info.hasTimestamps = adapter.timestampBits > 0;
     info.subgroupSize = static_cast<int>(earlier.subgroupSize);
-    info.memory = largestLocalHeap(adapter.handle);
+    VkPhysicalDeviceMemoryProperties memory{};
+    vkGetPhysicalDeviceMemoryProperties(adapter.handle, &memory);
+    info.memory = static_cast<std::int64_t>(memory.memoryHeaps[largestLocalHeap(memory)].size);
     info.largestAllocation =
         static_cast<std::int64_t>(std::min<VkDeviceSize>(earlier.maxMemoryAllocationSize, info.memory));
     info.largestBinding = std::min<std::int64_t>(limits.maxStorageBufferRange, 1 << 30); // Addresses are int32.
@@ -105,6 +106,16 @@ Adapter adapterOf(VkPhysicalDevice device, int index) {
 }
 
 } // namespace
+
+std::optional<std::int64_t> Adapter::spareBytes() const {
+    if (!info.tellsBudget)
+        return std::nullopt;
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT heaps{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+    VkPhysicalDeviceMemoryProperties2 memory{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &heaps};
+    vkGetPhysicalDeviceMemoryProperties2(handle, &memory);
+    const std::size_t heap = largestLocalHeap(memory.memoryProperties);
+    return static_cast<std::int64_t>(heaps.heapBudget[heap] - std::min(heaps.heapUsage[heap], heaps.heapBudget[heap]));
+}
 
 void validateFromNowOn(void (*listener)(const char* message)) {
     validationListener = listener;

@@ -3,6 +3,8 @@
 #include "engine/kernel/device_info.h"
 #include "engine/vulkan/handle.h"
 
+#include <optional>
+
 namespace loupe::vulkan {
 
 struct Adapter {
@@ -12,6 +14,9 @@ struct Adapter {
     std::uint32_t timestampBits;
     bool isPortabilitySubset; ///< As MoltenVK's are.
     kernel::DeviceInfo info;
+
+    /// How much more this process should allocate, given what others take. Empty if the driver does not tell.
+    std::optional<std::int64_t> spareBytes() const;
 };
 
 /// The loader and its drivers. They are opened on first need, and closed with their last user.

@@ -13,13 +13,17 @@ enum Named : std::uint8_t { Down, Along, TapDown, TapAlong, Row, Channel };
 constexpr std::int64_t mostDepth = 8192;        // lavapipe ends a shader's loops after 65,535 turns in all.
 constexpr std::int64_t productsPerElement = 64; // What takes about as long as one element of an elementwise op.
 
+/// Then each invocation works out one result by itself, and fetches both factors of every product.
+bool isThinProduct(const LoopNest& tile) {
+    const std::int64_t rows = tile.named[Row].length;
+    const std::int64_t columns = tile.named[Down].length * tile.named[Along].length;
+    return std::min(rows, columns) < 8 || tile.work(Role::Serial) < 8 || rows * columns < 512;
+}
+
 void multiply(const Call& call, const LoopNest& nest, const std::vector<std::int64_t>& window) {
-    TileLimits limits = call.limits();
-    limits.serial = mostDepth;
-    limits.work *= productsPerElement;
     const Scalar type = nest.operands[Result].type;
     const bool convolves = !window.empty();
-    forEachTile(nest, limits, [&](const LoopNest& tile) {
+    const auto launch = [&](const LoopNest& tile) {
         const auto& axes = tile.named;
         const std::int64_t rows = axes[Row].length;
         const std::int64_t columns = axes[Down].length * axes[Along].length;
@@ -27,7 +31,7 @@ void multiply(const Call& call, const LoopNest& nest, const std::vector<std::int
         const std::int64_t side = axes[TapDown].length;
 
         // Large tiles reuse more of what they fetch, but there must be enough of them for all of a GPU.
-        const bool isThin = std::min(rows, columns) < 8 || tile.work(Role::Serial) < 8 || rows * columns < 512;
+        const bool isThin = isThinProduct(tile);
         const bool isAmple = sizeOf(type) == 4 && matrices * rows * columns >= 1 << 20;
         const auto quadsFor = [&](std::int64_t length) -> std::int64_t {
             return isThin ? 0 : isAmple && length > 64 ? 2 : 1;
@@ -44,6 +48,15 @@ void multiply(const Call& call, const LoopNest& nest, const std::vector<std::int
                             side == axes[TapAlong].length && side <= 7 ? side : 0, leftIsDeep, rightIsDeep},
                            window,
                            tile.continues()});
+    };
+    TileLimits limits = call.limits();
+    limits.serial = mostDepth;
+    limits.work *= productsPerElement;
+    forEachTile(nest, limits, [&](const LoopNest& tile) {
+        if (isThinProduct(tile))
+            forEachTile(tile, call.limits(), launch);
+        else
+            launch(tile);
     });
 }
 

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t batchCount = 3;
 constexpr std::uint32_t mostDispatches = 64;
+constexpr std::size_t mostWithoutBarrier = 64; // Spans, each of which the next command is held against.
 constexpr std::int64_t stagingBytes = 8 << 20;
 constexpr std::int64_t longestRowOfGroups = 65'535; // No device allows fewer.
 
@@ -70,7 +71,7 @@ void Queue::guarded(const std::function<void()>& action) {
     }
 }
 
-Queue::Batch& Queue::nextCommand() {
+Queue::Batch& Queue::nextCommand(std::span<const Span> used, bool runsAlone) {
     Batch& batch = m_batches[m_current];
     retire(batch);
     if (batch.state == Batch::State::Idle) {
@@ -81,7 +82,19 @@ Queue::Batch& Queue::nextCommand() {
             vkCmdResetQueryPool(batch.commands, batch.timestamps.get(), 0, 2 * mostDispatches);
         batch.state = Batch::State::Recording;
     }
-    recordBarrier(batch.commands, workStages, writes | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT);
+    const auto isInUse = [&](const Span& span) {
+        return std::ranges::any_of(m_usedSinceBarrier, [&](const auto& earlier) {
+            return earlier.first == span.chunk.get() && !earlier.second.intersected(span.range).empty();
+        });
+    };
+    if (std::exchange(m_lastRunsAlone, runsAlone) || runsAlone || m_usedSinceBarrier.size() >= mostWithoutBarrier ||
+        std::ranges::any_of(used, isInUse)) {
+        recordBarrier(batch.commands, workStages, writes | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT);
+        m_usedSinceBarrier.clear();
+    }
+    for (const Span& span : used)
+        if (span.chunk)
+            m_usedSinceBarrier.emplace_back(span.chunk.get(), span.range);
     return batch;
 }
 
@@ -146,7 +159,7 @@ void Queue::finish() {
 
 void Queue::dispatch(const Dispatch& dispatch) {
     guarded([&] {
-        Batch& batch = nextCommand();
+        Batch& batch = nextCommand(dispatch.operands, dispatch.stopwatch != nullptr);
         const std::int64_t start = batch.dispatches++ * Dispatch::parameterBytes;
         std::ranges::copy(dispatch.parameters, batch.parameters.mapped + start);
         const VkDescriptorBufferInfo parameters =
@@ -192,7 +205,7 @@ void Queue::dispatch(const Dispatch& dispatch) {
 
 void Queue::fillWithZeros(const Span& span) {
     guarded([&] {
-        Batch& batch = nextCommand();
+        Batch& batch = nextCommand({&span, 1});
         vkCmdFillBuffer(batch.commands, span.chunk->buffer.get(), span.range.begin, span.range.size(), 0);
         batch.held.insert(span.chunk);
         endCommand(span.range.size() / 4);
@@ -207,7 +220,7 @@ void Queue::recordCopy(Batch& batch, const Chunk& from, std::int64_t fromOffset,
 
 void Queue::copy(const Span& from, const Span& to) {
     guarded([&] {
-        Batch& batch = nextCommand();
+        Batch& batch = nextCommand(std::array{from, to});
         recordCopy(batch, *from.chunk, from.range.begin, *to.chunk, to.range);
         batch.held.insert({from.chunk, to.chunk});
         endCommand(to.range.size() / 4);
@@ -218,7 +231,7 @@ void Queue::upload(ByteView bytes, const Span& to, const Job& job) {
     for (std::int64_t done = 0; done < std::ssize(bytes);) {
         job.throwIfCancelled();
         guarded([&] {
-            Batch& batch = nextCommand();
+            Batch& batch = nextCommand(std::array{to.part(done, std::ssize(bytes) - done)});
             const std::int64_t size = std::min(std::ssize(bytes) - done, stagingBytes - batch.staged);
             std::ranges::copy(bytes.subspan(done, size), batch.staging.mapped + batch.staged);
             recordCopy(batch, batch.staging, batch.staged, *to.chunk, to.part(done, size).range);
@@ -235,7 +248,7 @@ void Queue::download(const Span& from, Bytes out, const Job& job) {
         job.throwIfCancelled();
         guarded([&] {
             const std::int64_t size = std::min(std::ssize(out) - done, stagingBytes);
-            Batch& batch = nextCommand();
+            Batch& batch = nextCommand({}, true);
             recordCopy(batch, *from.chunk, from.range.begin + done, m_readback, {0, size});
             recordBarrier(batch.commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
             drain();

@@ -12,14 +12,14 @@ struct Dispatch {
     static constexpr std::int64_t parameterBytes = 1536;
 
     VkPipeline pipeline;
-    ByteView parameters;
+    std::vector<std::byte> parameters;
     std::array<Span, operandSlots> operands; ///< Those without a chunk are not used.
     std::int64_t groups;
     std::int64_t work;
     std::shared_ptr<kernel::Stopwatch> stopwatch; ///< May be null.
 };
 
-/// Runs commands in the order they are given, each after the one before has ended. Thread-safe.
+/// Runs commands as if each began after the one before had ended. Thread-safe.
 ///
 /// They are gathered into batches, of which a few may be on their way. Only download and finish wait for them.
 /// If the device is lost, every call throws from then on.
@@ -64,8 +64,9 @@ private:
 
     /// Runs `action` under the lock. Once the driver has refused anything, what was recorded cannot be relied on.
     void guarded(const std::function<void()>& action);
-    /// The batch that is being recorded, with a barrier at its end.
-    Batch& nextCommand();
+    /// The batch that is being recorded. It ends in a barrier if the command must wait: for one that uses any of the
+    /// same memory or, to be timed alone, for all.
+    Batch& nextCommand(std::span<const Span> used, bool runsAlone = false);
     void recordCopy(Batch& batch, const Chunk& from, std::int64_t fromOffset, const Chunk& to, Range range);
     void endCommand(std::int64_t work);
     void submit();
@@ -79,6 +80,8 @@ private:
     std::mutex m_mutex;
     std::vector<Batch> m_batches;
     std::size_t m_current = 0;
+    std::vector<std::pair<const Chunk*, Range>> m_usedSinceBarrier;
+    bool m_lastRunsAlone = false;
     Chunk m_readback;
     std::atomic<bool> m_isLost = false;
     std::atomic<std::int64_t> m_submissions = 0;

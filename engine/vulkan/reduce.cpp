@@ -84,7 +84,7 @@ void reduce(const Call& call, const kernel::Reduce& reduce, const View& output, 
     const bool isExactInOutput = !locates(reduce.reduction) && (sizeOf(output.type) > 2 || !isInexact(output.type));
     Views views = {isExactInOutput ? output : call.temporary(type, output.shape()), {}, input, centres};
     if (locates(reduce.reduction)) {
-        Layout positions{input.shape(), std::vector<std::int64_t>(input.shape().size())};
+        Layout positions{input.shape(), Strides(input.shape().size())};
         for (std::int64_t stride = sizeOf(Scalar::Int32), axis = positions.rank(); axis-- > 0;)
             if (reduce.axes[axis])
                 positions.strides[axis] = std::exchange(stride, stride * positions.shape[axis]);

@@ -21,6 +21,7 @@ std::vector<Result> resultsOf(const Call& call, LoopNest& tile, const Launch& la
     tile.operands[0] = LoopNest::operandOf(results);
     tile.operands[0].window = Range{0, words};
     call.launch(tile, launch);
+    call.submit();
     std::vector<Result> downloaded(count);
     results.block->download(0, std::as_writable_bytes(std::span(downloaded)), call.job);
     return downloaded;

@@ -35,7 +35,7 @@ Layout drawView(Layout layout) {
         } else if (kind == 1) {
             layout = layout.reversed(axis);
         } else if (kind == 2) {
-            std::vector<int> axes(layout.rank());
+            Axes axes(layout.rank());
             std::iota(axes.begin(), axes.end(), 0);
             std::swap(axes[axis], axes.back());
             layout = layout.permuted(axes);

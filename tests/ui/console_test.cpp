@@ -50,6 +50,22 @@ private slots:
 
     void cleanup() { m_driver.reset(); }
 
+    void amongManyVariablesTheAnswerComesFirstAndThePanelsFollow() {
+        QString many;
+        for (int number = 0; number < 70; ++number)
+            many += QString("a%1 = np.ones(2)\n").arg(number);
+        enter(many);
+        std::size_t listedAtAnswer = 0;
+        ConsoleState& console = m_driver->window().console();
+        console.perform(command::Run{.source = "b = a0 + 1", .language = script::Language::Python, .isTyped = true},
+                        this,
+                        [&](const ConsoleState::Outcome&) { listedAtAnswer = variables().listing().tensors.size(); });
+        m_driver->settle();
+        QCOMPARE(listedAtAnswer, 70);
+        QCOMPARE(variables().listing().tensors.size(), 71);
+        QCOMPARE(console.graph()->nodes.back().op, "add");
+    }
+
     void theVariablesOutliveAReaderThatIsStopped() {
         enter("kept = np.arange(3) + 40");
         QByteArray bytes = readFile(fixture("formats/parts.h5"));

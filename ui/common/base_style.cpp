@@ -1,5 +1,7 @@
 #include "ui/common/base_style.h"
 
+#include "ui/common/icons.h"
+
 #include <QApplication>
 #include <QProxyStyle>
 
@@ -14,6 +16,11 @@ public:
     /// A window that hears of such thin separators only later leaks a widget each time that a dock is shown.
     int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
         return metric == PM_DockWidgetSeparatorExtent ? 1 : QProxyStyle::pixelMetric(metric, option, widget);
+    }
+
+    /// Qt would search the desktop's icon themes for it, which takes a tenth of the launch.
+    QIcon standardIcon(StandardPixmap which, const QStyleOption* option, const QWidget* widget) const override {
+        return which == SP_LineEditClearButton ? icon("close", &Theme::faint) : QProxyStyle::standardIcon(which, option, widget);
     }
 };
 

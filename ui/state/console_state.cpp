@@ -48,9 +48,10 @@ std::shared_ptr<ConsoleRun> ConsoleState::perform(Command command, QObject* aske
         run->update([&](ConsoleRun::News& news) { news.error = error; });
         finish();
     };
-    // The window has done these already, so the console must follow.
-    const bool isNote =
-        std::holds_alternative<command::NoteOpened>(command) || std::holds_alternative<command::NoteClosed>(command);
+    // With these, one of the window and the console only follows what the other has done.
+    const bool isNote = std::holds_alternative<command::NoteOpened>(command) ||
+                        std::holds_alternative<command::NoteClosed>(command) ||
+                        std::holds_alternative<command::CatchUp>(command);
     m_commands.push_back({run, !isNote, asker, std::move(done),
                           m_documents->session().console().perform(std::move(command), run,
                                                                    {[this](std::monostate) { finish(); }, failed})});
@@ -95,6 +96,7 @@ void ConsoleState::collect() {
     } else if (news.error || news.interrupted) {
         outcome.cause = news.error ? wording::plain(news.error->what()) : tr("interrupted");
     }
+    m_needsCatchUp = news.needsCatchUp || (m_needsCatchUp && !news.graph);
     outcome.restarted = outcome.restarted || news.restarted;
     outcome.fault = news.fault ? news.fault : outcome.fault;
     outcome.complaint = news.complaint ? news.complaint : outcome.complaint;
@@ -124,6 +126,8 @@ void ConsoleState::collect() {
 
 void ConsoleState::finish() {
     collect();
+    if (m_commands.size() == 1 && std::exchange(m_needsCatchUp, false))
+        perform(command::CatchUp{});
     const Pending ended = std::move(m_commands.front());
     m_commands.pop_front();
     m_clock.start();

@@ -42,7 +42,9 @@ public:
     /// Cancelling the job of the result interrupts only this command.
     std::shared_ptr<ConsoleRun> perform(Command command, QObject* asker = nullptr, Done done = {});
 
-    void run(const QString& source) { perform(command::Run{source.toStdString(), m_language}); }
+    void run(const QString& source) {
+        perform(command::Run{.source = source.toStdString(), .language = m_language, .isTyped = true});
+    }
     void deleteVariables();
     void useBackend(const ops::BackendChoice& choice, QObject* asker = nullptr, Done done = {});
 
@@ -104,6 +106,7 @@ private:
     ops::BackendChoice m_backend;
     script::Figures m_figures;
     std::shared_ptr<const graph::Graph> m_graph = std::make_shared<graph::Graph>();
+    bool m_needsCatchUp = false;
 };
 
 } // namespace loupe

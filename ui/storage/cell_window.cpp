@@ -7,7 +7,7 @@ namespace loupe {
 
 CellWindow::CellWindow(Shape shape, bool crowded) : m_shape(std::move(shape)) {
     const auto rank = std::ssize(m_shape);
-    m_leading.assign(m_shape.begin(), m_shape.end() - std::min<std::int64_t>(rank, 2));
+    m_leading = Shape(m_shape.begin(), m_shape.end() - std::min<std::int64_t>(rank, 2));
     if (elementCount(m_shape) == 0)
         return;
     m_lengths = {elementCount(m_leading), rank > 1 ? m_shape[rank - 2] : 1, rank > 0 ? m_shape.back() : 1};

@@ -23,28 +23,28 @@ bool Arrangement::suits(const TensorInfo& info) const {
     return info.shape == m_shape && info.hasNumbers() == m_numeric;
 }
 
-std::vector<int> Arrangement::longAxes() const {
-    std::vector<int> axes;
+Axes Arrangement::longAxes() const {
+    Axes axes;
     for (int axis = 0; axis < std::ssize(m_shape); ++axis)
         if (m_shape[axis] > 1)
             axes.push_back(axis);
     return axes;
 }
 
-std::vector<int> Arrangement::axesWith(AxisRole role) const {
-    std::vector<int> axes = longAxes();
-    std::erase_if(axes, [&](int axis) { return m_roles[axis] != role; });
+Axes Arrangement::axesWith(AxisRole role) const {
+    Axes axes = longAxes();
+    axes.removeIf([&](int axis) { return m_roles[axis] != role; });
     return axes;
 }
 
 int Arrangement::axisWith(AxisRole role) const {
-    const std::vector<int> axes = axesWith(role);
+    const Axes axes = axesWith(role);
     return axes.empty() ? Slicing::none : axes.back();
 }
 
 /// Channels come last or just before the rows. Where both could be, as in 3 × 3 kernels, they come before.
 int Arrangement::likelyColourAxis() const {
-    const std::vector<int> axes = longAxes();
+    const Axes axes = longAxes();
     if (axes.size() < 3)
         return Slicing::none;
     const int before = axes[axes.size() - 3];
@@ -54,7 +54,7 @@ int Arrangement::likelyColourAxis() const {
 }
 
 View Arrangement::bestView() const {
-    const std::vector<int> axes = longAxes();
+    const Axes axes = longAxes();
     if (!m_numeric || axes.empty())
         return View::Table;
     if (axes.size() == 1)
@@ -99,7 +99,7 @@ void Arrangement::setView(View view) {
 
 void Arrangement::assignRoles() {
     m_roles.assign(m_shape.size(), AxisRole::Slider);
-    std::vector<int> free = longAxes();
+    Axes free = longAxes();
     const auto giveLast = [&](AxisRole role) {
         if (!free.empty()) {
             m_roles[free.back()] = role;
@@ -108,7 +108,7 @@ void Arrangement::assignRoles() {
     };
     if (const int colour = likelyColourAxis(); m_view == View::Image && colour != Slicing::none) {
         m_roles[colour] = AxisRole::Colour;
-        std::erase(free, colour);
+        free.removeIf([&](int axis) { return axis == colour; });
     }
     if (m_view != View::Table || free.size() > 1)
         giveLast(AxisRole::Columns);
@@ -138,7 +138,7 @@ void Arrangement::setRole(int axis, AxisRole role) {
     const AxisRole old = m_roles[axis];
     if (old == role)
         return;
-    const std::vector<int> holders = axesWith(role);
+    const Axes holders = axesWith(role);
     const bool full = role != AxisRole::Slider && holders.size() == (role == AxisRole::Grid ? 2U : 1U);
     const bool needsHeir = old == AxisRole::Rows || old == AxisRole::Columns;
     const int heir = full ? holders.front() : needsHeir ? axisWith(AxisRole::Slider) : Slicing::none;

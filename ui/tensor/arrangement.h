@@ -49,8 +49,8 @@ public:
 
 private:
     /// Those longer than 1. The others have nothing to choose.
-    std::vector<int> longAxes() const;
-    std::vector<int> axesWith(AxisRole role) const;
+    Axes longAxes() const;
+    Axes axesWith(AxisRole role) const;
     int axisWith(AxisRole role) const;
     bool canBeColour(int axis) const { return m_shape[axis] == 3 || m_shape[axis] == 4; }
     int likelyColourAxis() const;

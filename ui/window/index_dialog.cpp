@@ -43,7 +43,7 @@ QString IndexDialog::read(QString text, const Shape& shape) {
     const QStringList words = text.replace(QChar(u'−'), '-').split(separators, Qt::SkipEmptyParts);
     if (words.size() > std::ssize(shape))
         return wording::plural(std::ssize(shape), tr("It has only 1 axis."), tr("It has only %1 axes."));
-    m_index.assign(shape.size(), 0);
+    m_index = Index(shape.size());
     for (int axis = 0; axis < words.size(); ++axis) {
         bool isNumber = false;
         const std::int64_t position = words[axis].toLongLong(&isNumber);

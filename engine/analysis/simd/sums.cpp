@@ -91,28 +91,6 @@ struct BitRange {
     std::size_t zeros = 0;
 };
 
-template <class D>
-HWY_INLINE std::size_t extend(BitRange<hn::TFromD<D>>& range, D d, const hn::TFromD<D>* bits, std::size_t index,
-                              std::size_t count) {
-    if (index + hn::Lanes(d) > count)
-        return index;
-    const hn::RebindToSigned<D> dSigned;
-    auto signedHigh = hn::Set(dSigned, range.signedHigh);
-    auto unsignedHigh = hn::Set(d, range.unsignedHigh);
-    auto unsignedLow = hn::Set(d, range.unsignedLow);
-    std::size_t zeros = 0;
-    for (; index + hn::Lanes(d) <= count; index += hn::Lanes(d)) {
-        const auto v = hn::LoadU(d, bits + index);
-        signedHigh = hn::Max(signedHigh, hn::BitCast(dSigned, v));
-        unsignedHigh = hn::Max(unsignedHigh, v);
-        unsignedLow = hn::Min(unsignedLow, v);
-        zeros += hn::CountTrue(d, hn::Eq(hn::Add(v, v), hn::Zero(d))); // Doubling drops the sign.
-    }
-    range = {hn::GetLane(hn::MaxOfLanes(dSigned, signedHigh)), hn::GetLane(hn::MaxOfLanes(d, unsignedHigh)),
-             hn::GetLane(hn::MinOfLanes(d, unsignedLow)), range.zeros + zeros};
-    return index;
-}
-
 template <typename Format>
 HWY_INLINE void accumulateTwo(const typename Format::Bits* bits, DoubleVector shift, DoubleVector& sumA,
                               DoubleVector& sumB, DoubleVector& squaresA, DoubleVector& squaresB) {
@@ -136,17 +114,15 @@ std::optional<Sums> sumFormat(ByteView values) {
     const auto* bits = reinterpret_cast<const Bits*>(values.data());
     const std::size_t count = values.size() / sizeof(Bits);
 
+    Sums sums{.shift = Format::shifted ? Format::value(load<Bits>(bits)) : 0.0};
     BitRange<Bits> range;
-    extend(range, hn::CappedTag<Bits, 1>(), bits, extend(range, hn::ScalableTag<Bits>(), bits, 0, count), count);
-    const bool anyPositive = range.signedHigh >= 0;
-    const auto highest = static_cast<Bits>(range.signedHigh);
-    if ((anyPositive && highest >= Format::infinity) || range.unsignedHigh >= (sign | Format::infinity))
-        return std::nullopt;
-    Sums sums{.low = Format::value(range.unsignedHigh >= sign ? range.unsignedHigh : range.unsignedLow),
-              .high = Format::value(anyPositive ? highest : range.unsignedLow),
-              .shift = Format::shifted ? Format::value(load<Bits>(bits)) : 0.0,
-              .zeros = static_cast<std::int64_t>(range.zeros)};
 
+    // One pass, so that the integer and the floating-point units work side by side.
+    const hn::ScalableTag<Bits> dBits;
+    const hn::RebindToSigned<decltype(dBits)> dSigned;
+    auto signedHigh = hn::Set(dSigned, range.signedHigh);
+    auto unsignedHigh = hn::Set(dBits, range.unsignedHigh);
+    auto unsignedLow = hn::Set(dBits, range.unsignedLow);
     // Four chains of each sum, to cover the latency of an addition. Vectors cannot be array elements on SVE.
     const Doubles d;
     const std::size_t lanes = hn::Lanes(d);
@@ -155,16 +131,37 @@ std::optional<Sums> sumFormat(ByteView values) {
     DoubleVector squares0 = sum0, squares1 = sum0, squares2 = sum0, squares3 = sum0;
     std::size_t index = 0;
     for (; index + 4 * lanes <= count; index += 4 * lanes) {
+        for (std::size_t within = 0; within < 4 * lanes; within += hn::Lanes(dBits)) {
+            const auto v = hn::LoadU(dBits, bits + index + within);
+            signedHigh = hn::Max(signedHigh, hn::BitCast(dSigned, v));
+            unsignedHigh = hn::Max(unsignedHigh, v);
+            unsignedLow = hn::Min(unsignedLow, v);
+            range.zeros += hn::CountTrue(dBits, hn::Eq(hn::Add(v, v), hn::Zero(dBits))); // Doubling drops the sign.
+        }
         accumulateTwo<Format>(bits + index, shift, sum0, sum1, squares0, squares1);
         accumulateTwo<Format>(bits + index + 2 * lanes, shift, sum2, sum3, squares2, squares3);
     }
+    range = {hn::GetLane(hn::MaxOfLanes(dSigned, signedHigh)), hn::GetLane(hn::MaxOfLanes(dBits, unsignedHigh)),
+             hn::GetLane(hn::MinOfLanes(dBits, unsignedLow)), range.zeros};
     sums.sum = hn::GetLane(hn::SumOfLanes(d, hn::Add(hn::Add(sum0, sum1), hn::Add(sum2, sum3))));
     sums.squares = hn::GetLane(hn::SumOfLanes(d, hn::Add(hn::Add(squares0, squares1), hn::Add(squares2, squares3))));
     for (; index < count; ++index) {
-        const double value = Format::value(load<Bits>(bits + index)) - sums.shift;
+        const auto own = load<Bits>(bits + index);
+        range = {std::max(range.signedHigh, static_cast<std::make_signed_t<Bits>>(own)),
+                 std::max(range.unsignedHigh, own), std::min(range.unsignedLow, own),
+                 range.zeros + ((own | sign) == sign ? 1 : 0)};
+        const double value = Format::value(own) - sums.shift;
         sums.sum += value;
         sums.squares += value * value;
     }
+
+    const bool anyPositive = range.signedHigh >= 0;
+    const auto highest = static_cast<Bits>(range.signedHigh);
+    if ((anyPositive && highest >= Format::infinity) || range.unsignedHigh >= (sign | Format::infinity))
+        return std::nullopt;
+    sums.low = Format::value(range.unsignedHigh >= sign ? range.unsignedHigh : range.unsignedLow);
+    sums.high = Format::value(anyPositive ? highest : range.unsignedLow);
+    sums.zeros = static_cast<std::int64_t>(range.zeros);
     return sums;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/cpu/simd/product.h"
 
+#include "engine/cpu/simd/prefetch.h"
 #include "engine/cpu/simd/transpose.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/memory.h"
@@ -52,7 +53,7 @@ HWY_NOINLINE void multiplyPatch(const Patch<T>& given) {
         sums[at] = hn::Zero(d);
         hwy::Prefetch(patch.out + at / Vectors * patch.outPitch + at % Vectors * lanes<T>);
     }
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (std::int64_t inner = 0; inner < patch.depth; ++inner) {
         hn::Vec<decltype(d)> across[Vectors];
 #pragma GCC unroll 4
@@ -126,18 +127,40 @@ std::int64_t panelWidth(std::int64_t left) {
     return std::min<std::int64_t>((left + lanes<T> - 1) / lanes<T>, patchVectors) * lanes<T>;
 }
 
+/// Copies a block of the right factor into panels, one after another, each as wide as a patch.
 template <typename T>
-void multiplyBlock(const Product<T>& product, Range depth, Range columns, Scratch& forLeft, Scratch& forRight) {
-    T* const panels =
-        product.rightIsScratch ? nullptr : forRight.take<T>(depth.size() * (columns.size() + lanes<T>)).data();
-    for (std::int64_t column = columns.begin; panels && column < columns.end;) {
+void packPanels(const Factor<T>& right, Range depth, Range columns, T* panels) {
+    constexpr std::int64_t fullWidth = patchVectors * lanes<T>;
+    constexpr std::int64_t rowsAhead = 4;
+    const hn::ScalableTag<T> d;
+    const std::int64_t full = right.transposed ? 0 : columns.size() / fullWidth * fullWidth;
+    for (std::int64_t row = 0; row < depth.size(); ++row) { // A whole row at a time, as it lies in memory.
+        const T* from = right.data + (depth.begin + row) * right.pitch + columns.begin;
+        const T* ahead = row + rowsAhead < depth.size() ? from + rowsAhead * right.pitch : from;
+        for (std::int64_t column = 0; column < full; column += fullWidth) {
+            T* const to = panels + column * depth.size() + row * fullWidth;
+            for (std::int64_t at = 0; at < fullWidth; at += lanes<T>) {
+                hwy::Prefetch(ahead + column + at);
+                hn::StoreU(hn::LoadU(d, from + column + at), d, to + at);
+            }
+        }
+    }
+    for (std::int64_t column = columns.begin + full; column < columns.end;) {
         const std::int64_t width = panelWidth<T>(columns.end - column);
         T* const panel = panels + (column - columns.begin) * depth.size();
         if (column + width > columns.end) // Whatever lay there might be slow to multiply.
             std::fill_n(panel, width * depth.size(), T(0));
-        pack(product.right, depth, {column, std::min(column + width, columns.end)}, panel, width);
+        pack(right, depth, {column, std::min(column + width, columns.end)}, panel, width);
         column += width;
     }
+}
+
+template <typename T>
+void multiplyBlock(const Product<T>& product, Range depth, Range columns, Scratch& forLeft, Scratch& forRight) {
+    T* const panels =
+        product.rightIsScratch ? nullptr : forRight.take<T>(depth.size() * (columns.size() + lanes<T>)).data();
+    if (panels)
+        packPanels(product.right, depth, columns, panels);
 
     constexpr std::int64_t packedRows = 8 * patchRows;
     T* const strips = product.left.transposed ? forLeft.take<T>(packedRows * depth.size()).data() : nullptr;
@@ -157,6 +180,10 @@ void multiplyBlock(const Product<T>& product, Range depth, Range columns, Scratc
                                  product.out + row * product.outPitch + column,
                                  product.outPitch,
                                  product.adds || depth.begin > 0};
+            // With each panel, one row of the next strip comes from memory.
+            if (const std::int64_t next = row + patchRows + (column - columns.begin) / (patchVectors * lanes<T>);
+                !strips && next < std::min(row + 2 * std::int64_t{patchRows}, product.rows))
+                prefetchAll(product.left.data + next * product.left.pitch + depth.begin, depth.size() * sizeof(T));
             if (column + width > columns.end)
                 multiplyEdge(rows, columns.end - column, width, patch);
             else

@@ -23,17 +23,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 // the two changes no bit.
 constexpr int run = 16;
 using Floats = hn::CappedTag<float, run>;
-using Integers = hn::RebindToSigned<Floats>;
-using Levels = hn::Vec<Integers>;
+using Wholes = hn::RebindToSigned<Floats>;
+using Levels = hn::Vec<Wholes>;
 using Block = const std::uint8_t*;
 
 HWY_INLINE Levels constant(int value) {
-    return hn::Set(Integers(), value);
+    return hn::Set(Wholes(), value);
 }
 
 /// A field of `width` bits from each of several bytes.
 HWY_INLINE Levels bits(Block bytes, int shift, int width) {
-    const Levels whole = hn::PromoteTo(Integers(), hn::LoadU(hn::Rebind<std::uint8_t, Integers>(), bytes));
+    const Levels whole = hn::PromoteTo(Wholes(), hn::LoadU(hn::Rebind<std::uint8_t, Wholes>(), bytes));
     return hn::And(hn::ShiftRightSame(whole, shift), constant((1 << width) - 1));
 }
 
@@ -81,7 +81,7 @@ HWY_INLINE void legacy(Block block, float* out) {
                    if constexpr (!HasFifthBits)
                        return levels;
                    const Levels fifth = constant(load<std::uint16_t>(block + header + 2 * side));
-                   return joined(hn::And(hn::Shr(fifth, hn::Iota(Integers(), at)), constant(1)), 4, levels);
+                   return joined(hn::And(hn::Shr(fifth, hn::Iota(Wholes(), at)), constant(1)), 4, levels);
                });
     }
 }
@@ -231,7 +231,7 @@ HWY_INLINE void oneBitEach(Block block, float* out) {
 }
 
 HWY_INLINE void twoBitsEach(Block block, float* out) {
-    const Integers d;
+    const Wholes d;
     for (int number = 0; number < 4; ++number)
         linear(out + run * number, half(block), 1, -0.0F, [&](int at) HWY_ATTR {
             const Levels word = hn::Set(d, load<std::int32_t>(block + 2 + 4 * number));

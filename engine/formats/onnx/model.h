@@ -25,9 +25,9 @@ struct Reference {
     std::string name;
 };
 
-using Attribute = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>,
-                               std::vector<std::string>, std::shared_ptr<const TensorEntry>,
-                               std::shared_ptr<const SparseTensor>, Subgraph, Reference>;
+using Attribute =
+    std::variant<std::int64_t, double, std::string, Integers, std::vector<double>, std::vector<std::string>,
+                 std::shared_ptr<const TensorEntry>, std::shared_ptr<const SparseTensor>, Subgraph, Reference>;
 using Attributes = std::vector<std::pair<std::string, Attribute>>;
 
 struct Node {

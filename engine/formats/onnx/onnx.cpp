@@ -232,10 +232,10 @@ private:
         std::string reference;
         std::optional<Attribute> value;
         std::int64_t type = 0;
-        const auto list = [&]<typename T>(const T&) -> std::vector<T>& {
-            if (!value || !std::holds_alternative<std::vector<T>>(*value))
-                value = std::vector<T>();
-            return std::get<std::vector<T>>(*value);
+        const auto list = [&]<typename List>(List empty) -> List& {
+            if (!value || !std::holds_alternative<List>(*value))
+                value = std::move(empty);
+            return std::get<List>(*value);
         };
         while (message.next()) {
             switch (message.number()) {
@@ -251,9 +251,9 @@ private:
                 value = Subgraph(inner);
                 break;
             }
-            case 7: message.appendTo(list(0.0)); break;
-            case 8: message.appendTo(list(std::int64_t{0})); break;
-            case 9: list(std::string()).push_back(message.text()); break;
+            case 7: message.appendTo(list(std::vector<double>())); break;
+            case 8: message.appendTo(list(Integers())); break;
+            case 9: list(std::vector<std::string>()).push_back(message.text()); break;
             case 20: type = message.integer(); break;
             case 21: reference = message.text(); break;
             case 22: value = readSparse(message.message()); break;
@@ -264,7 +264,7 @@ private:
             return {name, Reference{reference}};
         // A writer may leave out a zero, an empty text or an empty list.
         const std::map<std::int64_t, Attribute> blanks = {
-            {1, 0.0}, {2, std::int64_t{0}}, {6, std::vector<double>()}, {7, std::vector<std::int64_t>()}};
+            {1, 0.0}, {2, std::int64_t{0}}, {6, std::vector<double>()}, {7, Integers()}};
         return {name, value ? *value : blanks.contains(type) ? blanks.at(type) : std::string()};
     }
 

@@ -202,7 +202,7 @@ private:
 Tensor transposedIf(bool wanted, const Tensor& tensor) {
     if (!wanted || tensor.rank() < 2)
         return tensor;
-    std::vector<int> axes(tensor.rank());
+    Axes axes(tensor.rank());
     std::iota(axes.begin(), axes.end(), 0);
     std::swap(axes[axes.size() - 2], axes.back());
     return tensor.viewAs(tensor.layout().permuted(axes));

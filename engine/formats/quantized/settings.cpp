@@ -21,8 +21,9 @@ void Settings::read(const Origin& model, std::string_view name, const Job& job) 
         m_root = found;
         m_method = textOr(found, "quant_method", name == "quant_config.json" ? "awq" : "gptq");
     }
-    for (const char* place : {"/quantization_config", "/text_config/quantization_config", "/quantization"}) {
-        if (!m_root && m_document->element().at_pointer(place).get(found) == simdjson::SUCCESS && found.is_object()) {
+    const simdjson::dom::element top = m_document->element();
+    for (auto place : {top["quantization_config"], top["text_config"]["quantization_config"], top["quantization"]}) {
+        if (!m_root && std::move(place).get(found) == simdjson::SUCCESS && found.is_object()) {
             m_root = found;
             m_method = textOr(found, "quant_method", sizeIn(found["group_size"]) > 0 ? "mlx" : "");
         }

@@ -17,7 +17,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::CappedTag<float, octet>;
-using Integers = hn::RebindToSigned<Floats>;
+using Wholes = hn::RebindToSigned<Floats>;
 constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Floats()));
 
 template <typename Stored, typename Convert>
@@ -59,7 +59,7 @@ void convertRun(Scalar type, const std::byte* elements, std::int64_t count, floa
 template <bool FitsWord, bool HasLevels>
 void unpackEach(const std::byte* bytes, std::int64_t octets, int bits, const CodeOrder& order, const float* levels,
                 float* out) {
-    const Integers d;
+    const Wholes d;
     const auto mask = hn::Set(d, (1 << bits) - 1);
     for (std::int64_t lane = 0; lane < octet; lane += lanes) {
         const auto place = hn::Mul(hn::LoadU(d, &order[lane]), hn::Set(d, bits));
@@ -69,7 +69,7 @@ void unpackEach(const std::byte* bytes, std::int64_t octets, int bits, const Cod
             const auto words =
                 FitsWord ? hn::Set(d, load<std::int32_t>(own))
                          : hn::GatherOffset(d, reinterpret_cast<const std::int32_t*>(own), hn::ShiftRight<3>(place));
-            const hn::RebindToUnsigned<Integers> u;
+            const hn::RebindToUnsigned<Wholes> u;
             const auto codes = hn::And(hn::BitCast(d, hn::Shr(hn::BitCast(u, words), hn::BitCast(u, shift))), mask);
             hn::StoreU(HasLevels ? hn::GatherIndex(Floats(), levels, codes) : hn::ConvertTo(Floats(), codes), Floats(),
                        out + number * octet + lane);

@@ -13,14 +13,14 @@
 namespace loupe::zarr {
 namespace {
 
-Shape inOrder(const Shape& values, const std::vector<int>& order) {
+Shape inOrder(const Shape& values, const Axes& order) {
     Shape ordered(order.size());
     std::ranges::transform(order, ordered.begin(), [&](int axis) { return values[axis]; });
     return ordered;
 }
 
-std::vector<int> inverseOf(const std::vector<int>& order) {
-    std::vector<int> inverse(order.size());
+Axes inverseOf(const Axes& order) {
+    Axes inverse(order.size());
     for (int at = 0; at < std::ssize(order); ++at)
         inverse[order[at]] = at;
     return inverse;

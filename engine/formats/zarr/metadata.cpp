@@ -146,10 +146,10 @@ bool isBigEndian(Json bytesCodec) {
 }
 
 void transpose(Json settings, Metadata& metadata) {
-    const std::vector<std::int64_t> axes = requireSizes(settings, "order");
+    const Integers axes = requireSizes(settings, "order");
     if (!std::ranges::is_permutation(axes, metadata.order))
         fail("its chunks are transposed by {}, which is no order of its axes", shapeText(axes));
-    const std::vector<int> before = metadata.order;
+    const Axes before = metadata.order;
     for (std::size_t axis = 0; axis < axes.size(); ++axis)
         metadata.order[axis] = before[axes[axis]];
 }
@@ -231,7 +231,7 @@ void readMetadata(Json json, Metadata& metadata) {
     if (metadata.chunk.size() != metadata.shape.size() || elementCount(metadata.chunk) == 0) {
         if (elementCount(metadata.shape) > 0)
             fail("its chunks, of shape {}, do not fit its shape", shapeText(metadata.chunk));
-        metadata.chunk.assign(metadata.shape.size(), 1);
+        metadata.chunk = Shape(metadata.shape.size(), 1);
     }
     if (Json fill; !json["fill_value"].get(fill) && !fill.is_null())
         metadata.fill = fillValue(fill, metadata);

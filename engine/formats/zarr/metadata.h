@@ -8,8 +8,8 @@ namespace loupe::zarr {
 
 /// A file that holds many chunks, and an index of them.
 struct Sharding {
-    Shape chunks;           ///< How many a shard has along each axis.
-    std::vector<int> order; ///< Of the axes of the index, the slowest first.
+    Shape chunks; ///< How many a shard has along each axis.
+    Axes order;   ///< Of the axes of the index, the slowest first.
     std::vector<Codec> indexCodecs;
     bool indexIsFirst = false;
     bool indexIsBigEndian = false;
@@ -22,8 +22,8 @@ struct Metadata {
     std::int64_t itemSize = 0;
     bool isVariableText = false;
 
-    Shape chunk;            ///< Those inside a shard, if there are shards.
-    std::vector<int> order; ///< Of the axes in a chunk, the slowest first.
+    Shape chunk; ///< Those inside a shard, if there are shards.
+    Axes order;  ///< Of the axes in a chunk, the slowest first.
     std::vector<Codec> codecs;
     std::optional<Sharding> sharding;
     std::string fill;          ///< One stored element, or nothing for zeros.

@@ -61,8 +61,7 @@ public:
 
     /// A query that may see no key gives its attention to none.
     Tensor weights() const {
-        const Term peak =
-            m_scores.with(ops::reduce(ops::Reduction::Max, m_scores, {ops::Axes{3}, true}, scores().scalar()));
+        const Term peak = m_scores.with(ops::reduce(ops::Reduction::Max, m_scores, {Axes{3}, true}, scores().scalar()));
         return peak.equals(-HUGE_VAL).choose(0, ops::softmax(m_scores, 3));
     }
 

@@ -49,8 +49,7 @@ Tensor bestBoxes(const Operation& op) {
         };
         Integers candidates(shape[2]);
         std::iota(candidates.begin(), candidates.end(), 0);
-        std::erase_if(candidates,
-                      [&](std::int64_t box) { return std::isnan(scores[box]) || scores[box] <= leastScore; });
+        candidates.removeIf([&](std::int64_t box) { return std::isnan(scores[box]) || scores[box] <= leastScore; });
         std::ranges::stable_sort(candidates, std::greater(), [&](std::int64_t box) { return scores[box]; });
         Integers kept;
         for (const std::int64_t box : candidates) {
@@ -188,7 +187,7 @@ Tensor alignedRegion(const Operation& op, std::span<const double> box, const Ten
         for (Tap& tap : taps.emplace_back(linearTaps(place.clamped(0, length - 1))))
             tap.weight = place.clamped(-1, length).equals(place).choose(tap.weight, 0);
     }
-    const ops::Over points{ops::Axes{1, 3}};
+    const ops::Over points{Axes{1, 3}};
     if (op.choice("mode", {"avg", "max"}) == "avg")
         return ops::mean(sampled(op[0], sample, taps), points, op.type());
     Term most(ops::scalar(-HUGE_VAL), op.type()); // It is the largest of the weighted pixels, not of their sums.

@@ -13,8 +13,8 @@ Tensor sliced(const Operation& op) {
     const Integers ends = op.required("ends", 2);
     const Integers steps = op.integers("steps", 4).value_or(Integers(starts.size(), 1));
     const auto given = op.integers("axes", 3);
-    const ops::Axes axes = given ? ops::axesOf(*given, op[0].rank())
-                                 : ops::allAxes(static_cast<int>(std::min<std::size_t>(starts.size(), op[0].rank())));
+    const Axes axes = given ? ops::axesOf(*given, op[0].rank())
+                            : ops::allAxes(static_cast<int>(std::min<std::size_t>(starts.size(), op[0].rank())));
     if (ends.size() != starts.size() || steps.size() != starts.size() || axes.size() != starts.size())
         fail("it has {} starts, {} ends and {} steps for {} axes", starts.size(), ends.size(), steps.size(),
              axes.size());

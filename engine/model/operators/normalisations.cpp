@@ -19,7 +19,7 @@ Term perChannel(const Operation& op, std::size_t input) {
 }
 
 struct Moments {
-    Moments(const Term& x, const ops::Axes& axes, Scalar type)
+    Moments(const Term& x, const Axes& axes, Scalar type)
         : mean(x.with(ops::mean(x, {axes, true}, type))), variance(x.with(ops::variance(x, {axes, true}, 0, type))) {}
 
     Term mean;
@@ -117,7 +117,7 @@ Tensors embedded(const Operation& op) {
     Term sum =
         Term(rows(2, op.ofRank(0, 2))) + rows(3, op.has(8) ? op[8] : ops::sequence(Scalar::Int64, op[0].shape()[1]));
     sum = op.has(1) ? sum + rows(4, op[1]) : sum;
-    const Tensor lengths = op.has(7) ? ops::reduce(ops::Reduction::Sum, op[7], {ops::Axes{1}}, Scalar::Int32)
+    const Tensor lengths = op.has(7) ? ops::reduce(ops::Reduction::Sum, op[7], {Axes{1}}, Scalar::Int32)
                                      : ops::zeros(Scalar::Int32, {op[0].shape()[0]});
     return {layerNormalisation(op.on({sum.tensor(), op[5], op[6]})).front(), lengths, sum};
 }
@@ -127,7 +127,7 @@ Tensor byNeighbours(const Operation& op) {
     std::vector<ops::Margins> margins(op[0].rank());
     margins[ops::axisOf(1, op[0].rank())] = {(size - 1) / 2, size / 2};
     const Tensor windows = ops::slidingWindows(ops::pad(op.term() * op[0], margins, ops::scalar(false)), 1, size, 1);
-    const Term mean = op.term().with(ops::mean(windows, {ops::Axes{op[0].rank()}}, kernel::computeType(op.type())));
+    const Term mean = op.term().with(ops::mean(windows, {Axes{op[0].rank()}}, kernel::computeType(op.type())));
     return ops::cast(op.term() /
                          (mean * op.real("alpha", 1e-4) + op.real("bias", 1)).apply(Power, op.real("beta", 0.75)),
                      op.type());
@@ -142,7 +142,7 @@ Tensor standardised(const Operation& op) {
 
 Tensor toUnitLength(const Operation& op) {
     const Term norm = op.term().with(ops::vectorNorm(
-        op[0], {ops::Axes{op.axis(-1)}, true}, static_cast<double>(op.count("p", 2)), kernel::computeType(op.type())));
+        op[0], {Axes{op.axis(-1)}, true}, static_cast<double>(op.count("p", 2)), kernel::computeType(op.type())));
     return ops::cast(norm.equals(0).choose(0, op.term() / norm), op.type());
 }
 

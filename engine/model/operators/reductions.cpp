@@ -22,7 +22,7 @@ Tensor located(const Operation& op) {
     const bool last = op.integer("select_last_index", 0) != 0;
     const ops::Term positions(ops::reduce(op.op() == "ArgMax" ? Reduction::ArgMax : Reduction::ArgMin,
                                           last ? ops::flip(op[0], {axis}) : op[0],
-                                          {ops::Axes{axis}, op.integer("keepdims", 1) != 0}, op.type()));
+                                          {Axes{axis}, op.integer("keepdims", 1) != 0}, op.type()));
     return last ? positions.with(ops::scalar(op[0].shape()[axis] - 1)) - positions : positions;
 }
 
@@ -39,7 +39,7 @@ Tensor running(const Tensor& tensor, int axis, const std::function<Tensor(const 
 Tensor cumulative(const Operation& op) {
     const bool adds = op.op() == "CumSum";
     const int axis = ops::axisOf(op.wholeAt(1), op[0].rank());
-    const ops::Axes turned = op.integer("reverse", 0) != 0 ? ops::Axes{axis} : ops::Axes();
+    const Axes turned = op.integer("reverse", 0) != 0 ? Axes{axis} : Axes();
     const Tensor sums = adds ? ops::cumulativeSum(ops::flip(op[0], turned), axis, op.type())
                              : running(ops::flip(op[0], turned), axis,
                                        [](const ops::Term& a, const Tensor& b) -> Tensor { return a * b; });
@@ -90,7 +90,7 @@ Tensor logarithmOfSum(const Operation& op) {
 }
 
 Tensor hardmax(const Tensor& lines, int axis) {
-    const Tensor best = ops::reduce(Reduction::ArgMax, lines, {ops::Axes{axis}, true}, lines.scalar());
+    const Tensor best = ops::reduce(Reduction::ArgMax, lines, {Axes{axis}, true}, lines.scalar());
     return ops::cast(positionsAlong(axis, lines.rank(), lines.shape()[axis]).equals(best), lines.scalar());
 }
 

@@ -54,7 +54,7 @@ std::pair<std::vector<double>, Integers> targetsOf(const Operation& op, const Sh
 Tensor resized(const Operation& op) {
     Resampling how = resamplingOf(op);
     const auto given = op.attribute<Integers>("axes");
-    const ops::Axes axes = given ? ops::axesOf(*given, op[0].rank()) : ops::allAxes(op[0].rank());
+    const Axes axes = given ? ops::axesOf(*given, op[0].rank()) : ops::allAxes(op[0].rank());
     const auto [scales, sizes] = targetsOf(op, ops::lengthsOf(op[0].shape(), axes));
     const bool crops = how.mapping == Resampling::Mapping::Crop;
     const std::vector<double> region = crops ? realsIn(op, 1) : std::vector<double>();

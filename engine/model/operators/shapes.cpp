@@ -22,7 +22,7 @@ Tensor flattened(const Operation& op) {
 
 Tensor squeezed(const Operation& op) {
     const auto given = op.integers("axes", 1);
-    const ops::Axes axes = given ? ops::axesOf(*given, op[0].rank()) : ops::allAxes(op[0].rank());
+    const Axes axes = given ? ops::axesOf(*given, op[0].rank()) : ops::allAxes(op[0].rank());
     if (given && elementCount(ops::lengthsOf(op[0].shape(), axes)) != 1)
         fail("only axes of length 1 can be squeezed, and the shape is {}", ops::tupleText(op[0].shape()));
     return ops::squeeze(op[0], axes);
@@ -31,7 +31,7 @@ Tensor squeezed(const Operation& op) {
 Tensor unsqueezed(const Operation& op) {
     const Integers given = op.required("axes", 1);
     elementCount(Shape(given.size() + op[0].shape().size(), 1)); // Refuses too many axes.
-    ops::Axes axes = ops::axesOf(given, op[0].rank() + static_cast<int>(given.size()));
+    Axes axes = ops::axesOf(given, op[0].rank() + static_cast<int>(given.size()));
     std::ranges::sort(axes);
     Tensor result = op[0];
     for (const int axis : axes)
@@ -58,7 +58,7 @@ Tensors parts(const Operation& op) {
 
 Tensor padded(const Operation& op) {
     const Integers widths = op.required("pads", 1);
-    const ops::Axes axes = op.has(3) ? ops::axesOf(op.required("axes", 3), op[0].rank()) : ops::allAxes(op[0].rank());
+    const Axes axes = op.has(3) ? ops::axesOf(op.required("axes", 3), op[0].rank()) : ops::allAxes(op[0].rank());
     if (widths.size() != 2 * axes.size())
         fail("it has {} pads for {} axes", widths.size(), axes.size());
     std::vector<ops::Margins> margins(op[0].rank());
@@ -97,15 +97,14 @@ Tensor spaceToDepth(const Operation& op) {
     const std::int64_t side = op.count("blocksize");
     const Shape& shape = op.ofRank(0, 4).shape();
     const Tensor blocks = ops::reshape(op[0], {shape[0], shape[1], shape[2] / side, side, shape[3] / side, side});
-    const ops::Axes order =
-        op.choice("mode", {"DCR", "CRD"}) == "DCR" ? ops::Axes{0, 3, 5, 1, 2, 4} : ops::Axes{0, 1, 3, 5, 2, 4};
+    const Axes order = op.choice("mode", {"DCR", "CRD"}) == "DCR" ? Axes{0, 3, 5, 1, 2, 4} : Axes{0, 1, 3, 5, 2, 4};
     return ops::reshape(ops::permute(blocks, order), {shape[0], -1, shape[2] / side, shape[3] / side});
 }
 
 Tensor centred(const Operation& op) {
     const Integers lengths = op.required("shape", 1);
     const auto given = op.attribute<Integers>("axes");
-    const ops::Axes axes = given ? ops::axesOf(*given, op[0].rank()) : ops::allAxes(op[0].rank());
+    const Axes axes = given ? ops::axesOf(*given, op[0].rank()) : ops::allAxes(op[0].rank());
     if (lengths.size() != axes.size())
         fail("it has {} lengths for {} axes", lengths.size(), axes.size());
     std::vector<ops::Margins> margins(op[0].rank());

@@ -5,7 +5,7 @@ namespace loupe::ops {
 
 Pullback pullbackOf(const kernel::Reduce& reduce, Forward& forward) {
     Axes axes = allAxes(forward.inputs[0].rank());
-    std::erase_if(axes, [&](int axis) { return !reduce.axes[axis]; });
+    axes.removeIf([&](int axis) { return !reduce.axes[axis]; });
     const auto along = [axes](Reduction reduction, const Term& g, const Tensor& values) {
         return g.with(ops::reduce(reduction, values, {axes, true}, g.tensor().scalar()));
     };

@@ -2,6 +2,7 @@
 #include "engine/ops/gradients/gradient.h"
 #include "engine/ops/indexing.h"
 #include "engine/ops/products.h"
+#include "engine/ops/reductions.h"
 
 namespace loupe::ops {
 namespace {
@@ -25,18 +26,35 @@ Tensor addedUnderTaps(Scalar type, const Shape& images, const Window& window,
     return narrow(narrow(padded, 2, down.before, images[2]), 3, across.before, images[3]);
 }
 
-/// A convolution too: the batch is summed over as channels are, and the gradient is the window.
+/// Into how many equal parts to cut a batch, so that their gradients of so many weights are enough work for a GPU.
+std::int64_t partsOfBatch(std::int64_t batch, std::int64_t weights) {
+    constexpr std::int64_t enoughResults = 1 << 18;
+    std::int64_t parts = std::max<std::int64_t>(std::min(enoughResults / std::max<std::int64_t>(weights, 1), batch), 1);
+    while (batch % parts != 0)
+        --parts;
+    return parts;
+}
+
+/// A convolution too: the batch is summed over as channels are, and the gradient is the window. That has few results
+/// and long sums, so parts of the batch are taken as further groups, and added afterwards.
 Tensor filterGradient(const Tensor& images, const Tensor& gradient, const kernel::Convolve& convolve) {
     const Shape& shape = images.shape();
+    const Shape& made = gradient.shape();
     const std::int64_t channels = shape[1] / convolve.groups;
-    const Tensor grouped = reshape(images, {shape[0], convolve.groups, channels, shape[2], shape[3]});
     Window window = convolve.window;
+    const std::int64_t parts = partsOfBatch(shape[0], made[1] * channels * window[0].size * window[1].size);
+    const std::int64_t each = shape[0] / parts;
     for (kernel::WindowAxis& axis : window)
         std::swap(axis.stride, axis.dilation);
-    const Tensor sums =
-        ops::convolve(reshape(swapAxes(grouped, 0, 2), {channels, convolve.groups * shape[0], shape[2], shape[3]}),
-                      swapAxes(gradient, 0, 1), window, convolve.groups, gradient.scalar());
-    return narrow(narrow(swapAxes(sums, 0, 1), 2, 0, window[0].size), 3, 0, window[1].size);
+    const Tensor byChannel =
+        permute(reshape(images, {parts, each, convolve.groups, channels, shape[2], shape[3]}), {3, 0, 2, 1, 4, 5});
+    const Tensor byFilter = swapAxes(reshape(gradient, {parts, each, made[1], made[2], made[3]}), 1, 2);
+    const Tensor all = ops::convolve(reshape(byChannel, {channels, convolve.groups * shape[0], shape[2], shape[3]}),
+                                     reshape(byFilter, {parts * made[1], each, made[2], made[3]}), window,
+                                     parts * convolve.groups, gradient.scalar());
+    const Tensor taps = narrow(narrow(all, 2, 0, window[0].size), 3, 0, window[1].size);
+    const Tensor ofParts = reshape(taps, {channels, parts, made[1], window[0].size, window[1].size});
+    return swapAxes(reduce(Reduction::Sum, ofParts, {Axes{1}}, gradient.scalar()), 0, 1);
 }
 
 } // namespace

@@ -3,7 +3,7 @@
 #include "engine/script/binding/tensor_value.h"
 
 #include <deque>
-#include <map>
+#include <unordered_map>
 
 namespace loupe::script {
 
@@ -68,7 +68,7 @@ public:
 
 private:
     std::deque<Binding> m_bindings;
-    std::map<std::string_view, std::map<std::string_view, const Binding*>> m_byPrefix;
+    std::unordered_map<std::string_view, std::unordered_map<std::string_view, const Binding*>> m_byPrefix;
 };
 
 /// All that there are.

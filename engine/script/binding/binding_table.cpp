@@ -102,6 +102,7 @@ std::vector<std::string> BindingTable::namesUnder(std::string_view prefix) const
                 !member.first.ends_with('='))
                 names.emplace_back(member.first);
     }
+    std::ranges::sort(names);
     return names;
 }
 

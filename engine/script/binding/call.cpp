@@ -56,12 +56,12 @@ std::vector<Tensor> Argument::tensors() const {
     return all;
 }
 
-std::vector<std::int64_t> Argument::integers() const {
+Integers Argument::integers() const {
     if (const Tuple* rest = value.as<Tuple>(); rest && rest->items().size() == 1 && !rest->items().front().isNumber())
         return Argument{rest->items().front(), name, rules}.integers();
     if (!value.object() || (value.is<TensorValue>() && !value.object()->length()))
         return {integer()};
-    std::vector<std::int64_t> all;
+    Integers all;
     for (const Value& each : converted(*this, itemsOf))
         all.push_back(Argument{each, name, rules}.integer());
     return all;
@@ -87,6 +87,7 @@ bool Call::has(std::string_view name) const {
 
 std::vector<TensorValue*> Call::tensors() const {
     std::vector<TensorValue*> found;
+    found.reserve(m_arguments.size());
     for (const Value& argument : m_arguments) {
         const Tuple* rest = argument.as<Tuple>();
         addTensors(rest && rest->items().size() == 1 ? rest->items().front() : argument, found);

@@ -28,9 +28,9 @@ struct Argument {
     std::vector<Tensor> tensors() const;
 
     /// One integer, or a sequence of them. A rest parameter may hold the integers or the sequence.
-    std::vector<std::int64_t> integers() const;
+    Integers integers() const;
     int axis(int rank) const { return ops::axisOf(integer(), rank); }
-    ops::Axes axes(int rank) const { return ops::axesOf(integers(), rank); }
+    Axes axes(int rank) const { return ops::axesOf(integers(), rank); }
 
     /// The text, which must be one of `choices`.
     std::string_view choice(std::initializer_list<std::string_view> choices) const;

@@ -37,7 +37,29 @@ void bindKeyword(const Binding& binding, const std::string& keyword, const Value
     }
 }
 
+/// Whether the arguments, followed by defaults, are just what the parameters take.
+bool bindsInOrder(const Binding& binding, const Arguments& arguments) {
+    const std::size_t given = arguments.positional.size();
+    if (!arguments.keywords.empty() || given > binding.parameters.size() ||
+        (binding.rules && binding.rules->library == Library::Tfjs))
+        return false;
+    for (std::size_t slot = 0; const Parameter& parameter : binding.parameters)
+        if (slot++ < given ? parameter.kind != Parameter::Kind::Ordinary : !parameter.fallback)
+            return false;
+    return true;
+}
+
 Values bound(const Binding& binding, Arguments arguments) {
+    if (bindsInOrder(binding, arguments)) {
+        Values& values = arguments.positional;
+        for (Value& value : values)
+            if (binding.rules && value.is<Instance>())
+                value = Value(containerOr(value));
+        values.reserve(binding.parameters.size());
+        for (const Parameter& parameter : std::span(binding.parameters).subspan(values.size()))
+            values.push_back(parameter.fallback.value_or(Value()));
+        return std::move(values);
+    }
     Slots slots(binding.parameters.size());
     auto next = arguments.positional.begin();
     const auto end = arguments.positional.end();

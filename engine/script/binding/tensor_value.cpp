@@ -245,7 +245,8 @@ void addTensors(const Value& value, std::vector<TensorValue*>& tensors) {
         if (TensorValue* tensor = each.as<TensorValue>(); tensor && !tensor->state().disposed)
             tensors.push_back(tensor);
     };
-    add(value);
+    if (!value.object() || value.is<TensorValue>())
+        return add(value);
     if (const Sequence* sequence = value.as<Sequence>())
         std::ranges::for_each(sequence->items(), add);
     if (const Record* record = value.as<Record>())

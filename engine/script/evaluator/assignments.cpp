@@ -36,6 +36,11 @@ Value Evaluator::assignment(const Node& node, Frame& frame) {
 
 Value Evaluator::update(const Node& node, Frame& frame) {
     const Node& target = node[0];
+    if (const std::int64_t number = target.is(Kind::Name) && node.text.empty() ? plainInteger(node, frame) : declined;
+        number != declined) {
+        assign(target, number, frame);
+        return number;
+    }
     const Values place = items(target.children, frame); // Evaluated once, for both the read and the write.
     at(target);
     const auto read = [&] {
@@ -75,7 +80,7 @@ void Evaluator::assign(const Node& target, const Value& value, Frame& frame) {
             return frame.classScope->setItem(target.value, value);
         if (Cell* cell = frame.find(target.text))
             return cell->set(value);
-        return globalsOf(frame).setItem(target.value, value);
+        return globalsOf(frame).setVariable(target.value, value, placeOf(target));
     case Kind::Attribute:
     case Kind::Index: {
         const Values place = items(target.children, frame);

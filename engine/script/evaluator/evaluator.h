@@ -34,7 +34,12 @@ struct Frame {
     std::optional<Value> thrown = {}; ///< Into a generator that is being resumed.
 
     bool isJavaScript() const { return program->language == Language::JavaScript; }
-    Cell* find(std::string_view name) const;
+    Cell* find(std::string_view name) const {
+        const auto found =
+            std::find_if(cells.rbegin(), cells.rend(), [&](const auto& cell) { return cell.first == name; });
+        return found != cells.rend() ? found->second.get() : nullptr;
+    }
+
     void declare(const std::vector<std::string>& names);
 
     /// Takes the outermost of `suspended`.
@@ -137,6 +142,17 @@ private:
 
     Dict& globalsOf(const Frame& frame) const { return frame.globals ? *frame.globals : *m_globals; }
 
+    /// Where that name's global variable was last found. Names may share one, since it is only a guess.
+    std::size_t& placeOf(const Node& name) { return m_places[name.value.object()->serial() % m_places.size()]; }
+
+    /// Null unless it is a local or a global variable that has a value.
+    const Value* findVariable(const Node& name, const Frame& frame);
+
+    /// Counters and indices are most of what a loop computes. This works out the plain cases without making values, and
+    /// has no effect, so whatever it declines is evaluated anew.
+    std::int64_t plainInteger(const Node& node, const Frame& frame, int depth = 4);
+    static constexpr std::int64_t declined = INT64_MIN; ///< GCC returns an optional through memory, which stalls.
+
     /// Call before whatever can fail.
     void at(const Node& node) { m_position = node.position; }
 
@@ -144,6 +160,7 @@ private:
     static constexpr std::int64_t deepestEvaluation = 20'000;
 
     std::shared_ptr<Dict> m_globals = Dict::forVariables();
+    std::array<std::size_t, 256> m_places = {};
     Position m_position;
     const Program* m_program = nullptr;
     std::pair<const Program*, Position> m_preludeCaller = {};

@@ -1,4 +1,5 @@
 #include "engine/ops/dispatcher.h"
+#include "engine/platform/checked.h"
 #include "engine/platform/text.h"
 #include "engine/script/binding/members.h"
 #include "engine/script/binding/runtime.h"
@@ -70,7 +71,7 @@ Value Evaluator::variable(const Node& name, const Frame& frame) {
             return *content;
         failAs("NameError", "the local variable '{}' has no value yet", name.text);
     }
-    if (const Value* global = globalsOf(frame).find(name.value))
+    if (const Value* global = globalsOf(frame).findVariable(name.value, placeOf(name)))
         return *global;
     if (auto builtin = builtinNamed(name.text, frame.program->language))
         return *builtin;
@@ -91,45 +92,44 @@ Value Evaluator::variable(const Node& name, const Frame& frame) {
            hint.empty() ? suggestion(name.text, known) : hint);
 }
 
-/// Counters and indices are most of what a loop computes. This works out the plain cases without making values, and
-/// has no effect, so whatever it declines is evaluated anew.
-template <typename Find>
-std::optional<std::int64_t> plainInteger(const Node& node, int depth, const Find& find) {
-    if (node.is(Node::Kind::Constant) || node.is(Node::Kind::Name)) {
-        const Value* value = node.is(Node::Kind::Name) ? find(node) : &node.value;
-        const std::int64_t* number = value ? value->as<std::int64_t>() : nullptr;
-        return number ? std::optional(*number) : std::nullopt;
-    }
+const Value* Evaluator::findVariable(const Node& name, const Frame& frame) {
+    const Cell* cell = frame.find(name.text);
+    if (!cell)
+        return globalsOf(frame).findVariable(name.value, placeOf(name));
+    const auto& content = cell->content();
+    return content ? &*content : nullptr;
+}
+
+std::int64_t Evaluator::plainInteger(const Node& node, const Frame& frame, int depth) {
+    const std::int64_t bound = node.op == Operator::Multiply ? INT32_MAX : largestSize; // So that none overflows.
     const auto operand = [&](const Node& child) {
-        const std::optional<std::int64_t> number = plainInteger(child, depth - 1, find);
-        return number && *number == static_cast<std::int32_t>(*number) ? number : std::nullopt; // So none overflows.
+        const Value* value = child.is(Kind::Name)       ? findVariable(child, frame)
+                             : child.is(Kind::Constant) ? &child.value
+                                                        : nullptr;
+        const std::int64_t* held = value ? value->as<std::int64_t>() : nullptr;
+        const std::int64_t number = held                                  ? *held
+                                    : child.is(Kind::Binary) && depth > 1 ? plainInteger(child, frame, depth - 1)
+                                                                          : declined;
+        return number > -bound && number < bound ? number : declined;
     };
-    const std::optional<std::int64_t> a = node.is(Node::Kind::Binary) && depth > 0 ? operand(node[0]) : std::nullopt;
-    const std::optional<std::int64_t> b = a ? operand(node[1]) : std::nullopt;
-    if (!a || !b)
-        return std::nullopt;
+    const std::int64_t a = frame.isJavaScript() || frame.classScope ? declined : operand(node[0]);
+    const std::int64_t b = a == declined ? declined : operand(node[1]);
+    if (b == declined)
+        return declined;
     switch (node.op) {
-    case Operator::Add: return *a + *b;
-    case Operator::Subtract: return *a - *b;
-    case Operator::Multiply: return *a * *b;
-    case Operator::Modulo: return *a >= 0 && *b > 0 ? std::optional(*a % *b) : std::nullopt;
-    default: return std::nullopt;
+    case Operator::Add: return a + b;
+    case Operator::Subtract: return a - b;
+    case Operator::Multiply: return a * b;
+    case Operator::FloorDivide: return a >= 0 && b > 0 ? a / b : declined;
+    case Operator::Modulo: return a >= 0 && b > 0 ? a % b : declined;
+    default: return declined;
     }
 }
 
 Value Evaluator::operation(const Node& node, Frame& frame) {
-    const auto find = [&](const Node& name) -> const Value* {
-        const Cell* cell = frame.find(name.text);
-        if (!cell)
-            return globalsOf(frame).find(name.value);
-        const auto& content = cell->content();
-        return content ? &*content : nullptr;
-    };
-    if (node.is(Kind::Binary) && !frame.isJavaScript() && !frame.classScope) {
-        if (const std::optional<std::int64_t> number = plainInteger(node, 4, find)) {
-            at(node);
-            return *number;
-        }
+    if (const std::int64_t number = node.is(Kind::Binary) ? plainInteger(node, frame) : declined; number != declined) {
+        at(node);
+        return number;
     }
     const Value first = evaluate(node[0], frame);
     at(node);

@@ -160,13 +160,6 @@ void Cell::declareHeld(ReachableMemory& reachable) const {
         reachable.add(*m_content);
 }
 
-Cell* Frame::find(std::string_view name) const {
-    for (const auto& cell : cells | std::views::reverse)
-        if (cell.first == name)
-            return cell.second.get();
-    return nullptr;
-}
-
 void Frame::declare(const std::vector<std::string>& names) {
     for (const std::string& name : names)
         cells.emplace_back(name, make<Cell>());
@@ -295,6 +288,7 @@ Value Evaluator::closure(const Node& node, Frame& frame) {
 Value Evaluator::callOf(const Node& node, Frame& frame) {
     const Value callee = evaluate(node[0], frame);
     Arguments arguments;
+    arguments.positional.reserve(node.children.size());
     for (const Node& argument : std::span(node.children).subspan(1)) {
         if (argument.is(Kind::Keyword)) {
             arguments.keywords.emplace_back(argument.text, evaluate(argument[0], frame));
@@ -302,8 +296,10 @@ Value Evaluator::callOf(const Node& node, Frame& frame) {
             const Value named = evaluate(argument[0], frame);
             for (const Value& key : itemsOf(named))
                 arguments.keywords.emplace_back(textOf(key), named.object()->item(key));
-        } else {
+        } else if (argument.is(Kind::Spread)) {
             std::ranges::move(items({&argument, 1}, frame), std::back_inserter(arguments.positional));
+        } else {
+            arguments.positional.push_back(evaluate(argument, frame));
         }
     }
     at(node);

@@ -16,6 +16,17 @@ std::shared_ptr<const Collection> fileNamed(const Argument& path) {
     return runtime().files->read(fileNameIn(path), modeToOpen(false), ops::currentJob());
 }
 
+/// The index that is open, if the files are as they were then, since the weights that are kept in memory go by it.
+std::shared_ptr<const Collection> modelNamed(const Argument& path) {
+    std::shared_ptr<const Collection> read = fileNamed(path);
+    const auto stampOf = [](const auto& origin) { return origin->stamp(); };
+    for (const auto& open : runtime().openFiles->files())
+        if (open->key() == read->key && open->index()->model && read->reach() == Reach::Local &&
+            std::ranges::equal(open->index()->origins, read->origins, {}, stampOf, stampOf))
+            return open->index();
+    return read;
+}
+
 std::vector<Dict::Entry> entriesOf(const Argument& argument) {
     return argument ? argument.object<Dict>(translatable("a dict")).entries() : std::vector<Dict::Entry>();
 }
@@ -56,14 +67,14 @@ std::shared_ptr<OpenFile> opened(Collection run) {
 }
 
 Value traced(const Call& call) {
-    const std::shared_ptr<const Collection> file = fileNamed(call[0]);
+    const std::shared_ptr<const Collection> file = modelNamed(call[0]);
     const std::int64_t budget = call["memory"] ? call["memory"].integer() : model::Run::usualBudget();
     if (!call["reference"]) {
         model::Plan plan(*file);
         return tensorsOf(opened(model::Run(plan, inputsOf(call, plan).tensors(), budget).asCollection(file)));
     }
     model::Parting both(
-        fileNamed(call["reference"]), file, [&](const model::Plan& plan) { return inputsOf(call, plan); }, budget);
+        modelNamed(call["reference"]), file, [&](const model::Plan& plan) { return inputsOf(call, plan); }, budget);
     opened(std::move(both.reference));
     return tensorsOf(opened(std::move(both.copy)));
 }

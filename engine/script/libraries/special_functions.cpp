@@ -156,9 +156,10 @@ void addSpecialFunctions(BindingTable& table) {
             numpy::section(table).add(fmt::format("{}({}, out=None)", special.numpy, special.isBinary ? "x1, x2" : "x"),
                                       Alias::Computed, summary, [&special](Call& call) {
                                           const numpy::Operands all(operandsOf(special, call));
-                                          return ops::copy(evaluated(special, all.tensors),
-                                                           promoted(all.type, Scalar::Float16, Integers::WidenFloats),
-                                                           numpy::orderOfResult(all.tensors));
+                                          return ops::copy(
+                                              evaluated(special, all.tensors),
+                                              promoted(all.type, Scalar::Float16, IntegerRule::WidenFloats),
+                                              numpy::orderOfResult(all.tensors));
                                       });
         if (!special.torch.empty())
             torch::section(table, "torch Tensor")

@@ -3,6 +3,7 @@
 #include "engine/platform/text.h"
 #include "engine/script/values/operators.h"
 #include "engine/script/values/reachable_memory.h"
+#include "engine/script/values/sequences.h"
 #include "engine/script/values/spelling.h"
 
 namespace loupe::script {
@@ -42,6 +43,29 @@ const Value* Dict::findName(std::string_view name) const {
         return nullptr;
     const std::optional<Entry>& entry = m_state.entries[found->second];
     return entry ? &entry->second : nullptr;
+}
+
+const Value* Dict::findVariable(const Value& name, std::size_t& guess) const {
+    if (guess < m_state.entries.size()) {
+        const std::optional<Entry>& entry = m_state.entries[guess];
+        const String* key = entry ? entry->first.as<String>() : nullptr;
+        if (entry && key && key->bytes() == name.as<String>()->bytes())
+            return &entry->second;
+    }
+    const auto found = m_state.places.find(name);
+    if (found == m_state.places.end())
+        return nullptr;
+    guess = found->second;
+    const std::optional<Entry>& entry = m_state.entries[guess];
+    return entry ? &entry->second : nullptr;
+}
+
+void Dict::setVariable(const Value& name, const Value& value, std::size_t& guess) {
+    if (!m_log || !findVariable(name, guess))
+        return setItem(name, value);
+    save(guess);
+    if (std::optional<Entry>& entry = m_state.entries[guess])
+        entry->second = value;
 }
 
 std::vector<Dict::Entry> Dict::entries() const {

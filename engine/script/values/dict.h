@@ -22,6 +22,10 @@ public:
     const Value* find(const Value& key) const;
     const Value* findName(std::string_view name) const;
 
+    /// For a key that is a string. `guess` is where it may be, and becomes where it is. Any guess is safe.
+    const Value* findVariable(const Value& name, std::size_t& guess) const;
+    void setVariable(const Value& name, const Value& value, std::size_t& guess);
+
     std::vector<Entry> entries() const;
 
     /// The entries by their places, with gaps where some were removed.

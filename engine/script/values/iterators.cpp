@@ -17,6 +17,15 @@ std::optional<Value> nextByPosition(Values& state) {
     return sequence.item(position);
 }
 
+std::optional<Value> nextInRange(Values& state) {
+    const RangeValue& range = *state[0].as<RangeValue>();
+    const std::int64_t position = *state[1].as<std::int64_t>();
+    if (position >= range.length())
+        return std::nullopt;
+    state[1] = position + 1;
+    return range.at(position);
+}
+
 std::optional<Value> nextUntilIndexError(Values& state) {
     const Value position = std::exchange(state[1], integerOf(state[1]) + 1);
     return unlessRaising("IndexError", [&] { return state[0].object()->item(position); });
@@ -55,7 +64,9 @@ std::shared_ptr<Iterator> iteratorOf(const Value& iterable) {
             return make<Stream>("iterator", Values{iterable, 0}, nextUntilIndexError);
         failAs("TypeError", "{} has no items to go through", iterable.typeName());
     }
-    const bool hasPositions = iterable.is<Sequence>() || iterable.is<RangeValue>() || iterable.is<String>() ||
+    if (iterable.is<RangeValue>())
+        return make<Stream>("iterator", Values{iterable, 0}, nextInRange);
+    const bool hasPositions = iterable.is<Sequence>() || iterable.is<String>() ||
                               (iterable.typeName() == "ndarray" && iterable.object()->length());
     return make<Stream>("iterator", Values{hasPositions ? iterable : make<List>(itemsOf(iterable)), 0}, nextByPosition);
 }

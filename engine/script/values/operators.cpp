@@ -22,6 +22,17 @@ constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string
 });
 static_assert(spellings.size() == static_cast<std::size_t>(TypeOf) + 1);
 
+/// "__add__" or "__iadd__".
+std::string_view specialMethodOf(Operator op, bool inPlace = false) {
+    static const auto names = [] {
+        std::array<std::array<std::string, 2>, spellings.size()> all;
+        for (std::size_t number = 0; const auto& [symbol, method] : spellings)
+            all[number++] = {fmt::format("__{}__", method), fmt::format("__i{}__", method)};
+        return all;
+    }();
+    return names[static_cast<std::size_t>(op)][inPlace ? 1 : 0];
+}
+
 bool contains(const Value& container, const Value& wanted) {
     if (const Instance* instance = container.as<Instance>())
         if (const std::optional<Value> answer = instance->attempt("__contains__", {wanted}))
@@ -132,7 +143,7 @@ Value apply(Operator op, const Value& a, const Value& b) {
     };
     if ((left || right) && (!asksEquality || (isNumeric(a) && isNumeric(b))) && (op != Modulo || !stringOf(a))) {
         Operand* decider = !left || (right && right->priority() > left->priority()) ? right : left;
-        return decider->operate(fmt::format("__{}__", methodOf(op)), {a, b});
+        return decider->operate(specialMethodOf(op), {a, b});
     }
     if (asksEquality)
         return isPlainlyEqual(a, b) == (op == Equal);
@@ -143,9 +154,9 @@ Value apply(Operator op, const Value& a, const Value& b) {
 
 Value apply(Operator op, const Value& operand) {
     if (const Instance* instance = operand.as<Instance>())
-        return instance->require(fmt::format("__{}__", methodOf(op)));
+        return instance->require(specialMethodOf(op));
     if (Operand* tensor = operand.as<Operand>())
-        return tensor->operate(fmt::format("__{}__", methodOf(op)), {operand});
+        return tensor->operate(specialMethodOf(op), {operand});
     if (!operand.isNumber() || (op == Invert && !operand.isInteger()))
         failAs("TypeError", "{}{} is not defined", symbolOf(op), operand.typeName());
     if (operand.isInteger())
@@ -159,9 +170,9 @@ Value applyInPlace(Operator op, const Value& a, const Value& b) {
     if (!a.object())
         return apply(op, a, b);
     if (Operand* tensor = a.as<Operand>(); tensor && !b.is<Instance>())
-        return tensor->operate(fmt::format("__i{}__", methodOf(op)), {a, b});
+        return tensor->operate(specialMethodOf(op, true), {a, b});
     if (const Instance* instance = a.as<Instance>())
-        if (std::optional<Value> result = instance->attempt(fmt::format("__i{}__", methodOf(op)), {b}))
+        if (std::optional<Value> result = instance->attempt(specialMethodOf(op, true), {b}))
             return *result;
     List* list = containerOr(a).as<List>();
     if (!list)

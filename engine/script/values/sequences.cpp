@@ -202,7 +202,7 @@ std::string RangeValue::spelling() const {
 Value RangeValue::item(const Value& key) {
     const SliceValue* range = key.as<SliceValue>();
     if (!range)
-        return m_start + positionIn(m_length, key) * m_step;
+        return at(positionIn(m_length, key));
     const auto [first, count] = range->slice().within(m_length);
     const std::int64_t start = m_start + first * m_step;
     const std::int64_t step = checkedMultiply(m_step, range->slice().step);

@@ -107,7 +107,8 @@ private:
 
 template <typename Items>
 Values valuesOf(const Items& items) {
-    return {items.begin(), items.end()};
+    Values values(items.begin(), items.end()); // In braces, two pointers would be taken for two truths.
+    return values;
 }
 
 class RangeValue final : public Object {
@@ -118,6 +119,7 @@ public:
     std::string spelling() const override;
     std::optional<std::int64_t> length() const override { return m_length; }
     Value item(const Value& key) override;
+    std::int64_t at(std::int64_t position) const { return m_start + position * m_step; }
 
 private:
     std::int64_t m_start;

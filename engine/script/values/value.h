@@ -141,7 +141,7 @@ private:
 
 inline bool Value::holdsExactly(const std::type_info& type) const {
     const Object& held = *object();
-    return typeid(held) == type;
+    return &typeid(held) == &type; // All objects are of one program, and == would go on to compare names.
 }
 
 /// Deletes without recursion, so that a list nested a million deep can be dropped.

@@ -128,7 +128,7 @@ Overlap overlap(const Tensor& a, const Tensor& b, std::int64_t work) {
 }
 
 Overlap selfOverlap(const Layout& layout, std::int64_t itemSize, std::int64_t work) {
-    if (layout.count() == 0)
+    if (layout.count() == 0 || layout.isRowMajor(itemSize))
         return Overlap::No;
     // Only the difference of two indices matters, so on the first axis where they differ, one may be taken as 0.
     Overlap answer = Overlap::No;

@@ -28,7 +28,7 @@ Slicing drawSlicing(const Shape& shape) {
     Slicing slicing;
     for (int axis = 0; axis < std::ssize(shape); ++axis)
         slicing.position.push_back(draw(0, shape[axis] - 1));
-    std::vector<int> free(shape.size());
+    Axes free(shape.size());
     std::iota(free.begin(), free.end(), 0);
     const auto take = [&] {
         std::swap(free[draw(0, std::ssize(free) - 1)], free.back());

@@ -1,5 +1,6 @@
 #include "engine/ops/dispatcher.h"
 #include "engine/ops/host.h"
+#include "engine/ops/indexing.h"
 #include "engine/ops/linear_algebra.h"
 #include "engine/ops/lines.h"
 #include "engine/ops/products.h"
@@ -72,6 +73,55 @@ class KernelsTest : public QObject {
     ops::Dispatcher m_dispatcher{m_job};
 
 private slots:
+    void resultsLargerThanTheCachesAreWhole() {
+        constexpr std::int64_t side = 2901; // Odd, so that rows start anywhere in a cache line.
+        const Tensor ramp = ops::reshape(ops::sequence(Scalar::Float32, side * side), {side, side});
+        const auto inRows = [](const Tensor& whole, const std::function<Tensor(Range)>& part) {
+            return std::ranges::all_of(std::array{Range{0, side / 2}, Range{side / 2, side}}, [&](Range rows) {
+                return ops::allEqual(ops::narrow(whole, 0, rows.begin, rows.size()), part(rows), whole.scalar());
+            });
+        };
+        for (const Tensor& input : {ramp, ops::swapAxes(ramp, 0, 1)}) {
+            for (const auto& op : std::initializer_list<std::function<Tensor(const Tensor&)>>{
+                     [](const Tensor& x) { return ops::copy(x); },
+                     [](const Tensor& x) { return ops::copy(x, Scalar::Int64); },
+                     [](const Tensor& x) { return ops::map(Function::Sqrt, Scalar::Float32, {x}); },
+                     [&](const Tensor& x) {
+                         return ops::map(Function::Add, Scalar::Float32, {x, ops::select(ramp, 0, 1)});
+                     }})
+                QVERIFY(
+                    inRows(op(input), [&](Range rows) { return op(ops::narrow(input, 0, rows.begin, rows.size())); }));
+        }
+        const Tensor taken = ops::Picks::slices(ramp, 0, ops::sequence(Scalar::Int64, side, side - 1, -1)).gather();
+        QVERIFY(ops::allEqual(taken, ops::flip(ramp, {0}), Scalar::Float32));
+    }
+
+    void aWeightThatProductsComeBackToIsKeptUntilItIsIdleOrChanged() {
+        const Job job;
+        ops::Backends backends;
+        const ops::Dispatcher dispatcher(job, nullptr, &backends);
+        const Tensor weight = tensorOf<float>(Scalar::Float32, {1, 2, 3, 4}, {2, 2});
+        const auto product = [&] {
+            return valuesOf(ops::matmul(inMemory(Scalar::Float32, {2}, {1, 10}), weight, Scalar::Float32));
+        };
+        for (const std::int64_t kept : {0, 16, 16}) {
+            QCOMPARE(product(), std::vector<double>({31, 42}));
+            QCOMPARE(backends.weights().bytes(), kept);
+        }
+        ops::copyInto(ops::select(weight, 0, 0), ops::scalar(5.0));
+        for (const std::int64_t kept : {0, 16}) {
+            QCOMPARE(product(), std::vector<double>({35, 45}));
+            QCOMPARE(backends.weights().bytes(), kept);
+        }
+        for (const std::int64_t kept : {16, 0}) {
+            backends.rest();
+            QCOMPARE(backends.weights().bytes(), kept);
+        }
+        ops::KeptWeights tight(15);
+        for (int turn = 0; turn < 2; ++turn)
+            QVERIFY(tight.inMemory(kernel::MatMul{}, {&weight, 1}, job).empty());
+    }
+
     void functionsAgreeWithTheStandardLibrary() {
         using Reference = double (*)(double, double);
         const std::initializer_list<std::pair<Function, Reference>> functions = {
@@ -258,7 +308,7 @@ private:
             std::ranges::sort(line);
             sorted.insert(sorted.end(), line.begin(), line.end());
         }
-        const ops::Over over{ops::Axes{axis}};
+        const ops::Over over{Axes{axis}};
         QCOMPARE(mismatch(ops::reduce(Reduction::Sum, matrix, over, type), sums), "");
         QCOMPARE(mismatch(ops::reduce(Reduction::Min, matrix, over, type), least), "");
         QCOMPARE(mismatch(ops::reduce(Reduction::ArgMax, matrix, over, type), places), "");

@@ -47,6 +47,31 @@ class LayoutTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aShapeActsAsAVectorOnBothSidesOfItsRoom() {
+        QVERIFY(holds([] {
+            Shape shape;
+            std::vector<std::int64_t> model;
+            for (int turn = 0; turn < 20; ++turn) {
+                const std::int64_t at = draw(0, std::ssize(model));
+                const std::vector<std::int64_t> front(model.begin(), model.begin() + std::min<std::int64_t>(at, 3));
+                if (const std::int64_t change = draw(0, 3); change == 0) {
+                    shape.insert(shape.begin() + at, shape.begin(), shape.begin() + std::ssize(front));
+                    model.insert(model.begin() + at, front.begin(), front.end());
+                } else if (change == 1) {
+                    const std::int64_t end = draw(at, std::ssize(model));
+                    shape.erase(shape.begin() + at, shape.begin() + end);
+                    model.erase(model.begin() + at, model.begin() + end);
+                } else {
+                    shape.resize(at + 2, turn);
+                    model.resize(at + 2, turn);
+                }
+                const Shape copy = shape;
+                shape = Shape(std::exchange(shape, {}));
+                require(std::ranges::equal(shape, model) && copy == shape, "the same items");
+            }
+        }));
+    }
+
     void viewsHaveNumpysStrides() {
         const Layout base = Layout::rowMajor({4, 6}, 8);
         QCOMPARE(base.sliced(1, 1, 3, 2), (Layout{{4, 3}, {48, 16}, 8}));

@@ -166,6 +166,101 @@ private slots:
         QCOMPARE(driver.run("print(a[-1].item())\ndel a\nb = torch.ones(7_000_000)\nprint(b[-1].item())"), "1.0\n1.0");
     }
 
+    void autoLeavesADeviceThatOtherProgramsFill() {
+        static VkDeviceSize taken = 0;
+        const ScopedValue<PFN_vkGetPhysicalDeviceMemoryProperties2> reporting(
+            vkGetPhysicalDeviceMemoryProperties2, [](VkPhysicalDevice device, VkPhysicalDeviceMemoryProperties2* all) {
+                vkGetPhysicalDeviceMemoryProperties(device, &all->memoryProperties);
+                auto* heaps = static_cast<VkPhysicalDeviceMemoryBudgetPropertiesEXT*>(all->pNext);
+                std::ranges::fill(heaps->heapBudget, (64 << 20) - taken);
+            });
+        DeviceDriver driver([](DeviceInfo& info) {
+            info.kind = DeviceInfo::Kind::Discrete;
+            info.memory = 64 << 20;
+            info.tellsBudget = true;
+        });
+        QCOMPARE(driver.run("a = torch.ones(4) * 2\nloupe.use_backend('auto')\nprint(loupe.residency(a + 1))"),
+                 "device");
+        taken = 60 << 20;
+        QCOMPARE(driver.run("print(loupe.residency(a + 1), (a + 1).sum().item())"), "host 12.0");
+        LOUPE_VERIFY_CONTAINS(driver.run("loupe.use_backend('vulkan')\ntorch.ones(2_000_000)"), "is out of memory");
+    }
+
+    void autoGoesOnWithTheCpuAfterAFailedAllocation() {
+        DeviceDriver driver([](DeviceInfo& info) {
+            info.kind = DeviceInfo::Kind::Discrete;
+            info.memory = 128 << 20;
+        });
+        driver.run("a = torch.ones(2_000_000) * 2\nb = torch.ones(2_000_000) * 3\nc = "
+                   "b._lazy_clone()\nloupe.use_backend('auto')");
+        driver.interpreter().backends().rest();
+        const ScopedValue<PFN_vkAllocateMemory> full(vkAllocateMemory,
+                                                     [](auto...) { return VK_ERROR_OUT_OF_DEVICE_MEMORY; });
+        QCOMPARE(driver.run("d = a.double()\nc += 1\n"
+                            "print(loupe.residency(d), d.sum().item(), b[-1].item(), c[-1].item())"),
+                 "host 4000000.0 3.0 4.0");
+        QVERIFY(std::ranges::any_of(driver.interpreter().trace().kernels, [](const auto& each) {
+            return each.backend == "cpu" && each.timing.fallback() == "the device had no room for it";
+        }));
+    }
+
+    void aPipelineThatFailsInALaterTileLeavesAWriteInPlaceToTheCpu() {
+        DeviceDriver driver([](DeviceInfo& info) {
+            info.kind = DeviceInfo::Kind::Discrete;
+            info.mostWork = 600;
+        });
+        // The first tile has two rows, and the last, with one, needs a pipeline of its own.
+        driver.run("a = torch.ones(3, 299) * 2\nrow = torch.ones(299) * 1\nloupe.use_backend('auto')");
+        static PFN_vkCreateComputePipelines real = vkCreateComputePipelines;
+        static int made = 0;
+        const ScopedValue<PFN_vkCreateComputePipelines> failing(vkCreateComputePipelines, [](auto... arguments) {
+            return ++made == 1 ? real(arguments...) : VK_ERROR_OUT_OF_HOST_MEMORY;
+        });
+        driver.run("a += row");
+        QCOMPARE(made, 2);
+        QCOMPARE(driver.run("print(a.min().item(), a.max().item())"), "3.0 3.0");
+        LOUPE_VERIFY_CONTAINS(driver.run("loupe.use_backend('vulkan')\na.sin()"), "cannot make a pipeline");
+    }
+
+    void dispatchesThatCouldRunLongAreCut() {
+        const auto dispatchesOf = [](const QString& setup, const QString& code) {
+            DeviceDriver driver([](DeviceInfo& info) { info.mostWork = 1 << 16; });
+            driver.run(setup);
+            static PFN_vkCmdDispatch real = vkCmdDispatch;
+            static int count = 0;
+            const ScopedValue<PFN_vkCmdDispatch> counting(vkCmdDispatch,
+                                                          [](auto... arguments) { ++count, real(arguments...); });
+            const int before = count;
+            return driver.run(code).isEmpty() ? count - before : -1;
+        };
+        const QString matrices = "a = torch.ones(512, 512)";
+        QCOMPARE(dispatchesOf(matrices, "b = a[:8] @ a"), 1);
+        QCOMPARE(dispatchesOf(matrices, "b = a[:4] @ a"), 16);
+        const QString adding =
+            "a = torch.zeros(4, dtype=torch.%1)\nb = torch.ones(4096, dtype=torch.%1)\nat = b.long()";
+        QCOMPARE(dispatchesOf(adding.arg("float32"), "a = a.index_add_(0, at, b)") -
+                     dispatchesOf(adding.arg("int32"), "a = a.index_add_(0, at, b)"),
+                 15);
+    }
+
+    void onlyCommandsOnTheSameMemoryWaitForEachOther() {
+        const vulkan::Backend backend(DeviceDriver().info);
+        const auto first = backend.device().newBlock(1024, Filling::Blank);
+        const auto second = backend.device().newBlock(1024, Filling::Blank);
+        vulkan::Queue& queue = backend.device().queue();
+        std::array<std::byte, 4> bytes{};
+        first->download(0, bytes, Job());
+        queue.fillWithZeros(first->span());
+        static PFN_vkCmdPipelineBarrier real = vkCmdPipelineBarrier;
+        static int barriers = 0;
+        const ScopedValue<PFN_vkCmdPipelineBarrier> counting(vkCmdPipelineBarrier,
+                                                             [](auto... arguments) { ++barriers, real(arguments...); });
+        queue.fillWithZeros(second->span());
+        QCOMPARE(barriers, 0);
+        queue.copy(first->span(), second->span());
+        QCOMPARE(barriers, 1);
+    }
+
     void losingTheDeviceNamesWhatWasLostAndKeepsTheRest() {
         DeviceDriver driver([](DeviceInfo& info) { --info.mostWork; }); // So that it is a device of its own.
         driver.run("given = torch.tensor([1.0, 2.0])\nmade = given * 2\nview = made[1:]");

@@ -223,18 +223,16 @@ private slots:
         for (const Reduction reduction :
              {Reduction::Sum, Reduction::Min, Reduction::Max, Reduction::ArgMin, Reduction::ArgMax}) {
             const std::string name(kernel::nameOf(reduction));
-            for (const ops::Axes& axes : {ops::Axes{1}, {2}, {0, 1, 2}})
+            for (const Axes& axes : {Axes{1}, {2}, {0, 1, 2}})
                 agreeWholeAndInTiles(name, [&] { return ops::reduce(reduction, turned, {axes, true}, Float32); });
             agreeWholeAndInTiles(name + " of integers", [&] { return ops::reduce(reduction, integers, {}, Int64); });
             agree(m_narrow, name + " of int32", [&] { return ops::reduce(reduction, integers, {}, Int32); });
         }
         const Tensor halves = wholeNumbers(Float16, {9000, 3}, 0, 4);
-        agreeWholeAndInTiles("sum of float16",
-                             [&] { return ops::reduce(Reduction::Sum, halves, {ops::Axes{0}}, Float16); });
-        agreeWholeAndInTiles("product",
-                             [&] { return ops::reduce(Reduction::Product, values, {ops::Axes{0}}, Float32); });
-        agreeWholeAndInTiles("variance", [&] { return ops::variance(values, {ops::Axes{1}}, 1, Float32); }, 1e-6);
-        agreeWholeAndInTiles("all", [&] { return ops::all(values, {ops::Axes{2}}); });
+        agreeWholeAndInTiles("sum of float16", [&] { return ops::reduce(Reduction::Sum, halves, {Axes{0}}, Float16); });
+        agreeWholeAndInTiles("product", [&] { return ops::reduce(Reduction::Product, values, {Axes{0}}, Float32); });
+        agreeWholeAndInTiles("variance", [&] { return ops::variance(values, {Axes{1}}, 1, Float32); }, 1e-6);
+        agreeWholeAndInTiles("all", [&] { return ops::all(values, {Axes{2}}); });
     }
 
     void softmaxAndRunningSumsOfAnyLength() {

@@ -21,7 +21,7 @@ Scalar promotedIntegers(Scalar a, Scalar b) {
 
 } // namespace
 
-Scalar promoted(Scalar a, Scalar b, Integers integers) {
+Scalar promoted(Scalar a, Scalar b, IntegerRule integers) {
     if (classOf(a) > classOf(b))
         std::swap(a, b);
     if (classOf(b) == TypeClass::Text)
@@ -30,7 +30,7 @@ Scalar promoted(Scalar a, Scalar b, Integers integers) {
         return b;
     if (!isInexact(b))
         return promotedIntegers(a, b);
-    if (!isInexact(a) && (integers == Integers::FollowFloats || 2 * sizeOf(a) <= sizeOf(realTypeOf(b))))
+    if (!isInexact(a) && (integers == IntegerRule::FollowFloats || 2 * sizeOf(a) <= sizeOf(realTypeOf(b))))
         return b;
     const std::int64_t bytes = std::max(isInexact(a) ? sizeOf(realTypeOf(a)) : 2 * sizeOf(a), sizeOf(realTypeOf(b)));
     const Scalar real = bytes <= 4 ? Float32 : Float64;

@@ -5,13 +5,13 @@
 namespace loupe::script {
 
 /// What an integer does to the floating-point type that it meets.
-enum class Integers : std::uint8_t {
+enum class IntegerRule : std::uint8_t {
     WidenFloats, ///< NumPy: int32 with float32 is float64.
     FollowFloats,
 };
 
 /// The least type that holds both.
-Scalar promoted(Scalar a, Scalar b, Integers integers);
+Scalar promoted(Scalar a, Scalar b, IntegerRule integers);
 
 /// The complex type whose halves hold `real`.
 Scalar complexTypeOf(Scalar real);

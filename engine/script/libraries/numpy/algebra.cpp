@@ -46,7 +46,7 @@ Scalar resultTypeOf(const std::vector<Tensor>& arrays) {
     for (const Tensor& array : arrays) {
         if (array.scalar() == Scalar::Float16)
             fail("float16 is not supported; convert to float32");
-        type = promoted(type, isInexact(array.scalar()) ? array.scalar() : Scalar::Float64, Integers::WidenFloats);
+        type = promoted(type, isInexact(array.scalar()) ? array.scalar() : Scalar::Float64, IntegerRule::WidenFloats);
     }
     return type;
 }

@@ -21,7 +21,7 @@ Tensor padded(const Call& call) {
     const Tensor pairs = pairsOf(call[1], array.rank());
     if (classOf(pairs.scalar()) != TypeClass::Integer)
         fail("pad_width must hold integers");
-    const std::vector<std::int64_t> widths = ops::integers(pairs);
+    const Integers widths = ops::integers(pairs);
     if (std::ranges::any_of(widths, [](std::int64_t width) { return width < 0; }))
         fail("pad_width cannot be negative");
     std::vector<ops::Margins> margins;

@@ -10,7 +10,7 @@ namespace {
 Scalar loopType(ops::Function function, Scalar type) {
     using enum ops::Function;
     if (needsFractions(function) && !isInexact(type))
-        return function == Divide ? Scalar::Float64 : promoted(type, Scalar::Float16, Integers::WidenFloats);
+        return function == Divide ? Scalar::Float64 : promoted(type, Scalar::Float16, IntegerRule::WidenFloats);
     const bool countsBooleans = function == FloorDivide || function == Modulo || function == Power ||
                                 function == ShiftLeft || function == ShiftRight || function == Conjugate;
     if (type == Scalar::Bool && (function == Sign || function == Copy))
@@ -20,7 +20,7 @@ Scalar loopType(ops::Function function, Scalar type) {
 
 Value applyFunction(Call& call, ops::Function function, const Values& values, const Value& out) {
     using enum ops::Function;
-    const Operands operands(values);
+    Operands operands(values);
     // The operator squares an array in the array's own type.
     const bool squares = call.binding().name == "__pow__" && values[1].is<std::int64_t>() &&
                          integerOf(values[1]) == 2 && values[0].is<TensorValue>() &&
@@ -36,11 +36,13 @@ Value applyFunction(Call& call, ops::Function function, const Values& values, co
     if (function == Power && !isInexact(type) && operands.tensors[0].count() > 0 &&
         ops::anyTrue(ops::map(Less, type, {operands.tensors[1], ops::scalar(false)})))
         fail("integers cannot be raised to negative powers; make one side a float");
-    if (out.isNone())
-        return scalarOrArray(ops::map(function, type, operands.tensors, orderOfResult(operands.tensors)));
+    if (out.isNone()) {
+        const ops::AxisOrder order = orderOfResult(operands.tensors);
+        return scalarOrArray(ops::map(function, type, std::move(operands.tensors), order));
+    }
     const Tensor& target = Argument{out, "out", &rules}.tensorValue().writable();
     requireCastable(kernel::resultType(function, type), target.scalar());
-    ops::mapInto(target, function, type, operands.tensors);
+    ops::mapInto(target, function, type, std::move(operands.tensors));
     return out;
 }
 

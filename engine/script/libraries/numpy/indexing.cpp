@@ -13,8 +13,8 @@ ops::Selection selected(const Tensor& array, const Subscripts& key) {
 
 /// The axes of the indices lie outermost, wherever they stand, and the others keep the order that they had.
 Tensor gathered(const ops::Picks& picks) {
-    const ops::Axes& indexed = picks.indexedAxes();
-    ops::Axes others = ops::otherAxes(indexed, static_cast<int>(picks.shape().size()));
+    const Axes& indexed = picks.indexedAxes();
+    Axes others = ops::otherAxes(indexed, static_cast<int>(picks.shape().size()));
     std::ranges::stable_sort(others, std::greater(), [&](int axis) { return std::abs(picks.strideOf(axis)); });
     ops::AxisOrder order = indexed;
     if (elementCount(ops::lengthsOf(picks.shape(), others)) == 1) { // Then they follow the indices' own layout.
@@ -22,7 +22,7 @@ Tensor gathered(const ops::Picks& picks) {
         for (const Tensor& index : picks.indices())
             layouts.push_back(index.layout().expanded(picks.shape()));
         order = commonOrder(layouts);
-        std::erase_if(order, [&](int axis) { return std::ranges::count(indexed, axis) == 0; });
+        order.removeIf([&](int axis) { return std::ranges::count(indexed, axis) == 0; });
     }
     order.insert(order.end(), others.begin(), others.end());
     return picks.gather(order);

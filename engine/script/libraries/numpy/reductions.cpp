@@ -24,7 +24,7 @@ ops::Over overOf(const Call& call) {
 /// The axes that are left keep the order that they had.
 Tensor laidOut(const Call& call, const Tensor& result) {
     const ops::Over over = overOf(call);
-    const ops::Axes kept =
+    const Axes kept =
         over.keepDims ? ops::allAxes(result.rank()) : ops::otherAxes(over.axesOf(call.self()), call.self().rank());
     ops::AxisOrder order;
     for (const int axis : orderOfResult({call.self()}))
@@ -134,7 +134,7 @@ void addReductions(BindingTable& table) {
                  const int rank = call.self().rank();
                  const Tensor diagonal =
                      ops::diagonal(call.self(), call[1].integer(), call[2].axis(rank), call[3].axis(rank));
-                 return ops::inOrder(ops::reduce(Reduction::Sum, diagonal, {ops::Axes{rank - 2}}, sumType(call)),
+                 return ops::inOrder(ops::reduce(Reduction::Sum, diagonal, {Axes{rank - 2}}, sumType(call)),
                                      diagonal.count() > 0 ? orderOfResult({ops::select(diagonal, rank - 2, 0)})
                                                           : ops::AxisOrder());
              });

@@ -7,7 +7,7 @@ namespace loupe::script::numpy {
 namespace {
 
 Scalar promote(Scalar a, Scalar b) {
-    return promoted(a, b, Integers::WidenFloats);
+    return promoted(a, b, IntegerRule::WidenFloats);
 }
 
 void storeResult(const Value& out, const Tensor& result) {
@@ -68,6 +68,7 @@ Scalar commonType(const std::vector<Tensor>& arrays) {
 
 Operands::Operands(const Values& values) : type(Scalar::Bool) {
     TypeClass plain = TypeClass::Bool;
+    tensors.reserve(values.size());
     for (const Value& value : values) {
         tensors.push_back(value.isNumber() ? ops::scalar(numberOf(value)) : arrayOf(value, {}));
         if (value.isNumber())

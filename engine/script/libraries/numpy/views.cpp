@@ -38,7 +38,7 @@ Tensor squeezed(const Call& call) {
     Tensor array = call.self();
     if (array.rank() == 0 && call[1].value.isInteger() && call[1].axis(1) == 0)
         return array;
-    const ops::Axes axes = call[1] ? call[1].axes(array.rank()) : ops::allAxes(array.rank());
+    const Axes axes = call[1] ? call[1].axes(array.rank()) : ops::allAxes(array.rank());
     for (const int axis : axes)
         if (call[1] && array.shape()[axis] != 1)
             fail("axis {} has length {}, not 1", axis, array.shape()[axis]);
@@ -49,7 +49,7 @@ Value splitParts(const Call& call) {
     const Tensor array = call.self();
     const int axis = call[2].axis(array.rank());
     const std::int64_t length = array.shape()[axis];
-    std::vector<std::int64_t> cuts;
+    Integers cuts;
     if (call[1].value.object() && call[1].value.object()->length()) {
         cuts = call[1].integers();
     } else {
@@ -86,7 +86,7 @@ void addShapes(const Section& np, const Section& array, const Section& both) {
     });
     np.add("expand_dims(a, axis)", View, "With more axes of length 1.", [](Call& call) {
         Tensor view = call.self();
-        ops::Axes axes = call[1].axes(view.rank() + static_cast<int>(call[1].integers().size()));
+        Axes axes = call[1].axes(view.rank() + static_cast<int>(call[1].integers().size()));
         std::ranges::sort(axes);
         for (const int axis : axes)
             view = ops::unsqueeze(view, axis);
@@ -189,7 +189,7 @@ void addStrideTricks(const Section& tricks) {
                    Tensor windows = call.self();
                    const int rank = windows.rank();
                    const Shape sizes = call[1].integers();
-                   const ops::Axes all = ops::allAxes(rank);
+                   const Axes all = ops::allAxes(rank);
                    const Index axes = call[2] ? call[2].integers() : Index(all.begin(), all.end());
                    if (sizes.size() != axes.size())
                        fail("a window of {} axes cannot slide along {}", sizes.size(), axes.size());

@@ -73,18 +73,18 @@ Tensor gathered(const Call& call) {
         fail("the tensor and the indices do not start with the same {} axes", batch);
     ops::requireIndices(indices, 0, x.shape()[axis]);
     // Each batch axis is indexed by its own positions.
-    ops::Axes axes = ops::allAxes(static_cast<int>(batch));
+    Axes axes = ops::allAxes(static_cast<int>(batch));
     std::vector<Tensor> all;
     for (const int each : axes) {
         Shape shape(indices.rank(), 1);
         shape[each] = x.shape()[each];
         all.push_back(ops::reshape(ops::sequence(Scalar::Int64, shape[each]), shape));
     }
-    const ops::Axes front = axes;
+    const Axes front = axes;
     axes.push_back(axis);
     all.push_back(indices);
     const int place = axis - static_cast<int>(batch);
-    ops::Axes from = front;
+    Axes from = front;
     for (int& each : from)
         each += place;
     return ops::contiguous(ops::moveAxes(ops::Picks::at(x, axes, all, place).gather(), from, front), x.scalar());
@@ -108,7 +108,7 @@ void addShapes(const Section& both) {
              [](Call& call) { return ops::unsqueeze(call.self(), call[1].axis(call.self().rank() + 1)); });
     both.add("squeeze(x, axis=None)", View, "Without axes of length 1.", [](Call& call) {
         const Tensor x = call.self();
-        const ops::Axes axes = call[1] ? call[1].axes(x.rank()) : ops::allAxes(x.rank());
+        const Axes axes = call[1] ? call[1].axes(x.rank()) : ops::allAxes(x.rank());
         if (call[1] && elementCount(ops::lengthsOf(x.shape(), axes)) != 1)
             fail("only axes of length 1 can be squeezed");
         return ops::squeeze(x, axes);

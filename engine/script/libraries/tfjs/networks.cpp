@@ -82,7 +82,7 @@ Tensor convolved(const Call& call) {
     const bool channelsFirst = call["dataFormat"].choice({"NHWC", "NCHW"}) == "NCHW";
     const Tensor x = tensorOfType(call[0], Scalar::Float32);
     const int last = ops::axisOf(-1, x.rank());
-    const ops::Axes channels = {channelsFirst ? ops::axisOf(-3, x.rank()) : last};
+    const Axes channels = {channelsFirst ? ops::axisOf(-3, x.rank()) : last};
     const Images images(ops::moveAxes(x, channels, {last}));
     const Tensor filter = tensorOfType(call[1], Scalar::Float32);
     if (filter.rank() != 4)

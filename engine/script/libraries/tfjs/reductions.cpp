@@ -22,7 +22,7 @@ Tensor located(const Call& call) {
     const Reduction reduction = least ? Reduction::ArgMin : Reduction::ArgMax;
     const Tensor x = call.self();
     const int axis = call["axis"].axis(x.rank());
-    const ops::Over over{ops::Axes{axis}};
+    const ops::Over over{Axes{axis}};
     if (!ops::hasNan(x))
         return ops::cast(ops::reduce(reduction, x, over, x.scalar()), Scalar::Int32);
     const Tensor isNan = ops::map(Function::IsNan, x.scalar(), {x});

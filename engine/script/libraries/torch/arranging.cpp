@@ -24,7 +24,7 @@ void addArranging(BindingTable& table) {
     both.add("flip(input, *dims)", Copy, "Reversed along axes. It copies, since strides cannot be negative.",
              [](Call& call) {
                  const Tensor self = call.self();
-                 const ops::Axes axes = call[1].axes(std::max(self.rank(), 1));
+                 const Axes axes = call[1].axes(std::max(self.rank(), 1));
                  return call.copied(
                      ops::copy(self.rank() == 0 ? self : ops::flip(self, axes), self.scalar(), orderOfResult({self})),
                      translatable("PyTorch has no negative strides"));

@@ -31,7 +31,7 @@ Tensor fromData(const Value& value, std::optional<Scalar> type) {
     if (const auto plain = data.plainClass())
         type = defaultType(*plain, Scalar::Float32);
     for (const Scalar each : data.tensorTypes())
-        type = promoted(type.value_or(each), each, Integers::FollowFloats);
+        type = promoted(type.value_or(each), each, IntegerRule::FollowFloats);
     return data.tensor(type.value_or(Scalar::Float32));
 }
 

@@ -29,14 +29,15 @@ void requireDefined(ops::Function function, const Values& values, const Operands
         fail("an integer is divided by zero");
 }
 
-Value produce(const Call& call, ops::Function function, Scalar type, const std::vector<Tensor>& inputs,
-              const Value& out) {
-    if (out.isNone() || (call.has("out") && call["out"].tensor().count() == 0))
-        return call.give(ops::map(function, type, inputs, orderOfResult(inputs)));
+Value produce(const Call& call, ops::Function function, Scalar type, std::vector<Tensor> inputs, const Value& out) {
+    if (out.isNone() || (call.has("out") && call["out"].tensor().count() == 0)) {
+        const ops::AxisOrder order = orderOfResult(inputs);
+        return call.give(ops::map(function, type, std::move(inputs), order));
+    }
     const Tensor target = rules.tensorOf(out);
     requireCastable(kernel::resultType(function, type), target.scalar());
     requireSafeWrite(target, inputs);
-    ops::mapInto(target, function, type, inputs);
+    ops::mapInto(target, function, type, std::move(inputs));
     return out;
 }
 
@@ -58,7 +59,7 @@ Value applyFunction(Call& call, ops::Function function, const Values& values, co
         Tensor& other = operands.tensors[1];
         other = ops::map(Multiply, type, {other, factor.tensors[0]}, orderOfResult({other}));
     }
-    return produce(call, function, type, operands.tensors, out);
+    return produce(call, function, type, std::move(operands.tensors), out);
 }
 
 Value divided(Call& call, const Value& out) {

@@ -15,7 +15,7 @@ using ops::Function;
 
 /// Sets one field of both axes, from a number or a pair.
 void setBoth(ops::Window& window, std::int64_t kernel::WindowAxis::* field, const Argument& argument) {
-    const std::vector<std::int64_t> pair = argument.integers();
+    const Integers pair = argument.integers();
     if (pair.empty() || pair.size() > 2)
         fail("{} must be one number or two", argument.name);
     window[0].*field = checkedMagnitude(pair.front());
@@ -90,7 +90,7 @@ ops::Pooled pooled(const Call& call, ops::Pooling pooling) {
 
 Tensor padded(const Call& call) {
     const Tensor self = call.self();
-    const std::vector<std::int64_t> widths = call[1].integers();
+    const Integers widths = call[1].integers();
     if (widths.size() % 2 != 0 || std::ssize(widths) / 2 > self.rank())
         fail("pad must hold a pair for each of the last axes, of which there are {}", self.rank());
     std::vector<ops::Margins> margins(self.rank());
@@ -125,7 +125,7 @@ Tensor crossEntropy(const Call& call) {
     const Tensor surprise = ops::map(Function::Negate, type, {ops::softmax(scores, classes, true)});
     if (target.shape() == scores.shape() && isInexact(target.scalar())) {
         const Tensor losses = ops::reduce(ops::Reduction::Sum, ops::map(Function::Multiply, type, {surprise, target}),
-                                          {ops::Axes{classes}}, type);
+                                          {Axes{classes}}, type);
         return reducedLoss(call, losses, ops::scalar(losses.count()));
     }
     const Shape expected = ops::lengthsOf(scores.shape(), ops::otherAxes({classes}, scores.rank()));

@@ -40,7 +40,7 @@ Value extreme(const Call& call) {
     }
     const int axis = call["dim"].axis(self.rank());
     const Tensor positions =
-        ops::reduce(least ? Reduction::ArgMin : Reduction::ArgMax, self, {ops::Axes{axis}, true}, self.scalar());
+        ops::reduce(least ? Reduction::ArgMin : Reduction::ArgMax, self, {Axes{axis}, true}, self.scalar());
     const ops::Over over = overOf(call);
     return pairOf(call, over.finished(ops::Picks::along(self, axis, positions).gather()), over.finished(positions));
 }

@@ -8,7 +8,7 @@ namespace loupe::script::torch {
 namespace {
 
 Scalar promote(Scalar a, Scalar b) {
-    return promoted(a, b, Integers::FollowFloats);
+    return promoted(a, b, IntegerRule::FollowFloats);
 }
 
 Tensor tensorOf(const Value& value) {
@@ -32,7 +32,7 @@ void storeResult(const Value& out, const Tensor& result) {
 }
 
 bool isDense(const Tensor& tensor) {
-    ops::Axes axes = ops::allAxes(tensor.rank());
+    Axes axes = ops::allAxes(tensor.rank());
     std::ranges::sort(axes, std::greater(), [&](int axis) { return tensor.layout().strides[axis]; });
     return ops::permute(tensor, axes).isRowMajor();
 }
@@ -183,8 +183,7 @@ void requireCastable(Scalar from, Scalar to) {
 ops::Over overOf(const Call& call) {
     ops::Over over{.keepDims = call["keepdim"].flag()};
     const int rank = call.self().rank();
-    if (const ops::Axes axes = call["dim"] ? call["dim"].axes(std::max(rank, 1)) : ops::Axes();
-        !axes.empty() && rank > 0)
+    if (const Axes axes = call["dim"] ? call["dim"].axes(std::max(rank, 1)) : Axes(); !axes.empty() && rank > 0)
         over.axes = axes;
     return over;
 }
