@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy-22"
 PRECOMPILED = re.compile(r" -include (\S+/cmake_pch\.hxx)")  # By GCC, so Clang cannot read it.
 
 

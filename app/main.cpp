@@ -123,10 +123,6 @@ int showWindow(const Arguments& arguments) {
     const QString path = arguments.screenshot.empty() ? Preferences::defaultPath() : QString();
     const Preferences preferences = path.isEmpty() ? Preferences() : Preferences::read(path);
     MainWindow window(preferences, path);
-    // Afterwards, since under a style sheet each widget is styled anew for each ancestor that it gains.
-    theme().apply(arguments.theme.empty()     ? preferences.theme
-                  : arguments.theme == "dark" ? ThemeChoice::Dark
-                                              : ThemeChoice::Light);
     window.findChild<QAction*>("present")->setChecked(arguments.present);
     if (!arguments.size.empty())
         window.resize(arguments.size[0], arguments.size[1]);
@@ -139,6 +135,11 @@ int showWindow(const Arguments& arguments) {
                          [&window](const Launch::Request& other) { carryOutForAnother(window, other); });
     QObject::connect(&launch, &Launch::failed, [](const QString& message) { complain(message.toStdString()); });
     QObject::connect(&launch, &Launch::finished, [](bool succeeded) { QApplication::exit(succeeded ? 0 : failure); });
+    // Last, since under a style sheet each widget is styled anew for each ancestor that it gains. The engine works
+    // meanwhile.
+    theme().apply(arguments.theme.empty()     ? preferences.theme
+                  : arguments.theme == "dark" ? ThemeChoice::Dark
+                                              : ThemeChoice::Light);
     window.show();
     return QApplication::exec();
 }

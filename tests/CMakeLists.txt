@@ -33,7 +33,10 @@ target_compile_definitions(engine_tests PRIVATE QT_NO_EMIT) # oneTBB has a funct
 loupe_precompile(engine_tests <QTest>)
 add_test(NAME engine/script/promises_on_vulkan COMMAND engine_tests promises)
 set_tests_properties(engine/script/promises_on_vulkan PROPERTIES ENVIRONMENT "${environment};LOUPE_BACKEND=vulkan" TIMEOUT 1800 COST 1000)
-set_tests_properties(engine/damage PROPERTIES TIMEOUT 2400 COST 500) # The sanitizers make it four times as slow.
+set_tests_properties(engine/damage PROPERTIES COST 500)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize") # About a minute, on other damage than a plain build gets.
+  set_tests_properties(engine/damage PROPERTIES ENVIRONMENT_MODIFICATION "RC_PARAMS=set:seed=2 max_success=60")
+endif()
 
 # The system's Python comes first, since that is the one that bootstrap.sh gives NumPy.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

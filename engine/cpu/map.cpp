@@ -36,8 +36,6 @@ public:
     std::int64_t tileSize() const { return m_width * m_height; }
 
     Tile tile(std::size_t layout, std::int64_t number) const {
-        if (number == 0) // Most small tensors have no other, and are spared the divisions.
-            return {0, m_height, m_rows.strides[layout], m_width, m_columns.strides[layout]};
         const std::int64_t column = number % m_across * m_width;
         const std::int64_t row = number / m_across % m_down * m_height;
         return {m_loop.offsetAt(layout, number / m_across / m_down) + row * m_rows.strides[layout] +
@@ -139,9 +137,45 @@ void computeTiles(const kernel::Map& map, const Call& call, const Tiling& tiling
     }
 }
 
+/// Computes a result that is one packed tile, from inputs that are packed too or are one number, without the planning
+/// that would take longer than the arithmetic. Returns false for any other.
+bool computeAtOnce(const kernel::Map& map, const Call& call) {
+    const Operand& output = call.outputs[0];
+    const std::int64_t count = output.layout.count();
+    if (count > 4 * mappedTileElements || map.function == kernel::Function::Copy ||
+        map.function == kernel::Function::Where ||
+        output.type != kernel::resultType(map.function, kernel::computeType(map.type)))
+        return false;
+    const auto isPacked = [](const Operand& operand) {
+        const std::int64_t size = sizeOf(operand.type);
+        return operand.bytes && operand.layout.isRowMajor(size) &&
+               (reinterpret_cast<std::intptr_t>(operand.data<std::byte>()) & (size - 1)) == 0;
+    };
+    const auto isOneNumber = [](const Operand& input) {
+        return std::ranges::count(input.layout.strides, 0) == input.layout.rank();
+    };
+    if (!isPacked(output) ||
+        !std::ranges::all_of(call.inputs, [&](const Operand& input) { return isOneNumber(input) || isPacked(input); }))
+        return false;
+
+    const Scalar type = kernel::computeType(map.type);
+    const auto tileOf = [&](const Operand& input) {
+        return Tile{0, 1, 0, count, isOneNumber(input) ? 0 : sizeOf(input.type)};
+    };
+    TileReader first(call.inputs.front(), type);
+    TileReader second(call.inputs.back(), type);
+    call.job.checkpoint();
+    simd::runOf(map.function, type)({first.read(tileOf(call.inputs.front())).data,
+                                     call.inputs.size() > 1 ? second.read(tileOf(call.inputs.back())).data : nullptr},
+                                    output.data<std::byte>(), count);
+    return true;
+}
+
 } // namespace
 
 void run(const kernel::Map& map, const Call& call) {
+    if (computeAtOnce(map, call))
+        return;
     std::array<const Layout*, 1 + mostInputs> layouts = {&call.outputs[0].layout};
     std::ranges::transform(call.inputs, layouts.begin() + 1, [](const Operand& input) { return &input.layout; });
     const Tiling tiling({layouts.data(), 1 + call.inputs.size()});

@@ -2,8 +2,8 @@
 
 #include "engine/kernel/backend.h"
 #include "engine/kernel/device_info.h"
+#include "engine/kernel/kept_weights.h"
 #include "engine/ops/backend_choice.h"
-#include "engine/ops/kept_weights.h"
 
 namespace loupe::vulkan {
 class Backend;
@@ -36,7 +36,7 @@ public:
 
     Pick pick(const BackendChoice& choice, const kernel::Attributes& attributes, const kernel::Operands& operands);
 
-    KeptWeights& weights() { return m_weights; }
+    kernel::KeptWeights& weights() { return m_weights; }
 
     /// Waits for the devices. Throws if one is lost meanwhile.
     void finish();
@@ -53,7 +53,7 @@ private:
 
     std::optional<kernel::DeviceList> m_list;
     std::map<int, std::unique_ptr<vulkan::Backend>> m_open;
-    KeptWeights m_weights;
+    kernel::KeptWeights m_weights;
     bool m_autoHasGivenUp = false;
 };
 

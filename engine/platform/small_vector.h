@@ -13,7 +13,6 @@ namespace loupe {
 template <std::integral T, std::uint32_t Room>
 class SmallVector {
 public:
-    // NOLINTBEGIN(readability-identifier-naming): it stands in for std::vector.
     using value_type = T;
     using iterator = T*;
     using const_iterator = const T*;
@@ -96,7 +95,6 @@ public:
 
     void pop_back() { --m_size; }
     void clear() { m_size = 0; }
-    // NOLINTEND(readability-identifier-naming)
 
     T* insert(const T* before, std::initializer_list<T> values) { return insertAll(before, values); }
     T* insert(const T* before, T value) { return insertAll(before, {value}); }

@@ -83,7 +83,7 @@ std::int64_t Layout::addressOf(const Index& index) const {
 }
 
 Range Layout::extent(std::int64_t itemSize) const {
-    if (count() == 0)
+    if (std::ranges::any_of(shape, [](std::int64_t length) { return length <= 0; }) && count() == 0)
         return {offset, offset};
     Range range{offset, checkedAdd(offset, itemSize)};
     for (int axis = 0; axis < rank(); ++axis) {

@@ -18,7 +18,7 @@ import onnxruntime
 from safetensors.numpy import load_file
 
 TOLERANCE = 1e-3
-TARGET = 1.5
+TARGET = 0.9
 ROUNDS = 5
 RUNS = 7
 

@@ -20,7 +20,8 @@ public:
 
     /// Qt would search the desktop's icon themes for it, which takes a tenth of the launch.
     QIcon standardIcon(StandardPixmap which, const QStyleOption* option, const QWidget* widget) const override {
-        return which == SP_LineEditClearButton ? icon("close", &Theme::faint) : QProxyStyle::standardIcon(which, option, widget);
+        return which == SP_LineEditClearButton ? icon("close", &Theme::faint)
+                                               : QProxyStyle::standardIcon(which, option, widget);
     }
 };
 

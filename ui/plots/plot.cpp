@@ -56,6 +56,9 @@ Plot::Plot(QWidget* parent) : QCustomPlot(parent) {
     setFocusPolicy(Qt::StrongFocus);
     setAutoAddPlottableToLegend(false);
     layer("overlay")->setMode(QCPLayer::lmLogical); // Unused, and otherwise a second buffer to clear and copy.
+    // The base class has queued a replot, and most plots are out of sight at the launch.
+    QCoreApplication::removePostedEvents(this, QEvent::MetaCall);
+    mReplotQueued = false;
     applyTheme();
     connect(&theme(), &Theme::changed, this, [this] {
         applyTheme();
@@ -66,7 +69,12 @@ Plot::Plot(QWidget* parent) : QCustomPlot(parent) {
 /// Panels that come and go resize a plot several times in a row, and the base class would draw it each time.
 void Plot::resizeEvent(QResizeEvent* /*event*/) {
     setViewport(rect());
-    replotSoon();
+    replot(rpQueuedReplot);
+}
+
+void Plot::replotSoon() {
+    if (!testAttribute(Qt::WA_PendingResizeEvent)) // Otherwise it is out of sight, and is drawn once it is resized.
+        replot(rpQueuedReplot);
 }
 
 void Plot::applyTheme() {

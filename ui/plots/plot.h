@@ -26,7 +26,7 @@ protected:
     /// Ticks only at whole numbers, each labelled with its multiple of `step`.
     static void useIndexTicks(QCPAxis* axis, std::int64_t step = 1);
 
-    void replotSoon() { replot(rpQueuedReplot); }
+    void replotSoon();
 
     void resizeEvent(QResizeEvent* event) override;
 

@@ -182,7 +182,8 @@ void multiplyBlock(const Product<T>& product, Range depth, Range columns, Scratc
                                  product.adds || depth.begin > 0};
             // With each panel, one row of the next strip comes from memory.
             if (const std::int64_t next = row + patchRows + (column - columns.begin) / (patchVectors * lanes<T>);
-                !strips && next < std::min(row + 2 * std::int64_t{patchRows}, product.rows))
+                !strips && product.rows > packedRows &&
+                next < std::min(row + 2 * std::int64_t{patchRows}, product.rows))
                 prefetchAll(product.left.data + next * product.left.pitch + depth.begin, depth.size() * sizeof(T));
             if (column + width > columns.end)
                 multiplyEdge(rows, columns.end - column, width, patch);

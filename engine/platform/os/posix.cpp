@@ -229,7 +229,12 @@ std::int64_t physicalMemory() {
 }
 
 std::byte* mapPages(std::size_t bytes) {
-    void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+#ifdef MAP_POPULATE
+    if (bytes < (2 << 20)) // Too few for a huge page, and one call costs less than a fault for each small one.
+        flags |= MAP_POPULATE;
+#endif
+    void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (pages == MAP_FAILED)
         failSystem(phrase("allocate {} bytes", bytes), ENOMEM);
 #ifdef MADV_HUGEPAGE

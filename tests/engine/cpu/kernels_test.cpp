@@ -117,7 +117,7 @@ private slots:
             backends.rest();
             QCOMPARE(backends.weights().bytes(), kept);
         }
-        ops::KeptWeights tight(15);
+        kernel::KeptWeights tight(15);
         for (int turn = 0; turn < 2; ++turn)
             QVERIFY(tight.inMemory(kernel::MatMul{}, {&weight, 1}, job).empty());
     }

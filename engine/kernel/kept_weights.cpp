@@ -1,17 +1,19 @@
-#include "engine/ops/kept_weights.h"
+#include "engine/kernel/kept_weights.h"
 
 #include "engine/platform/os/os.h"
 
-namespace loupe::ops {
+#include <bit>
+
+namespace loupe::kernel {
 
 std::int64_t KeptWeights::usualBudget() {
     return os::physicalMemory() / 8;
 }
 
-std::vector<Tensor> KeptWeights::inMemory(const kernel::Attributes& attributes, std::span<const Tensor> inputs,
+std::vector<Tensor> KeptWeights::inMemory(const Attributes& attributes, std::span<const Tensor> inputs,
                                           const Job& job) {
     std::vector<Tensor> loaded;
-    if (!std::holds_alternative<kernel::MatMul>(attributes) && !std::holds_alternative<kernel::Convolve>(attributes))
+    if (!std::holds_alternative<MatMul>(attributes) && !std::holds_alternative<Convolve>(attributes))
         return loaded;
     for (std::size_t number = 0; number < inputs.size(); ++number) {
         if (std::shared_ptr<Storage> copy = copyOf(inputs[number], job)) {
@@ -63,4 +65,4 @@ void KeptWeights::dropIf(const std::function<bool(Weight&)>& isUnwanted) {
     }
 }
 
-} // namespace loupe::ops
+} // namespace loupe::kernel

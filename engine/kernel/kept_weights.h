@@ -5,7 +5,7 @@
 
 #include <map>
 
-namespace loupe::ops {
+namespace loupe::kernel {
 
 /// Copies in memory of the matrices and filters in files that products come back to. What is used once is not kept.
 class KeptWeights {
@@ -16,7 +16,7 @@ public:
     explicit KeptWeights(std::int64_t budget = usualBudget()) : m_budget(budget) {}
 
     /// The same inputs, on copies where there are any. Empty if there are none.
-    std::vector<Tensor> inMemory(const kernel::Attributes& attributes, std::span<const Tensor> inputs, const Job& job);
+    std::vector<Tensor> inMemory(const Attributes& attributes, std::span<const Tensor> inputs, const Job& job);
 
     /// Lets go of those that were not used since the last call.
     void dropIdle();
@@ -40,4 +40,4 @@ private:
     std::map<std::uint64_t, Weight> m_weights; ///< By the original's id.
 };
 
-} // namespace loupe::ops
+} // namespace loupe::kernel
