@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/cpu/simd/math.cpp"
@@ -186,7 +187,11 @@ void softmaxLine(const T* input, T* output, std::int64_t count, bool logarithm) 
         largest = hn::Max(largest, hn::Set(d, input[done]));
     largest = hn::MaxOfLanes(d, largest);
 
-    transform(input, input, output, count, [&](Vector<T> a, Vector<T>) HWY_ATTR { return expOf(hn::Sub(a, largest)); });
+    std::size_t next = count * sizeof(T); // The next line most likely follows, and can come meanwhile.
+    transform(input, input, output, count, [&](Vector<T> a, Vector<T>) HWY_ATTR {
+        prefetchAll(input, 1, std::exchange(next, next + sizeof a));
+        return expOf(hn::Sub(a, largest));
+    });
     double sum = 0;
     for (std::int64_t done = 0; done < whole;) {
         Vector<T> part = hn::Zero(d);

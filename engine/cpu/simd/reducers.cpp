@@ -77,33 +77,62 @@ struct Extreme {
     }
 };
 
-/// Joins packed values in four vectors' worth of independent lanes, which the compiler keeps in registers.
-template <typename Rule>
-HWY_INLINE typename Rule::Total fold(const typename Rule::Value* values, std::int64_t count, double centre) {
+/// Joins the packed values of each row in four vectors' worth of independent lanes, which the compiler keeps in
+/// registers. Two rows side by side come from memory sooner than one after the other.
+template <typename Rule, std::size_t Rows>
+HWY_INLINE std::array<typename Rule::Total, Rows> fold(const Block& block, std::int64_t firstRow,
+                                                       const double* centres) {
     using Lane = typename Rule::Lane;
     using Total = typename Rule::Total;
     constexpr std::int64_t width = isComplex<Lane> ? 1 : 4 * HWY_LANES(std::uint8_t) / sizeof(Lane);
-    Total total = Rule::neutral;
-    std::int64_t done = 0;
-    if (width > 1 && count >= 2 * width) {
-        std::array<Lane, std::max<std::int64_t>(width, 1)> lanes;
+    const std::int64_t count = block.columns;
+    const std::int64_t whole = width > 1 && count >= 2 * width ? count / width * width : 0;
+    const auto valuesOf = [&](std::size_t row) {
+        return rowOf<typename Rule::Value>(block, firstRow + static_cast<std::int64_t>(row));
+    };
+    std::array<std::array<Lane, std::max<std::int64_t>(width, 1)>, Rows> allLanes;
+    for (auto& lanes : allLanes)
         lanes.fill(static_cast<Lane>(Rule::neutral));
-        for (; done + width <= count; done += width) {
+    for (std::int64_t done = 0; done < whole; done += width) {
+#pragma GCC unroll 2
+        for (std::size_t row = 0; row < Rows; ++row) {
+            const auto* values = valuesOf(row) + done;
+            const double centre = centres[row];
             if (prefetchingHelpsPlainReads())
-                prefetchAhead(values + done, sizeof lanes);
+                prefetchAhead(values, sizeof allLanes[row]);
 #pragma omp simd
             for (std::int64_t lane = 0; lane < width; ++lane)
-                lanes[lane] = Rule::join(lanes[lane], Rule::term(values[done + lane], centre));
+                allLanes[row][lane] = Rule::join(allLanes[row][lane], Rule::term(values[lane], centre));
         }
-        for (std::int64_t lane = 0; lane < width / 4; ++lane)
-            lanes[lane] = Rule::join(Rule::join(lanes[lane], lanes[lane + width / 4]),
-                                     Rule::join(lanes[lane + width / 2], lanes[lane + 3 * width / 4]));
-        for (std::int64_t lane = 0; lane < width / 4; ++lane)
-            total = Rule::join(total, static_cast<Total>(lanes[lane]));
     }
-    for (; done < count; ++done)
-        total = Rule::join(total, static_cast<Total>(Rule::term(values[done], centre)));
-    return total;
+    std::array<Total, Rows> totals;
+    for (std::size_t row = 0; row < Rows; ++row) {
+        const auto& lanes = allLanes[row];
+        Total total = Rule::neutral;
+        for (std::int64_t lane = 0; whole > 0 && lane < width / 4; ++lane)
+            total = Rule::join(total, static_cast<Total>(Rule::join(
+                                          Rule::join(lanes[lane], lanes[lane + width / 4]),
+                                          Rule::join(lanes[lane + width / 2], lanes[lane + 3 * width / 4]))));
+        for (std::int64_t done = whole; done < count; ++done)
+            total = Rule::join(total, static_cast<Total>(Rule::term(valuesOf(row)[done], centres[row])));
+        totals[row] = total;
+    }
+    return totals;
+}
+
+/// Calls `take(row, total)` for each row.
+template <typename Rule>
+HWY_INLINE void foldRows(const Block& block, const double* centres, const auto& take) {
+    std::int64_t row = 0;
+    if constexpr (std::is_same_v<typename Rule::Lane, float>) {
+        for (; row + 2 <= block.rows; row += 2) {
+            const auto [upper, lower] = fold<Rule, 2>(block, row, centres + row);
+            take(row, upper);
+            take(row + 1, lower);
+        }
+    }
+    for (; row < block.rows; ++row)
+        take(row, fold<Rule, 1>(block, row, centres + row).front());
 }
 
 template <typename Rule>
@@ -118,9 +147,8 @@ struct Folding {
 
     static void addRows(const Block& block, Totals totals) {
         auto* values = static_cast<Total*>(totals.values);
-        for (std::int64_t row = 0; row < block.rows; ++row)
-            values[row] =
-                Rule::join(values[row], fold<Rule>(rowOf<Value>(block, row), block.columns, totals.centres[row]));
+        foldRows<Rule>(block, totals.centres,
+                       [&](std::int64_t row, Total total) { values[row] = Rule::join(values[row], total); });
     }
 
     static void addColumns(const Block& block, Totals totals) {
@@ -177,13 +205,12 @@ struct Locating : Folding<Rule> {
 
     static void addRows(const Block& block, Totals totals) {
         auto* values = static_cast<T*>(totals.values);
-        for (std::int64_t row = 0; row < block.rows; ++row) {
-            const T best = fold<Rule>(rowOf<T>(block, row), block.columns, 0);
+        foldRows<Rule>(block, totals.centres, [&](std::int64_t row, T best) HWY_ATTR {
             if (Rule::beats(best, values[row])) {
                 values[row] = best;
                 totals.positions[row] = block.first + firstOf(best, rowOf<T>(block, row), block.columns);
             }
-        }
+        });
     }
 
     static void addColumns(const Block& block, Totals totals) {
