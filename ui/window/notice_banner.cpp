@@ -18,7 +18,11 @@ NoticeBanner::NoticeBanner() : m_message(plainLabel()), m_others(faintLabel()), 
     m_message->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* mark = new QLabel;
-    mark->setPixmap(iconOf(Severity::Warning).pixmap(QSize(16, 16), devicePixelRatio()));
+    const auto colourMark = [=, this] {
+        mark->setPixmap(iconOf(Severity::Warning).pixmap(QSize(16, 16), devicePixelRatio()));
+    };
+    colourMark();
+    connect(&theme(), &Theme::changed, this, colourMark);
     mark->setMargin(4);
     auto* dismiss = new QAction(icon("close"), tr("Dismiss"), this);
     dismiss->setObjectName("dismiss");

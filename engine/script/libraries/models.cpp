@@ -21,7 +21,7 @@ std::shared_ptr<const Collection> modelNamed(const Argument& path) {
     std::shared_ptr<const Collection> read = fileNamed(path);
     const auto stampOf = [](const auto& origin) { return origin->stamp(); };
     for (const auto& open : runtime().openFiles->files())
-        if (open->key() == read->key && open->index()->model && read->reach() == Reach::Local &&
+        if (open->key() == read->key && open->index()->mode == read->mode && read->reach() == Reach::Local &&
             std::ranges::equal(open->index()->origins, read->origins, {}, stampOf, stampOf))
             return open->index();
     return read;
