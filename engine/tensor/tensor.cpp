@@ -1,9 +1,9 @@
 #include "engine/tensor/tensor.h"
 
-#include "engine/platform/byte_order.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
+#include "engine/tensor/byte_order.h"
 #include "engine/tensor/gather.h"
 
 namespace loupe {

@@ -2,10 +2,10 @@
 #include "engine/formats/matlab/numbers.h"
 #include "engine/formats/matlab/versions.h"
 #include "engine/formats/sparse.h"
-#include "engine/platform/byte_order.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
+#include "engine/tensor/byte_order.h"
 #include "engine/tensor/sources/computed_source.h"
 
 #include <array>

@@ -4,10 +4,10 @@
 #include "engine/formats/matlab/arrays.h"
 #include "engine/formats/matlab/numbers.h"
 #include "engine/formats/matlab/versions.h"
-#include "engine/platform/byte_order.h"
 #include "engine/platform/checked.h"
 #include "engine/platform/limits.h"
 #include "engine/platform/text.h"
+#include "engine/tensor/byte_order.h"
 
 #include <array>
 

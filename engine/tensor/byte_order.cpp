@@ -1,4 +1,4 @@
-#include "engine/platform/byte_order.h"
+#include "engine/tensor/byte_order.h"
 
 namespace loupe {
 namespace {
