@@ -74,7 +74,7 @@ void writeTable(const graph::Graph& graph, Output& out) {
                 table.addRow({value.name, node.op, value.dtype, value.shape.value_or(""),
                               spread->hasRange ? roundedText(spread->low, 4) : "-",
                               spread->hasRange ? roundedText(spread->high, 4) : "-", grouped(spread->nan),
-                              grouped(spread->inf), node.seconds ? graph::durationText(*node.seconds) : ""});
+                              grouped(spread->inf), node.seconds ? graph::durationText(node.seconds.value_or(0)) : ""});
             else
                 table.addRow({value.name, node.op}, node.problem.empty() ? "not run" : node.problem);
         }

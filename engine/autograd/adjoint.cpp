@@ -28,12 +28,13 @@ Tensor Adjoint::mirrored(const Layout& layout) {
     const std::int64_t size = sizeOf(m_type);
     if (!m_mirror)
         m_mirror = ops::zeros(kernel::computeType(m_type), {m_extent.size() / size});
+    const Tensor& mirror = *m_mirror;
     if (const auto single = std::exchange(m_single, std::nullopt))
         addToMirror(single->first, single->second);
-    const auto scaled = [&](std::int64_t bytes) { return bytes / size * m_mirror->type().size(); };
+    const auto scaled = [&](std::int64_t bytes) { return bytes / size * mirror.type().size(); };
     Layout image{layout.shape, layout.strides, scaled(layout.offset - m_extent.begin)};
     std::ranges::transform(image.strides, image.strides.begin(), scaled);
-    return m_mirror->viewAs(std::move(image));
+    return mirror.viewAs(std::move(image));
 }
 
 void Adjoint::addToMirror(const Layout& layout, const Tensor& gradient) {

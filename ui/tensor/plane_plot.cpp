@@ -185,10 +185,10 @@ void PlanePlot::mousePressEvent(QMouseEvent* event) {
 void PlanePlot::mouseMoveEvent(QMouseEvent* event) {
     if (!m_grip) {
         emit hovered(indexUnder(event->position()));
-    } else if (m_dragging || (event->position() - *m_grip).manhattanLength() > 3) {
+    } else if (const QPointF move = event->position() - *m_grip; m_dragging || move.manhattanLength() > 3) {
         m_dragging = true;
         setCursor(Qt::ClosedHandCursor);
-        m_viewport.pan(event->position() - *m_grip);
+        m_viewport.pan(move);
         m_grip = event->position();
         finishMove();
     }

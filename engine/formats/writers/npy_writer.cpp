@@ -38,7 +38,7 @@ Content npyContent(const NamedTensor& named, const Job& job) {
     constexpr std::size_t alignment = 64;
     header.append(alignment - 1 - (start.size() + 2 + header.size()) % alignment, ' ').append("\n");
     return {start + bytesOf(static_cast<std::uint16_t>(header.size())) + header,
-            byColumns ? tensor.viewAs(std::move(turned)) : tensor, job};
+            byColumns ? tensor.viewAs(turned) : tensor, job};
 }
 
 } // namespace loupe

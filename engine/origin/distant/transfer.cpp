@@ -80,7 +80,7 @@ public:
         curl().multi_add_handle(m_multi, m_easy);
     }
 
-    ~Transfer() {
+    ~Transfer() { // NOLINT(bugprone-exception-escape): libcurl was loaded when this was made.
         curl().multi_remove_handle(m_multi, m_easy);
         curl().easy_cleanup(m_easy);
         const std::scoped_lock lock(idleMutex);

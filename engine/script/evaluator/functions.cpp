@@ -22,6 +22,7 @@ std::span<const Node> parametersOf(const Node& function) {
 }
 
 const Node& targetOf(const Node& parameter) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): nodes live as long as their program.
     return parameter.is(Kind::Assign) ? parameter[1] : parameter;
 }
 

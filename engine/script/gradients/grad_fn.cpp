@@ -83,11 +83,12 @@ void TapedFn::followReplacedData() const {
         const TensorPtr input = guard.input.lock();
         if (!input || !guard.layout || input->tensor().storage()->id() == guard.storage)
             continue;
+        const Layout& layout = *guard.layout;
         for (const ops::Saved& saved : m_state.tape->saved()) {
             if (saved->origin() != guard.origin)
                 continue;
             *saved = saved->movedTo(saved->storage()->lazyClone());
-            ops::copyInto(saved->viewAs(*guard.layout), input->tensor());
+            ops::copyInto(saved->viewAs(layout), input->tensor());
         }
     }
 }

@@ -344,6 +344,7 @@ std::optional<Value> applyMethods(Operator op, const Value& a, const Value& b) {
 
 const Value& containerOr(const Value& value) {
     const Instance* instance = value.as<Instance>();
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): callers tell the two apart by the address.
     return instance && instance->container().object() ? instance->container() : value;
 }
 
