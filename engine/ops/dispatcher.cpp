@@ -44,23 +44,6 @@ void Dispatcher::finish() const {
         m_backends->finish();
 }
 
-Backends::Pick Dispatcher::runOnBackend(const kernel::Attributes& attributes, kernel::Operands& operands,
-                                        bool isTimed) const {
-    Backends::Pick pick = m_backends ? m_backends->pick(choice, attributes, operands) : Backends::Pick{&cpu::backend()};
-    if (pick.backend != &cpu::backend() && isTimed)
-        operands.stopwatch = std::make_shared<kernel::Stopwatch>();
-    try {
-        pick.backend->run(attributes, operands);
-    } catch (const Declined&) {
-        if (choice.kind != BackendChoice::Kind::Auto)
-            throw;
-        operands.stopwatch = nullptr;
-        pick = {&cpu::backend(), translatable("the device had no room for it")};
-        pick.backend->run(attributes, operands);
-    }
-    return pick;
-}
-
 void Dispatcher::run(const kernel::Attributes& attributes, std::span<const Tensor> inputs,
                      std::span<const Tensor> outputs) {
     if (watcher)
@@ -89,9 +72,21 @@ void Dispatcher::run(const kernel::Attributes& attributes, std::span<const Tenso
     kernel::Operands operands{loaded.empty() ? inputs : loaded, outputs, *m_job};
     const bool isTraced = m_trace && m_trace->capacity > 0;
     const bool isTimed = isTraced || timing;
+    Backends::Pick pick = m_backends ? m_backends->pick(choice, attributes, operands) : Backends::Pick{&cpu::backend()};
+    auto& [backend, fallback] = pick;
+    if (backend != &cpu::backend() && isTimed)
+        operands.stopwatch = std::make_shared<kernel::Stopwatch>();
     using Clock = std::chrono::steady_clock;
     const Clock::time_point start = isTimed ? Clock::now() : Clock::time_point();
-    const auto [backend, fallback] = runOnBackend(attributes, operands, isTimed);
+    try {
+        backend->run(attributes, operands);
+    } catch (const Declined&) {
+        if (choice.kind != BackendChoice::Kind::Auto)
+            throw;
+        operands.stopwatch = nullptr;
+        pick = {&cpu::backend(), translatable("the device had no room for it")};
+        backend->run(attributes, operands);
+    }
     for (const Tensor& output : outputs)
         output.storage()->setLastWriter(backend->name());
     if (!isTimed)

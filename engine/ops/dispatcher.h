@@ -67,9 +67,6 @@ public:
     void run(const kernel::Attributes& attributes, std::span<const Tensor> inputs, std::span<const Tensor> outputs);
 
 private:
-    /// On the back end that is picked or, should a device that `auto` picked decline, on the CPU.
-    Backends::Pick runOnBackend(const kernel::Attributes& attributes, kernel::Operands& operands, bool isTimed) const;
-
     const Job* m_job;
     Trace* m_trace;
     Backends* m_backends;

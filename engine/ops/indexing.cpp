@@ -99,12 +99,11 @@ void requireIndices(const Tensor& indices, std::int64_t lowest, std::int64_t len
     constexpr std::int64_t few = 256; // Then looking at them is quicker than two reductions.
     const bool areAtHand = indices.count() <= few && indices.storage()->residency().side == Residency::Side::Host &&
                            indices.scalar() == Scalar::Int64 && indices.isRowMajor();
-    const Integers all = areAtHand ? integers(indices) : Integers();
-    for (const Reduction end : {Reduction::Max, Reduction::Min})
-        if (const std::int64_t index = !areAtHand ? integers(reduce(end, indices, {}, Scalar::Int64)).front()
-                                       : end == Reduction::Max ? std::ranges::max(all)
-                                                               : std::ranges::min(all);
-            index < lowest || index >= length)
+    const auto endOf = [&](Reduction end) { return integers(reduce(end, indices, {}, Scalar::Int64)).front(); };
+    const Integers candidates = areAtHand ? integers(indices) : Integers{endOf(Reduction::Max), endOf(Reduction::Min)};
+    const auto [least, most] = std::ranges::minmax(candidates);
+    for (const std::int64_t index : {most, least})
+        if (index < lowest || index >= length)
             throw OutOfRange(phrase("index {} is out of range for length {}", index, length));
 }
 
